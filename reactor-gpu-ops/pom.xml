@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.reactorgpu</groupId>
+    <artifactId>reactor-gpu-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>reactor-gpu-ops</artifactId>
+  <description>Vector and relational operators</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
+  </dependencies>
+</project>
