@@ -1,0 +1,53 @@
+package dev.reactorgpu;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.flow.Position;
+import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.internal.util.CallSite;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Operators for {@link Flux#transform} and terminals for {@link Flux#as}. */
+public final class GpuFlux {
+    private GpuFlux() {}
+
+    /** Same as {@link #map(Supplier, MapOptions)} with {@link MapOptions#defaults()}. */
+    public static Function<Flux<GpuTable>, Flux<GpuTable>> map(Supplier<? extends TableFunction> function) {
+        return map(function, MapOptions.defaults());
+    }
+
+    /**
+     * Applies a function to each table, on several streams at once. The operator owns its inputs, and the subscriber
+     * owns the results.
+     *
+     * @param function makes an instance for each stream and subscription, on that stream's thread, when it is first needed
+     */
+    public static Function<Flux<GpuTable>, Flux<GpuTable>> map(
+            Supplier<? extends TableFunction> function, MapOptions options) {
+        requireNonNull(function);
+        String name = options.name != null ? options.name : "map at " + CallSite.callerOf(GpuFlux.class);
+        Stages.Options stage = new Stages.Options(name, Stages.WINDOW, options.ordered);
+        return tables -> Internals.publish(
+                Stages.apply(Internals.claim(tables), stage, () -> new MapOperator(function, options)));
+    }
+
+    /**
+     * A terminal for any operators. Every table that is still open when the result ends, for whatever reason, is closed
+     * before the terminal signal. So {@code body} may drop tables, but must not let them out: {@link GpuTable#share}
+     * one to keep it. Close each table when you are done with it all the same, or it will be spilled to make room.
+     */
+    public static <T> Function<Flux<GpuTable>, Flux<T>> use(Function<Flux<GpuTable>, ? extends Publisher<T>> body) {
+        requireNonNull(body);
+        return tables -> Flux.usingWhen(
+                Mono.fromSupplier(Scope::new),
+                scope -> Flux.from(body.apply(tables.doOnNext(table -> scope.track(table.handle()))))
+                        .doOnDiscard(GpuTable.class, GpuTable::close)
+                        .contextWrite(Position.terminal(scope)::putInto),
+                scope -> Mono.fromFuture(scope.end(), true));
+    }
+}

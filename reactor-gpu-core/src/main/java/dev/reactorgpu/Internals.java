@@ -1,0 +1,55 @@
+package dev.reactorgpu;
+
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.StepContext;
+import java.lang.ref.Reference;
+import java.util.function.UnaryOperator;
+import reactor.core.publisher.Flux;
+
+/** The door from the public types to their internals, for this project's other modules. It is not part of the API. */
+public final class Internals {
+    private Internals() {}
+
+    public static Engine engine(GpuContext context) {
+        return context.engine();
+    }
+
+    public static StepContext context(Step step) {
+        return step.context();
+    }
+
+    /** Builds a context whose backend is wrapped, as tests do to inject faults. */
+    public static GpuContext build(GpuContext.Builder builder, UnaryOperator<Backend> decorator) {
+        return builder.build(decorator);
+    }
+
+    /** The data of a function's input. */
+    public static Batch batch(GpuTable input) {
+        return input.handle().cell().batch();
+    }
+
+    public static GpuTable publish(TableHandle handle) {
+        return new GpuTable(handle);
+    }
+
+    public static Flux<GpuTable> publish(Flux<TableHandle> handles) {
+        return handles.map(GpuTable::new);
+    }
+
+    /** Takes the table over, and leaves its earlier handle closed. */
+    public static TableHandle claim(GpuTable table) {
+        try {
+            return table.handle().claim();
+        } finally {
+            Reference.reachabilityFence(table);
+        }
+    }
+
+    /** Takes each table over. The subscriber must be a stage, which never drops one. */
+    public static Flux<TableHandle> claim(Flux<GpuTable> tables) {
+        return tables.map(Internals::claim).doOnDiscard(GpuTable.class, GpuTable::close);
+    }
+}

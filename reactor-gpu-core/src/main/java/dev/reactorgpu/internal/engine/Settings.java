@@ -1,0 +1,31 @@
+package dev.reactorgpu.internal.engine;
+
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+
+/** What a user chose for a context. An empty {@code deviceMemory} is taken from the backend. */
+public record Settings(OptionalLong deviceMemory, long hostMemory, long diskLimit, Path spillFolder, int streams) {
+    private static final long MOST_TRANSFER_BYTES = 3 * Sizes.GIB;
+
+    /** The machine's memory, or the container's limit. */
+    public static long physicalMemory() {
+        return ((com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
+                .getTotalMemorySize();
+    }
+
+    public static int defaultStreams() {
+        return (int) Sizes.clamp(Threads.cores(), 2, 16);
+    }
+
+    /** Host memory for files that are read ahead. Files that are being written get as much again. */
+    public long transferBytes() {
+        return Math.min(hostMemory / 4, MOST_TRANSFER_BYTES);
+    }
+
+    public long spillBytes() {
+        return hostMemory - 2 * transferBytes();
+    }
+}

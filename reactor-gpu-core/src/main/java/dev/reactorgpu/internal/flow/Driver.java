@@ -1,0 +1,246 @@
+package dev.reactorgpu.internal.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Threads;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/**
+ * One subscription to an {@link Operator}.
+ *
+ * <p>Signals from either side only leave a note. Everything else happens in a drain loop on a signal thread, one pass
+ * at a time. Work is begun only for items that were requested, and at most {@code window} at once. The terminal signal
+ * waits until no task is running and everything that the stage owns is closed.
+ */
+final class Driver<I extends Resource, O extends Resource> implements CoreSubscriber<I>, Subscription, Scope.Stage {
+    private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
+
+    private final CoreSubscriber<? super O> downstream;
+    private final Operator<I, O> operator;
+    private final Stages.Options options;
+    private final Position position;
+    private final Agenda<O> agenda;
+    private final Queue<I> inbox = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger passes = new AtomicInteger();
+    private final AtomicLong demand = new AtomicLong();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final AtomicReference<@Nullable Subscription> upstream = new AtomicReference<>();
+    private volatile boolean inputEnded;
+    private volatile boolean cancelled;
+
+    // Only the drain loop uses these.
+    private long awaitedInputs;
+    private boolean finished;
+    private boolean terminated;
+
+    Driver(CoreSubscriber<? super O> downstream, Operator<I, O> operator, Stages.Options options) {
+        this.downstream = downstream;
+        this.operator = operator;
+        this.options = options;
+        position = Position.in(downstream.currentContext());
+        agenda = new Agenda<>(
+                new TaskRunner<>(options.name(), position.scope().activity(), position.depth()),
+                options.ordered(),
+                this::signal);
+    }
+
+    @Override
+    public Context currentContext() {
+        return position.upstream().putInto(downstream.currentContext());
+    }
+
+    @Override
+    public void onSubscribe(Subscription subscription) {
+        if (!upstream.compareAndSet(null, requireNonNull(subscription))) {
+            subscription.cancel();
+            return;
+        }
+        // Holds the drain loop back, so that no signal overtakes onSubscribe.
+        position.scope().activity().enter();
+        passes.incrementAndGet();
+        position.scope().join(this);
+        try {
+            downstream.onSubscribe(this);
+        } finally {
+            Threads.signals().schedule(this::drain);
+        }
+    }
+
+    @Override
+    public void onNext(I input) {
+        inbox.add(input);
+        signal();
+    }
+
+    @Override
+    public void onError(Throwable error) {
+        fail(requireNonNull(error));
+    }
+
+    @Override
+    public void onComplete() {
+        inputEnded = true;
+        signal();
+    }
+
+    @Override
+    public void request(long count) {
+        if (count <= 0) {
+            fail(new IllegalArgumentException("Rule 3.9: a non-positive subscription request, " + count));
+            return;
+        }
+        demand.accumulateAndGet(count, Operators::addCap);
+        signal();
+    }
+
+    @Override
+    public void cancel() {
+        cancelled = true;
+        cancelUpstream();
+        signal();
+    }
+
+    @Override
+    public void abandon() {
+        fail(new CancellationException("The pipeline that " + options.name() + " belongs to has ended."));
+    }
+
+    private void fail(Throwable error) {
+        failure.compareAndSet(null, Failures.deliverable(options.name(), error));
+        signal();
+    }
+
+    private void cancelUpstream() {
+        Subscription subscription = upstream.getAndSet(Operators.cancelledSubscription());
+        if (subscription != null) {
+            subscription.cancel();
+        }
+    }
+
+    private boolean isStopping() {
+        return cancelled || failure.get() != null;
+    }
+
+    private void signal() {
+        if (passes.getAndIncrement() == 0) {
+            position.scope().activity().enter();
+            Threads.signals().schedule(this::drain);
+        }
+    }
+
+    private void drain() {
+        for (int seen = passes.get(); seen != 0; seen = passes.addAndGet(-seen)) {
+            try {
+                pass();
+            } catch (Throwable e) {
+                if (terminated) {
+                    LOG.error("{} failed after its last signal.", options.name(), e);
+                }
+                fail(e);
+            }
+        }
+        position.scope().activity().exit();
+    }
+
+    private void pass() {
+        Throwable taskFailure = agenda.collect();
+        if (taskFailure != null) {
+            fail(taskFailure);
+        }
+        if (terminated || isStopping()) {
+            stop();
+            return;
+        }
+        acceptInputs();
+        do {
+            beginWork();
+        } while (emitOne());
+        if (finished && agenda.size() == 0 && !isStopping()) {
+            terminate();
+        }
+    }
+
+    private void acceptInputs() {
+        boolean ended = inputEnded;
+        for (I input = inbox.poll(); input != null; input = inbox.poll()) {
+            awaitedInputs--;
+            agenda.add(operator.accept(input));
+        }
+        if (ended && !finished) {
+            finished = true;
+            agenda.add(operator.finish());
+        }
+    }
+
+    private void beginWork() {
+        int allowed = (int) Math.min(demand.get(), options.window());
+        agenda.start(allowed);
+        long wanted = allowed - agenda.size() - awaitedInputs;
+        if (wanted > 0 && !inputEnded) {
+            awaitedInputs += wanted;
+            requireNonNull(upstream.get()).request(wanted);
+        }
+    }
+
+    private boolean emitOne() {
+        O item = demand.get() == 0 || isStopping() ? null : agenda.poll();
+        if (item == null) {
+            return false;
+        }
+        demand.updateAndGet(count -> count == Long.MAX_VALUE ? count : count - 1);
+        if (position.swept() && item instanceof TableHandle table) {
+            position.scope().track(table);
+        }
+        downstream.onNext(item);
+        return !isStopping();
+    }
+
+    private void stop() {
+        cancelUpstream();
+        for (I input = inbox.poll(); input != null; input = inbox.poll()) {
+            input.close();
+        }
+        agenda.abort();
+        if (!terminated && agenda.size() == 0) {
+            terminate();
+        }
+    }
+
+    private void terminate() {
+        terminated = true;
+        Throwable error = failure.get();
+        try {
+            operator.close();
+        } catch (Throwable e) {
+            if (error == null && !cancelled) {
+                error = Failures.deliverable(options.name(), e);
+            } else {
+                LOG.warn("{} failed to close.", options.name(), e);
+            }
+        }
+        position.scope().leave(this);
+        if (cancelled) {
+            return;
+        }
+        if (error == null) {
+            downstream.onComplete();
+        } else {
+            downstream.onError(error);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.reactorgpu.internal.flow;
+
+import dev.reactorgpu.internal.util.Resource;
+import java.util.List;
+
+/**
+ * Turns inputs into tasks, for one subscription. The driver calls one method at a time, on a thread that may block, and
+ * owns the tasks that come back.
+ */
+public interface Operator<I extends Resource, O extends Resource> extends Resource {
+    /** Takes ownership of the input, also when it throws. */
+    List<Task<O>> accept(I input);
+
+    /** Called when the input has completed. Earlier tasks may still be running. */
+    default List<Task<O>> finish() {
+        return List.of();
+    }
+
+    /** Called once, however the stage ends, when none of its tasks is left and before the terminal signal. */
+    @Override
+    default void close() {}
+}

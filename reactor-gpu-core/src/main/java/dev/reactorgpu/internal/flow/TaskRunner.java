@@ -1,0 +1,182 @@
+package dev.reactorgpu.internal.flow;
+
+import dev.reactorgpu.error.DeviceMemoryException;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.memory.Activity;
+import dev.reactorgpu.internal.memory.MemorySemaphore;
+import dev.reactorgpu.internal.memory.Request;
+import dev.reactorgpu.internal.memory.Reservation;
+import dev.reactorgpu.internal.memory.TableCell;
+import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the tasks of one stage on their threads, and recovers from allocation failures. */
+final class TaskRunner<O extends Resource> {
+    private static final int MOST_CORRECTION = 8;
+
+    private final String name;
+    private final Activity activity;
+    private final int depth;
+    /** Multiplies the stage's estimates. It doubles each time that one proves too low. */
+    private final AtomicInteger correction = new AtomicInteger(1);
+
+    /** Gets a task's end, once, on any thread. The task is closed by then. */
+    interface Listener<O extends Resource> {
+        void ended(Result<O> result, @Nullable Throwable failure);
+    }
+
+    private enum Attempt {
+        FIRST,
+        WITH_MORE,
+        ALONE
+    }
+
+    TaskRunner(String name, Activity activity, int depth) {
+        this.name = name;
+        this.activity = activity;
+        this.depth = depth;
+    }
+
+    Run start(Task<O> task, Listener<O> listener) {
+        Run run = new Run(task, listener);
+        if (task instanceof DeviceTask<O> step) {
+            run.request(step, Attempt.FIRST);
+        } else {
+            activity.enter();
+            Threads.io().execute(() -> run.onHost((HostTask<O>) task));
+        }
+        return run;
+    }
+
+    /** A started task. */
+    final class Run {
+        private final Task<O> task;
+        private final Listener<O> listener;
+        private volatile boolean cancelled;
+        private @Nullable Reservation waiting;
+
+        private Run(Task<O> task, Listener<O> listener) {
+            this.task = task;
+            this.listener = listener;
+        }
+
+        /** Skips the task if it has not begun. One that has runs to its end. */
+        synchronized void cancel() {
+            cancelled = true;
+            if (waiting != null && waiting.cancel()) {
+                end(Result.nothing(), null);
+            }
+        }
+
+        private void onHost(HostTask<O> work) {
+            try {
+                Result<O> result = Result.nothing();
+                Throwable failure = null;
+                try {
+                    result = cancelled ? result : work.run();
+                } catch (Throwable e) {
+                    failure = e;
+                }
+                end(result, failure);
+            } finally {
+                activity.exit();
+            }
+        }
+
+        private synchronized void request(DeviceTask<O> step, Attempt attempt) {
+            try {
+                Engine engine = step.engine();
+                engine.requireOpen();
+                List<TableCell> inputs = step.inputs().stream()
+                        .map(input -> cellOf(input, engine))
+                        .toList();
+                long bytes = Math.min(step.estimate(), engine.semaphore().limit()) * correction.get();
+                Request request =
+                        new Request(activity, depth, bytes, inputs, step.isSource(), attempt == Attempt.ALONE);
+                waiting = engine.semaphore()
+                        .acquire(
+                                request,
+                                grant -> engine.streamPool().execute(stream -> onStream(step, attempt, grant, stream)));
+            } catch (RuntimeException e) {
+                end(Result.nothing(), e);
+            }
+        }
+
+        private TableCell cellOf(TableHandle input, Engine engine) {
+            if (input.engine() != engine) {
+                throw new GpuException(name + " got tables from two different contexts.");
+            }
+            return input.cell();
+        }
+
+        private void onStream(DeviceTask<O> step, Attempt attempt, Reservation grant, int stream) {
+            Result<O> result = Result.nothing();
+            Throwable failure = null;
+            boolean begun = false;
+            try (grant) {
+                grant.spillVictims();
+                if (!cancelled) {
+                    step.engine().requireOpen();
+                    grant.restoreInputs();
+                    begun = true;
+                    result = new StepContext(step.engine(), grant, name, stream).run(step);
+                }
+            } catch (Throwable e) {
+                failure = e;
+            }
+            try {
+                if (failure != null && !cancelled && step.engine().backend().isOutOfRoom(failure)) {
+                    recover(step, attempt, !begun || step.isRetryable(), failure);
+                } else {
+                    end(result, failure);
+                }
+            } finally {
+                activity.exit();
+            }
+        }
+
+        private void recover(DeviceTask<O> step, Attempt attempt, boolean retryable, Throwable cause) {
+            if (!retryable) {
+                end(Result.nothing(), exhausted(step, "Declare its scratch, or mark it as retryable", cause));
+                return;
+            }
+            step.engine().counters().add(Counter.RETRIES, 1);
+            if (attempt == Attempt.FIRST) {
+                correction.updateAndGet(factor -> Math.min(2 * factor, MOST_CORRECTION));
+                request(step, Attempt.WITH_MORE);
+            } else if (attempt == Attempt.WITH_MORE) {
+                request(step, Attempt.ALONE);
+            } else {
+                // A function that may not be retried has not seen this input, but it may need whole batches.
+                List<Task<O>> parts = step.isRetryable() ? step.split() : List.of();
+                end(Result.then(parts), parts.isEmpty() ? exhausted(step, "Raise deviceMemory", cause) : null);
+            }
+        }
+
+        private DeviceMemoryException exhausted(DeviceTask<O> step, String remedy, Throwable cause) {
+            MemorySemaphore semaphore = step.engine().semaphore();
+            String holders = semaphore.largestHolders();
+            return new DeviceMemoryException(
+                    name + " ran out of device memory, with a budget of " + Sizes.format(semaphore.limit()) + ". "
+                            + remedy + "." + (holders.isEmpty() ? "" : " The largest holders: " + holders + "."),
+                    cause);
+        }
+
+        private void end(Result<O> result, @Nullable Throwable failure) {
+            Throwable first = failure;
+            try {
+                task.close();
+            } catch (Throwable e) {
+                first = failure == null ? e : failure;
+            }
+            listener.ended(result, first);
+        }
+    }
+}

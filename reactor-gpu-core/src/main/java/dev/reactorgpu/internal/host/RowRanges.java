@@ -1,0 +1,47 @@
+package dev.reactorgpu.internal.host;
+
+import java.util.Arrays;
+
+/** A growing list of half-open row ranges, in the order in which they are wanted. Neighbours are joined. */
+public final class RowRanges {
+    private int[] bounds = new int[8];
+    private int size;
+    private long rows;
+
+    public static RowRanges of(int from, int to) {
+        return new RowRanges().add(from, to);
+    }
+
+    public RowRanges add(int from, int to) {
+        if (from == to) {
+            return this;
+        }
+        rows += to - from;
+        if (size > 0 && bounds[2 * size - 1] == from) {
+            bounds[2 * size - 1] = to;
+            return this;
+        }
+        if (2 * size == bounds.length) {
+            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
+        }
+        bounds[2 * size] = from;
+        bounds[2 * size++ + 1] = to;
+        return this;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public int from(int index) {
+        return bounds[2 * index];
+    }
+
+    public int to(int index) {
+        return bounds[2 * index + 1];
+    }
+
+    public long rows() {
+        return rows;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.reactorgpu.internal.memory;
+
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Counts what one pipeline is doing, so that the semaphore can tell a source that should wait from one that is stuck. */
+public final class Activity {
+    private final AtomicInteger busy = new AtomicInteger();
+    private final Set<MemorySemaphore> watchers = new CopyOnWriteArraySet<>();
+
+    public void enter() {
+        busy.incrementAndGet();
+    }
+
+    public void exit() {
+        if (busy.decrementAndGet() == 0) {
+            watchers.forEach(MemorySemaphore::dispatch);
+        }
+    }
+
+    boolean isBusy() {
+        return busy.get() > 0;
+    }
+
+    void watch(MemorySemaphore semaphore) {
+        watchers.add(semaphore);
+    }
+}

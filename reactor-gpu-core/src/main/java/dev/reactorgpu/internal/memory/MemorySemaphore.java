@@ -1,0 +1,260 @@
+package dev.reactorgpu.internal.memory;
+
+import dev.reactorgpu.error.SpillException;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Grants steps a stream and device memory together, asynchronously.
+ *
+ * <p>Pipelines take turns, and within one the stage nearest the end goes first. A source may fill three quarters of the
+ * budget, and simply waits while its pipeline is busy with anything else. Any other request holds its turn until it
+ * fits, and has idle tables spilled once they fill half of the budget. When nothing runs, the request in turn is
+ * granted whatever its size, so there is always progress or an allocation failure.
+ */
+public final class MemorySemaphore {
+    private static final long RECLAIM_WAIT_MILLIS = 5_000;
+    private static final Comparator<Reservation> PRIORITY = Comparator.<Reservation, Boolean>comparing(
+                    waiter -> waiter.request.source())
+            .thenComparingInt(waiter -> waiter.request.depth())
+            .thenComparingLong(waiter -> waiter.ticket);
+
+    private final long limit;
+    private final Ledger ledger = new Ledger();
+    /** In the order of their turns. */
+    private final Map<Activity, TreeSet<Reservation>> waiting = new LinkedHashMap<>();
+
+    private int streams;
+    private int running;
+    private int stalled;
+    private boolean exclusive;
+    private long reserved;
+    private long tickets;
+    private long finished;
+
+    public MemorySemaphore(long limit, int streams) {
+        this.limit = limit;
+        this.streams = streams;
+    }
+
+    public long limit() {
+        return limit;
+    }
+
+    /** Bytes of tables on the device and of running steps' reservations. */
+    public synchronized long used() {
+        return ledger.residentBytes() + reserved;
+    }
+
+    public synchronized int tables() {
+        return ledger.tables();
+    }
+
+    /** Says which operators made the most bytes of the tables that are open. */
+    public synchronized String largestHolders() {
+        return ledger.largestHolders();
+    }
+
+    /**
+     * Queues a request. {@code onGrant} runs on any thread, perhaps this one, and must not block. From the grant on, the
+     * pipeline counts as busy until the receiver calls {@link Activity#exit}.
+     */
+    public Reservation acquire(Request request, Consumer<Reservation> onGrant) {
+        request.pipeline().watch(this);
+        Reservation waiter;
+        synchronized (this) {
+            waiter = new Reservation(this, request, tickets++, onGrant);
+            waiting.computeIfAbsent(request.pipeline(), pipeline -> new TreeSet<>(PRIORITY))
+                    .add(waiter);
+            request.inputs().forEach(input -> input.waiters++);
+        }
+        dispatch();
+        return waiter;
+    }
+
+    boolean cancel(Reservation waiter) {
+        boolean removed = dequeue(waiter);
+        dispatch();
+        return removed;
+    }
+
+    private synchronized boolean dequeue(Reservation waiter) {
+        Activity pipeline = waiter.request.pipeline();
+        TreeSet<Reservation> queue = waiting.get(pipeline);
+        if (queue == null || !queue.remove(waiter)) {
+            return false;
+        }
+        if (queue.isEmpty()) {
+            waiting.remove(pipeline);
+        }
+        waiter.request.inputs().forEach(input -> input.waiters--);
+        return true;
+    }
+
+    void dispatch() {
+        for (Reservation granted = grantNext(); granted != null; granted = grantNext()) {
+            granted.onGrant.accept(granted);
+        }
+    }
+
+    private synchronized @Nullable Reservation grantNext() {
+        if (running >= streams || exclusive || stalled > 0) {
+            return null;
+        }
+        for (TreeSet<Reservation> queue : waiting.values()) {
+            Reservation waiter = queue.first();
+            Request request = waiter.request;
+            long need = request.bytes() + bytesToRestore(request);
+            long excess = used() + need - (request.source() ? limit - limit / 4 : limit);
+            if (request.alone()) {
+                return running == 0 ? grant(waiter, need, Long.MAX_VALUE) : null;
+            }
+            if (excess <= 0) {
+                return grant(waiter, need, 0);
+            }
+            if (request.source() && request.pipeline().isBusy()) {
+                continue;
+            }
+            long toSpill = excess - ledger.leavingBytes();
+            long overHalf = ledger.idleBytes() - limit / 2;
+            if (running == 0) {
+                return grant(waiter, need, request.source() ? Math.max(toSpill, overHalf) : toSpill);
+            }
+            return toSpill > 0 && toSpill <= overHalf ? grant(waiter, need, toSpill) : null;
+        }
+        return null;
+    }
+
+    private static long bytesToRestore(Request request) {
+        return request.inputs().stream()
+                .filter(input -> !input.resident || input.leaving)
+                .mapToLong(TableCell::bytes)
+                .sum();
+    }
+
+    private Reservation grant(Reservation waiter, long need, long toSpill) {
+        Request request = waiter.request;
+        dequeue(waiter);
+        TreeSet<Reservation> rest = waiting.remove(request.pipeline());
+        if (rest != null) {
+            waiting.put(request.pipeline(), rest);
+        }
+        request.inputs().forEach(input -> ledger.change(input, () -> input.pins++));
+        waiter.victims = ledger.chooseVictims(toSpill);
+        waiter.bytes = Math.min(need, limit);
+        reserved += waiter.bytes;
+        running++;
+        exclusive = request.alone();
+        request.pipeline().enter();
+        return waiter;
+    }
+
+    void release(Reservation grant) {
+        synchronized (this) {
+            grant.request.inputs().forEach(input -> ledger.change(input, () -> input.pins--));
+            reserved -= grant.bytes;
+            running--;
+            exclusive = false;
+            finished++;
+            notifyAll();
+        }
+        dispatch();
+    }
+
+    /**
+     * Called by a step whose allocation has failed. Spills idle tables or, if there are none, waits for another step to
+     * end. Returns whether either happened.
+     */
+    public boolean reclaim(long bytes) {
+        List<TableCell> victims;
+        synchronized (this) {
+            victims = ledger.chooseVictims(Math.max(1, bytes));
+        }
+        if (victims.isEmpty()) {
+            return awaitAnotherStep();
+        }
+        try {
+            TableCell.evictAll(victims);
+            return true;
+        } catch (SpillException e) {
+            // The step's next attempt spills again, and reports this.
+            return false;
+        }
+    }
+
+    /** The last step that is not waiting here fails instead, which frees its memory for the others. */
+    private synchronized boolean awaitAnotherStep() {
+        long seen = finished;
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(RECLAIM_WAIT_MILLIS);
+        stalled++;
+        try {
+            while (finished == seen && running > stalled && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            stalled--;
+        }
+        return finished != seen;
+    }
+
+    /** Takes one stream out of use for steps, unless it is the last. */
+    public synchronized boolean tryWithdrawStream() {
+        if (streams == 1) {
+            return false;
+        }
+        streams--;
+        return true;
+    }
+
+    public void returnStream() {
+        synchronized (this) {
+            streams++;
+        }
+        dispatch();
+    }
+
+    /** Books a new table. One on the device takes its bytes out of the step's reservation. */
+    synchronized void added(TableCell cell, @Nullable Reservation step) {
+        ledger.add(cell, step != null);
+        if (step != null) {
+            spend(step, cell.bytes());
+        }
+    }
+
+    synchronized void restored(TableCell cell, Reservation step) {
+        ledger.change(cell, () -> cell.resident = true);
+        spend(step, cell.bytes());
+    }
+
+    private void spend(Reservation step, long bytes) {
+        long covered = Math.min(step.bytes, bytes);
+        step.bytes -= covered;
+        reserved -= covered;
+    }
+
+    synchronized boolean isPinned(TableCell cell) {
+        return cell.pins > 0;
+    }
+
+    synchronized void evictionEnded(TableCell cell, boolean left) {
+        ledger.change(cell, () -> {
+            cell.leaving = false;
+            cell.resident = !left;
+        });
+    }
+
+    void removed(TableCell cell) {
+        synchronized (this) {
+            ledger.remove(cell);
+        }
+        dispatch();
+    }
+}

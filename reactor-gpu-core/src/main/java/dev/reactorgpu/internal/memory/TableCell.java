@@ -1,0 +1,173 @@
+package dev.reactorgpu.internal.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.spill.SpillStore;
+import dev.reactorgpu.internal.spill.Spilled;
+import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Threads;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongFunction;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The data of a table, wherever it is just now, shared by all its handles.
+ *
+ * <p>The cell's own lock is held while the data moves. It is taken before the semaphore's, never after it.
+ */
+public final class TableCell {
+    private final Tiers tiers;
+    private final Schema schema;
+    private final int rows;
+    private final long bytes;
+    private final String origin;
+    private final Resource context;
+    private final AtomicInteger references = new AtomicInteger(1);
+
+    private volatile @Nullable Batch batch;
+    private @Nullable Spilled spilled;
+
+    // Guarded by the semaphore.
+    boolean resident;
+    boolean leaving;
+    int pins;
+    int waiters;
+
+    private TableCell(Tiers tiers, Schema schema, int rows, long bytes, String origin) {
+        this.tiers = tiers;
+        this.schema = schema;
+        this.rows = rows;
+        this.bytes = bytes;
+        this.origin = origin;
+        this.context = tiers.keepAlive().get();
+    }
+
+    /** Takes ownership of a step's finished output. */
+    public static TableCell onDevice(Tiers tiers, Batch batch, Schema schema, String origin, Reservation step) {
+        TableCell cell = new TableCell(tiers, schema, batch.rows(), batch.bytes(), origin);
+        cell.batch = batch;
+        tiers.semaphore().added(cell, step);
+        return cell;
+    }
+
+    /** Takes ownership of a table that goes to the device when a step first needs it. */
+    public static TableCell onHost(Tiers tiers, HostTable table, Schema schema, String origin) {
+        long bytes = table.bytes();
+        Spilled stored = tiers.spillStore().store(table);
+        TableCell cell = new TableCell(tiers, schema, table.rows(), bytes, origin);
+        cell.spilled = stored;
+        tiers.semaphore().added(cell, null);
+        return cell;
+    }
+
+    public Schema schema() {
+        return schema;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    public String origin() {
+        return origin;
+    }
+
+    /** The data, for a step that has this table among its inputs. */
+    public Batch batch() {
+        return requireNonNull(batch, "The table is not an input of the running step");
+    }
+
+    /** Copies the data from whichever tier has it. It blocks, but needs no device memory. */
+    public synchronized HostTable copyToHost(LongFunction<ArrowBuf> memory) {
+        Batch onDevice = batch;
+        return onDevice != null
+                ? tiers.backend().download(onDevice, schema, memory)
+                : requireNonNull(spilled).copy(memory);
+    }
+
+    synchronized void restore(Reservation step) {
+        if (spilled != null) {
+            batch = spilled.read(table -> tiers.backend().upload(table, schema));
+            spilled.close();
+            spilled = null;
+            tiers.semaphore().restored(this, step);
+        }
+    }
+
+    /** Spills and releases tables that the semaphore chose. After a failure the rest stay on the device. */
+    static void evictAll(List<TableCell> victims) {
+        Iterator<TableCell> remaining = victims.iterator();
+        try {
+            while (remaining.hasNext()) {
+                remaining.next().evict(true);
+            }
+        } finally {
+            remaining.forEachRemaining(victim -> victim.evict(false));
+        }
+    }
+
+    private void evict(boolean proceed) {
+        try {
+            synchronized (this) {
+                try {
+                    if (proceed && !tiers.semaphore().isPinned(this)) {
+                        moveToHost();
+                    }
+                } finally {
+                    tiers.semaphore().evictionEnded(this, batch == null);
+                }
+            }
+        } finally {
+            release();
+            tiers.semaphore().dispatch();
+        }
+    }
+
+    private void moveToHost() {
+        SpillStore store = tiers.spillStore();
+        spilled = store.store(copyToHost(store.allocator()::buffer));
+        batch().close();
+        batch = null;
+        tiers.counters().add(Counter.SPILLED_BYTES, bytes);
+    }
+
+    /** Takes another reference, unless the last one is gone. */
+    public boolean tryRetain() {
+        return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    }
+
+    public void release() {
+        if (references.decrementAndGet() == 0) {
+            Threads.whereBlockingIsAllowed(this::free);
+        }
+    }
+
+    private void free() {
+        try (context) {
+            try {
+                Owned.closeAll(takeData());
+            } finally {
+                tiers.semaphore().removed(this);
+            }
+        }
+    }
+
+    private synchronized List<Resource> takeData() {
+        Resource data = batch != null ? batch : spilled;
+        batch = null;
+        spilled = null;
+        return List.of(requireNonNull(data));
+    }
+}

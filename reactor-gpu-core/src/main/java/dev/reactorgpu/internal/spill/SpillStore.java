@@ -1,0 +1,104 @@
+package dev.reactorgpu.internal.spill;
+
+import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.Shape;
+import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.internal.util.Counters;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** Keeps tables in host memory while its budget lasts, and on disk after that. Thread-safe, and it blocks. */
+public final class SpillStore {
+    private final BufferAllocator allocator;
+    private final HostBudget budget;
+    private final SpillFile file;
+    private final Counters counters;
+
+    public SpillStore(BufferAllocator allocator, long hostLimit, Path folder, long diskLimit, Counters counters) {
+        this.allocator = allocator;
+        this.budget = new HostBudget(hostLimit);
+        this.file = new SpillFile(folder, diskLimit);
+        this.counters = counters;
+    }
+
+    public BufferAllocator allocator() {
+        return allocator;
+    }
+
+    public long hostLimit() {
+        return budget.limit();
+    }
+
+    public long diskBytes() {
+        return file.used();
+    }
+
+    /** Takes ownership of the table, also when it fails. */
+    public Spilled store(HostTable table) {
+        Resource claim = budget.claim(table.bytes(), false);
+        if (claim != null) {
+            return new InMemory(table, claim);
+        }
+        try (table) {
+            Spilled spilled = new OnDisk(table.rows(), Shape.of(table), file.write(views(table)), allocator);
+            counters.add(Counter.SPILLED_TO_DISK_BYTES, table.bytes());
+            return spilled;
+        }
+    }
+
+    private static List<ByteBuffer> views(HostTable table) {
+        return table.buffers().stream()
+                .flatMap(buffer -> Buffers.views(buffer, 0, buffer.capacity()).stream())
+                .toList();
+    }
+
+    private record InMemory(HostTable table, Resource claim) implements Spilled {
+        @Override
+        public HostTable copy(LongFunction<ArrowBuf> memory) {
+            return table.copy(memory);
+        }
+
+        @Override
+        public <T> T read(Function<HostTable, T> reader) {
+            return reader.apply(table);
+        }
+
+        @Override
+        public void close() {
+            table.close();
+            claim.close();
+        }
+    }
+
+    private record OnDisk(int rows, List<Shape> shapes, SpillFile.Extent extent, BufferAllocator allocator)
+            implements Spilled {
+        @Override
+        public HostTable copy(LongFunction<ArrowBuf> memory) {
+            try (Owned owned = new Owned()) {
+                HostTable table = owned.add(Shape.allocate(rows, shapes, memory));
+                extent.read(views(table));
+                return owned.handOver(table);
+            }
+        }
+
+        @Override
+        public <T> T read(Function<HostTable, T> reader) {
+            try (HostTable table = copy(allocator::buffer)) {
+                return reader.apply(table);
+            }
+        }
+
+        @Override
+        public void close() {
+            extent.close();
+        }
+    }
+}

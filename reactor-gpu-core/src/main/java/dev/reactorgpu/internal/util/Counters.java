@@ -1,0 +1,26 @@
+package dev.reactorgpu.internal.util;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** One value for each {@link Counter}. Thread-safe. */
+public final class Counters {
+    private final Map<Counter, LongAdder> values = new EnumMap<>(Counter.class);
+
+    public Counters() {
+        for (Counter counter : Counter.values()) {
+            values.put(counter, new LongAdder());
+        }
+    }
+
+    public void add(Counter counter, long amount) {
+        requireNonNull(values.get(counter)).add(amount);
+    }
+
+    public long get(Counter counter) {
+        return requireNonNull(values.get(counter)).sum();
+    }
+}

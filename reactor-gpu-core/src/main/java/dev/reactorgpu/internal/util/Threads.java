@@ -1,0 +1,65 @@
+package dev.reactorgpu.internal.util;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/** The threads that all contexts share. They are daemons, and end when they have been idle for a while. */
+public final class Threads {
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+    private static final int IO_THREADS = Math.max(16, 3 * CORES);
+    private static final Scheduler SIGNALS =
+            Schedulers.newBoundedElastic(Integer.MAX_VALUE, Integer.MAX_VALUE, "reactor-gpu-signal", 30, true);
+    private static final ThreadPoolExecutor IO = new ThreadPoolExecutor(
+            IO_THREADS, IO_THREADS, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons("reactor-gpu-io"));
+
+    static {
+        IO.allowCoreThreadTimeOut(true);
+    }
+
+    private Threads() {}
+
+    public static int cores() {
+        return CORES;
+    }
+
+    /** Where stages deliver signals. Each task gets a thread at once, so a consumer that blocks delays only itself. */
+    public static Scheduler signals() {
+        return SIGNALS;
+    }
+
+    /** Where files are read and written, and where the host decodes and encodes them. */
+    public static Executor io() {
+        return IO;
+    }
+
+    /** Runs the action here, or on a signal thread if this thread must not block. */
+    public static void whereBlockingIsAllowed(Runnable action) {
+        if (Schedulers.isInNonBlockingThread()) {
+            SIGNALS.schedule(action);
+        } else {
+            action.run();
+        }
+    }
+
+    public static void requireBlockingAllowed(String method) {
+        if (Schedulers.isInNonBlockingThread()) {
+            throw new IllegalStateException(method + " blocks, which thread "
+                    + Thread.currentThread().getName() + " forbids. Use publishOn(Schedulers.boundedElastic()).");
+        }
+    }
+
+    public static ThreadFactory daemons(String name) {
+        AtomicInteger count = new AtomicInteger();
+        return task -> {
+            Thread thread = new Thread(task, name + "-" + count.getAndIncrement());
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** Small helpers with no knowledge of tables. */
+@NullMarked
+package dev.reactorgpu.internal.util;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Contexts, tables and the operators that every pipeline uses. */
+@NullMarked
+package dev.reactorgpu;
+
+import org.jspecify.annotations.NullMarked;
