@@ -32,6 +32,11 @@ public final class CudaKernel {
         return new CudaKernel(requireNonNull(source), requireNonNull(name));
     }
 
+    /** Whether NVRTC, which is part of the CUDA toolkit and not of the driver, is installed. */
+    public static boolean isAvailable() {
+        return Nvrtc.isInstalled();
+    }
+
     /** Launches at least {@code threads} threads, in blocks of 256. The kernel must ignore the surplus. */
     public void launch(long threads, Object... arguments) {
         launchBlocks(Math.toIntExact((threads + THREADS_IN_BLOCK - 1) / THREADS_IN_BLOCK), THREADS_IN_BLOCK, arguments);

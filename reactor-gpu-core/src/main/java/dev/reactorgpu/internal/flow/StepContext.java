@@ -8,6 +8,10 @@ import dev.reactorgpu.internal.memory.Reservation;
 import dev.reactorgpu.internal.memory.TableCell;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** What a running {@link DeviceTask} works with. It is valid only on the step's thread and during the step. */
@@ -50,11 +54,23 @@ public final class StepContext {
 
     /** Waits for the stream, and makes the batch a spillable table that is an {@link #output}. Takes ownership. */
     public TableHandle emit(Batch batch, Schema schema) {
-        try (Owned owned = new Owned()) {
-            owned.add(batch);
+        return emit(List.of(batch), schema).get(0);
+    }
+
+    /** Does the same for several batches, with one wait. */
+    public List<TableHandle> emit(List<Batch> batches, Schema schema) {
+        Deque<Batch> unclaimed = new ArrayDeque<>(batches);
+        try {
             backend().await();
-            TableCell cell = owned.handOver(TableCell.onDevice(engine.tiers(), batch, schema, origin, reservation));
-            return output(new TableHandle(engine, cell));
+            List<TableHandle> tables = new ArrayList<>();
+            while (!unclaimed.isEmpty()) {
+                TableCell cell = TableCell.onDevice(engine.tiers(), unclaimed.getFirst(), schema, origin, reservation);
+                unclaimed.removeFirst();
+                tables.add(output(new TableHandle(engine, cell)));
+            }
+            return tables;
+        } finally {
+            Owned.closeAll(unclaimed);
         }
     }
 
