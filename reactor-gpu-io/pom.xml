@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.parquet</groupId>
-      <artifactId>parquet-column</artifactId>
+      <artifactId>parquet-format-structures</artifactId>
       <version>${parquet.version}</version>
     </dependency>
     <dependency>

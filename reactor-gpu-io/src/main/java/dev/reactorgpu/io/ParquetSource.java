@@ -1,0 +1,157 @@
+package dev.reactorgpu.io;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.internal.filter.Condition;
+import dev.reactorgpu.io.internal.scan.Dataset;
+import dev.reactorgpu.io.internal.scan.Scan;
+import dev.reactorgpu.io.internal.scan.ScanSpec;
+import dev.reactorgpu.io.internal.storage.Locations;
+import dev.reactorgpu.io.internal.storage.S3Settings;
+import dev.reactorgpu.io.internal.storage.Storage;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Describes Parquet files to read. It is immutable, and nothing is listed or read before a subscription. */
+public final class ParquetSource {
+    private final List<String> locations;
+    private @Nullable List<String> columns;
+    private Condition filter = Condition.always();
+    private Condition pruning = Condition.always();
+    private boolean union;
+    private @Nullable Schema declared;
+    private Map<String, ArrowType> keyTypes = Map.of();
+    private boolean ordered = true;
+    private Function<String, Storage> storages = S3Settings.DEFAULTS::storageFor;
+
+    private ParquetSource(List<String> locations) {
+        if (locations.isEmpty()) {
+            throw new IllegalArgumentException("A source needs at least one location.");
+        }
+        this.locations = locations;
+    }
+
+    /** Each location is a file, a folder or a glob, either local or {@code s3://bucket/key}. */
+    public static ParquetSource of(String... locations) {
+        return new ParquetSource(
+                Arrays.stream(locations).map(Locations::normalize).toList());
+    }
+
+    public static ParquetSource of(Path... locations) {
+        return new ParquetSource(Arrays.stream(locations).map(Locations::of).toList());
+    }
+
+    /** Reads only these columns, in this order. */
+    public ParquetSource select(String... names) {
+        return select(List.of(names));
+    }
+
+    public ParquetSource select(List<String> names) {
+        return with(copy -> copy.columns = Names.distinct("select", names));
+    }
+
+    /** Keeps only matching rows, and skips the folders and row groups that can have none. Several filters must all match. */
+    public ParquetSource filter(ParquetFilter condition) {
+        return with(copy -> copy.filter = filter.and(condition.condition));
+    }
+
+    /** Takes the columns of all files, with nulls in the gaps and types widened. It reads every footer before the first batch. */
+    public ParquetSource unionSchemas() {
+        return with(copy -> copy.union = true);
+    }
+
+    /** Declares all columns, partition keys included. Files are widened to it, gaps are null, and other columns are left out. */
+    public ParquetSource schema(Schema schema) {
+        return with(copy -> copy.declared = Types.normalize(schema));
+    }
+
+    /** Declares the type of one partition column, which is otherwise inferred from the folders' names. */
+    public ParquetSource partitionType(String column, ArrowType type) {
+        Field key = Types.normalize(new Schema(List.of(Field.nullable(column, type))))
+                .getFields()
+                .get(0);
+        Map<String, ArrowType> types = new HashMap<>(keyTypes);
+        types.put(column, key.getType());
+        return with(copy -> copy.keyTypes = types);
+    }
+
+    /** Emits tables as they are ready, instead of in the order of the files and their rows. */
+    public ParquetSource unordered() {
+        return with(copy -> copy.ordered = false);
+    }
+
+    public ParquetSource s3(S3Options options) {
+        return storages(options.settings::storageFor);
+    }
+
+    /**
+     * Each subscription lists and reads the files anew, and gets at least one table, if need be without rows. The
+     * subscriber owns the tables, which arrive on a thread that may block.
+     */
+    public Flux<GpuTable> read(GpuContext gpu) {
+        return Internals.publish(Scan.flux(Internals.engine(gpu), spec()));
+    }
+
+    /** The schema that {@link #read} would emit. */
+    public Mono<Schema> schema() {
+        return inspect(Dataset::schema);
+    }
+
+    /** The total size of the files, whatever is selected from them. */
+    public Mono<Long> byteSize() {
+        return inspect(Dataset::fileBytes);
+    }
+
+    @Override
+    public String toString() {
+        return String.join(", ", locations);
+    }
+
+    <T> Mono<T> inspect(Function<Dataset, T> question) {
+        return Mono.fromFuture(
+                () -> CompletableFuture.supplyAsync(
+                        () -> question.apply(new Dataset(spec())), Threads.signals()::schedule),
+                true);
+    }
+
+    ParquetSource prune(ParquetFilter condition) {
+        return with(copy -> copy.pruning = pruning.and(condition.condition));
+    }
+
+    ParquetSource storages(Function<String, Storage> byLocation) {
+        return with(copy -> copy.storages = byLocation);
+    }
+
+    private ScanSpec spec() {
+        return new ScanSpec(locations, columns, filter, pruning, union, declared, keyTypes, ordered, storages);
+    }
+
+    private ParquetSource with(Consumer<ParquetSource> change) {
+        ParquetSource copy = new ParquetSource(locations);
+        copy.columns = columns;
+        copy.filter = filter;
+        copy.pruning = pruning;
+        copy.union = union;
+        copy.declared = declared;
+        copy.keyTypes = keyTypes;
+        copy.ordered = ordered;
+        copy.storages = storages;
+        change.accept(copy);
+        return copy;
+    }
+}

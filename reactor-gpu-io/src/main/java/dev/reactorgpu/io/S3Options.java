@@ -1,0 +1,42 @@
+package dev.reactorgpu.io;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.io.internal.storage.S3Settings;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/** How to reach S3. What is not set here comes from the AWS SDK's usual sources, such as the environment. Immutable. */
+public final class S3Options {
+    final S3Settings settings;
+
+    private S3Options(S3Settings settings) {
+        this.settings = settings;
+    }
+
+    public static S3Options defaults() {
+        return new S3Options(S3Settings.DEFAULTS);
+    }
+
+    public S3Options endpoint(URI endpoint) {
+        return new S3Options(
+                new S3Settings(requireNonNull(endpoint), settings.region(), settings.pathStyle(), settings.keys()));
+    }
+
+    public S3Options region(String region) {
+        return new S3Options(
+                new S3Settings(settings.endpoint(), requireNonNull(region), settings.pathStyle(), settings.keys()));
+    }
+
+    /** Puts the bucket in the path instead of the host name, as most other servers want it. */
+    public S3Options pathStyle() {
+        return new S3Options(new S3Settings(settings.endpoint(), settings.region(), true, settings.keys()));
+    }
+
+    /** The session token is null for long-term keys. */
+    public S3Options credentials(String accessKeyId, String secretAccessKey, @Nullable String sessionToken) {
+        S3Settings.Keys keys =
+                new S3Settings.Keys(requireNonNull(accessKeyId), requireNonNull(secretAccessKey), sessionToken);
+        return new S3Options(new S3Settings(settings.endpoint(), settings.region(), settings.pathStyle(), keys));
+    }
+}

@@ -1,0 +1,75 @@
+package dev.reactorgpu.io.internal.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hidden folder of a dataset. Each writer has {@code ID.lease} and a staging folder {@code ID} there, and while it
+ * commits also {@code ID.lock} and {@code ID.journal}.
+ */
+record ControlFolder(Storage storage, String root) {
+    static final String NAME = ".reactor-gpu";
+    static final String LEASE = ".lease";
+    static final String LOCK = ".lock";
+    static final String JOURNAL = ".journal";
+
+    String path() {
+        return root + "/" + NAME;
+    }
+
+    String marker() {
+        return root + "/_SUCCESS";
+    }
+
+    String staging(String writer) {
+        return path() + "/" + writer;
+    }
+
+    String file(String writer, String suffix) {
+        return staging(writer) + suffix;
+    }
+
+    List<StoredFile> list() {
+        return storage.listShallow(path());
+    }
+
+    static String writerOf(StoredFile file) {
+        return file.name().split("\\.", -1)[0];
+    }
+
+    void put(String writer, String suffix, byte[] bytes) {
+        storage.put(file(writer, suffix), bytes, file(writer, suffix + ".part"));
+    }
+
+    /** The content differs for each commit, so that a reader can tell that one has happened. */
+    void putMarker(String writer) {
+        storage.put(marker(), (writer + "\n").getBytes(UTF_8), file(writer, ".marker.part"));
+    }
+
+    /** Returns null if the file has gone or changed since it was listed. */
+    byte @Nullable [] readIfUnchanged(StoredFile file) {
+        try {
+            return storage.readAll(file);
+        } catch (DatasetException e) {
+            StoredFile now = storage.find(file.path());
+            if (now != null && now.version().equals(file.version())) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    /** Removes all traces of a writer that has no journal. Its lease goes last, so that a cut-off removal is repeated. */
+    void forget(String writer) {
+        storage.discardStaged(root, staging(writer));
+        list().stream()
+                .filter(file -> writerOf(file).equals(writer) && !file.name().endsWith(LEASE))
+                .forEach(file -> storage.delete(file.path()));
+        storage.delete(file(writer, LEASE));
+    }
+}

@@ -1,0 +1,220 @@
+package dev.reactorgpu.io.internal.commit;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.spill.SpillStore;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.storage.Locations;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One writer's files, from staging to commit. Its methods block, and only {@link #stage} may be called concurrently.
+ *
+ * <p>Commits to a dataset exclude each other. A writer puts down a lock file and then lists the others: if a live writer
+ * has one too, it withdraws its own and tries again. That needs no file locks or conditional writes, and nobody ever has
+ * to break a lock.
+ */
+public final class Transaction implements Resource {
+    private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+    private static final java.time.Duration LOCK_PATIENCE = java.time.Duration.ofMinutes(15);
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssSSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private final ControlFolder folder;
+    private final int threads;
+    private final BooleanSupplier cancelled;
+    /** It begins with the time, so that later files sort after earlier ones. */
+    private final String writer = STAMP.format(Instant.now()) + "-"
+            + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
+
+    private final Lease lease;
+
+    /** What a commit does, given the data files that the dataset has when its turn comes. It may refuse by throwing. */
+    public interface Policy {
+        /** Returns the files to delete. */
+        List<StoredFile> replace(List<StoredFile> existing);
+    }
+
+    /** {@code threads} bounds the files that it has open at once. */
+    public Transaction(Storage storage, String root, int threads, BooleanSupplier cancelled) {
+        if (!Locations.isS3(root) && storage.find(root) != null) {
+            throw new DatasetException("Cannot write a dataset to " + root + ", which is a file.");
+        }
+        this.folder = new ControlFolder(storage, root);
+        this.threads = threads;
+        this.cancelled = cancelled;
+        lease = new Lease(folder, writer);
+    }
+
+    /** Finishes the commits of dead writers and removes what they staged. */
+    public void recover() {
+        if (!lease.deadAmong(folder.list()).isEmpty()) {
+            lock().close();
+        }
+    }
+
+    /** The path of this writer's {@code number}th file in a folder of the dataset. */
+    public String pathOf(String relativeFolder, int number) {
+        return String.format(
+                Locale.ROOT,
+                "%s/%spart-%s-%05d.parquet",
+                folder.root(),
+                relativeFolder.isEmpty() ? "" : relativeFolder + "/",
+                writer,
+                number);
+    }
+
+    public Storage.Staged stage(String path, SpillStore buffers) {
+        return folder.storage().stage(path, folder.staging(writer), buffers);
+    }
+
+    /** Publishes the files. Once the journal is written, a cancel no longer stops it. */
+    public void commit(List<Storage.Pending> files, Policy policy) {
+        Resource lock = lock();
+        try (lock) {
+            Journal journal = plan(files, policy);
+            byte[] bytes = journal.serialize();
+            if (bytes.length > Journal.MAX_BYTES) {
+                throw new DatasetException(
+                        "A commit to " + folder.root() + " cannot list so many files: its journal's limit is "
+                                + Sizes.format(Journal.MAX_BYTES) + ".");
+            }
+            lease.renew();
+            requireNotCancelled();
+            DatasetException undone;
+            try {
+                folder.put(writer, ControlFolder.JOURNAL, bytes);
+            } catch (DatasetException e) {
+                // The write may have happened although it was not confirmed.
+                folder.storage().delete(folder.file(writer, ControlFolder.JOURNAL));
+                throw e;
+            }
+            try {
+                undone = new Replay(folder, writer, journal, threads).run();
+            } catch (DatasetException e) {
+                throw new DatasetException(
+                        "The commit to " + folder.root() + " was cut off, and the next write there will settle it. "
+                                + e.getMessage(),
+                        e);
+            }
+            if (undone != null) {
+                throw undone;
+            }
+        }
+    }
+
+    private Journal plan(List<Storage.Pending> files, Policy policy) {
+        List<StoredFile> all =
+                folder.storage().list(folder.root(), path -> !Locations.isHiddenFolder(Locations.name(path)));
+        List<StoredFile> replaced = policy.replace(all.stream()
+                .filter(file -> Locations.isVisible(relative(file.path())))
+                .sorted(Comparator.comparing(StoredFile::path))
+                .toList());
+        // Hadoop's checksums go with their files, and its summaries are wrong after any change.
+        Set<String> deletes = new HashSet<>(List.of(folder.root() + "/_metadata"));
+        for (StoredFile file : replaced) {
+            if (file.behindLink()) {
+                throw new DatasetException(file.path() + " is behind a symbolic link, so it will not be overwritten.");
+            }
+            deletes.add(file.path());
+            deletes.add(Locations.parent(file.path()) + "/." + file.name() + ".crc");
+            deletes.add(folder.root() + "/_common_metadata");
+        }
+        deletes.add(folder.root() + "/._SUCCESS.crc");
+        return new Journal(
+                all.stream().anyMatch(file -> file.path().equals(folder.marker())),
+                files.stream()
+                        .map(file -> new Storage.Pending(relative(file.path()), file.token()))
+                        .toList(),
+                all.stream()
+                        .map(StoredFile::path)
+                        .filter(deletes::contains)
+                        .map(this::relative)
+                        .toList());
+    }
+
+    private String relative(String path) {
+        return Locations.below(folder.root(), path);
+    }
+
+    /** Waits for this writer's turn, and then settles what dead writers left. */
+    private Resource lock() {
+        Resource unlock = () -> folder.storage().delete(folder.file(writer, ControlFolder.LOCK));
+        long start = System.nanoTime();
+        for (int attempt = 1; ; attempt++) {
+            try (Owned held = new Owned()) {
+                held.add(unlock);
+                folder.put(writer, ControlFolder.LOCK, new byte[] {'\n'});
+                List<StoredFile> files = folder.list();
+                Set<String> dead = lease.deadAmong(files);
+                Optional<StoredFile> rival = files.stream()
+                        .filter(file -> file.name().endsWith(ControlFolder.LOCK)
+                                || file.name().endsWith(ControlFolder.JOURNAL))
+                        .filter(file -> !ControlFolder.writerOf(file).equals(writer)
+                                && !dead.contains(ControlFolder.writerOf(file)))
+                        .findAny();
+                if (rival.isEmpty()) {
+                    dead.forEach(this::settle);
+                    return held.handOver(unlock);
+                } else if (System.nanoTime() - start > LOCK_PATIENCE.toNanos()) {
+                    throw new DatasetException("Another writer has been committing to " + folder.root() + " for over "
+                            + LOCK_PATIENCE.toMinutes() + " minutes: "
+                            + rival.get().path());
+                }
+            }
+            requireNotCancelled();
+            Pause.randomly(attempt);
+        }
+    }
+
+    private void settle(String dead) {
+        StoredFile file = folder.storage().find(folder.file(dead, ControlFolder.JOURNAL));
+        Journal journal = file == null ? null : Journal.read(folder, file);
+        if (journal != null) {
+            DatasetException undone = new Replay(folder, dead, journal, threads).run();
+            LOG.warn(
+                    "An earlier commit to {} was cut off. It has now been {}",
+                    folder.root(),
+                    undone == null ? "finished." : "undone. " + undone.getMessage());
+        }
+        folder.forget(dead);
+    }
+
+    private void requireNotCancelled() {
+        if (cancelled.getAsBoolean()) {
+            throw new CancellationException("The write to " + folder.root() + " was cancelled.");
+        }
+    }
+
+    /** Removes what is staged, unless a commit that was cut off still needs it. What it cannot remove, the next writer does. */
+    @Override
+    public void close() {
+        lease.close();
+        Storage storage = folder.storage();
+        try {
+            if (storage.find(folder.file(writer, ControlFolder.JOURNAL)) == null) {
+                folder.forget(writer);
+                storage.removeIfEmpty(folder.path());
+            }
+        } catch (DatasetException e) {
+            LOG.warn("Staged files remain until the next write to {}: {}", folder.root(), e.getMessage());
+        }
+    }
+}

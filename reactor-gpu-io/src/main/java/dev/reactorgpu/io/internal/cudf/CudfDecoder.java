@@ -1,0 +1,139 @@
+package dev.reactorgpu.io.internal.cudf;
+
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.CudfException;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.ParquetChunkedReader;
+import ai.rapids.cudf.ParquetOptions;
+import ai.rapids.cudf.Scalar;
+import ai.rapids.cudf.Table;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.CudfTypes;
+import dev.reactorgpu.internal.cudf.DevicePool;
+import dev.reactorgpu.internal.cudf.PinnedPool;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.schema.Binding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.Type;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decodes a file with a {@link CudfSchema} footer, and gives each column the cuDF type that its field has. */
+public final class CudfDecoder {
+    private static final Logger LOG = LoggerFactory.getLogger(CudfDecoder.class);
+
+    private CudfDecoder() {}
+
+    /**
+     * Returns batches with rows, or none if cuDF cannot decode the file.
+     *
+     * @param file borrowed, from the pinned pool
+     * @param batchBytes about how large a batch may be, or 0 for one batch
+     */
+    public static List<Batch> decode(ArrowBuf file, List<Binding> columns, long batchBytes) {
+        PinnedPool.Place place = DevicePool.pinnedPool().locate(file);
+        // INT96 would otherwise be nanoseconds, which end in the year 2262.
+        ParquetOptions options = columns.stream()
+                        .flatMap(Binding::leaves)
+                        .anyMatch(leaf -> leaf.node().leaf().type() == Type.INT96)
+                ? ParquetOptions.builder()
+                        .withTimeUnit(DType.TIMESTAMP_MICROSECONDS)
+                        .build()
+                : ParquetOptions.DEFAULT;
+        try (Owned owned = new Owned()) {
+            List<Batch> batches = new ArrayList<>();
+            if (batchBytes == 0) {
+                try (Table table = Table.readParquet(options, place.buffer(), place.offset(), file.capacity())) {
+                    batches.add(owned.add(convert(table, columns)));
+                }
+                return owned.handOver(batches);
+            }
+            try (ParquetChunkedReader reader =
+                    new ParquetChunkedReader(batchBytes, options, place.buffer(), place.offset(), file.capacity())) {
+                while (reader.hasNext()) {
+                    try (Table table = reader.readChunk()) {
+                        if (table != null && table.getRowCount() > 0) {
+                            batches.add(owned.add(convert(table, columns)));
+                        }
+                    }
+                }
+            }
+            return owned.handOver(batches);
+        } catch (CudfException | Malformed e) {
+            LOG.debug("cuDF cannot decode a batch, so the host will.", e);
+            return List.of();
+        }
+    }
+
+    private static Batch convert(Table table, List<Binding> columns) {
+        Malformed.unless(table.getNumberOfColumns() == columns.size(), "cuDF returned other columns");
+        try (Owned owned = new Owned()) {
+            List<ColumnVector> converted = new ArrayList<>();
+            for (int i = 0; i < columns.size(); i++) {
+                try (Owned temporary = new Owned()) {
+                    converted.add(
+                            owned.add(view(table.getColumn(i), columns.get(i).target(), temporary)
+                                    .copyToColumnVector()));
+                }
+            }
+            return owned.handOver(new CudfBatch((int) table.getRowCount(), converted));
+        }
+    }
+
+    /** The column itself if it has the right type, and otherwise something that {@code temporary} owns. */
+    private static ColumnView view(ColumnView column, Field field, Owned temporary) {
+        if (CudfTypes.matches(column, field)) {
+            return column;
+        }
+        DType from = column.getType();
+        DType to = CudfTypes.of(field);
+        long rows = column.getRowCount();
+        Optional<Long> nulls = Optional.of(column.getNullCount());
+        if (to.isNestedType()) {
+            Malformed.unless(
+                    from.equals(to)
+                            && column.getNumChildren() == field.getChildren().size(),
+                    "cuDF returned another type");
+            ColumnView[] children = new ColumnView[column.getNumChildren()];
+            for (int i = 0; i < children.length; i++) {
+                children[i] = view(
+                        temporary.add(column.getChildColumnView(i)),
+                        field.getChildren().get(i),
+                        temporary);
+            }
+            BaseDeviceMemoryBuffer offsets = to.equals(DType.LIST) && rows > 0 ? column.getOffsets() : null;
+            return temporary.add(new ColumnView(to, rows, nulls, column.getValid(), offsets, children));
+        } else if (to.equals(DType.STRING) && from.equals(DType.LIST)) {
+            BaseDeviceMemoryBuffer bytes =
+                    temporary.add(column.getChildColumnView(0)).getData();
+            return temporary.add(
+                    new ColumnView(to, rows, nulls, bytes, column.getValid(), rows > 0 ? column.getOffsets() : null));
+        } else if (field.getType() instanceof ArrowType.FloatingPoint) {
+            return swapBytes(temporary.add(column.bitCastTo(DType.INT32)), temporary);
+        } else if (to.isDecimalType() || field.getType() instanceof ArrowType.Null) {
+            return temporary.add(column.castTo(to));
+        }
+        Malformed.unless(
+                from.getSizeInBytes() == to.getSizeInBytes() && !from.hasOffsets(), "cuDF returned another type");
+        return temporary.add(column.bitCastTo(to));
+    }
+
+    /** Multiplying a 16-bit number by 0x10001 lays two copies side by side, and the middle of that is the swap. */
+    private static ColumnView swapBytes(ColumnView numbers, Owned temporary) {
+        try (ColumnVector low = numbers.castTo(DType.UINT16);
+                Scalar factor = Scalar.fromUnsignedInt(0x10001);
+                ColumnVector doubled = low.mul(factor, DType.UINT32);
+                Scalar eight = Scalar.fromUnsignedInt(8)) {
+            return temporary.add(doubled.shiftRight(eight, DType.UINT16));
+        }
+    }
+}

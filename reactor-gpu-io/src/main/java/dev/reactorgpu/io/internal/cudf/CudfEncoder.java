@@ -1,0 +1,161 @@
+package dev.reactorgpu.io.internal.cudf;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.CompressionType;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.HostBufferConsumer;
+import ai.rapids.cudf.HostMemoryAllocator;
+import ai.rapids.cudf.HostMemoryBuffer;
+import ai.rapids.cudf.ParquetWriterOptions;
+import ai.rapids.cudf.Scalar;
+import ai.rapids.cudf.Table;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.CudfTypes;
+import dev.reactorgpu.internal.cudf.DevicePool;
+import dev.reactorgpu.internal.cudf.PinnedPool;
+import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.io.internal.encode.ChunkEncoder;
+import dev.reactorgpu.io.internal.encode.EncodedChunk;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.format.SchemaWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Type;
+
+/** Has cuDF encode columns that are not nested as one row group, and takes the chunks out of the file that it writes. */
+public final class CudfEncoder {
+    private CudfEncoder() {}
+
+    /** Whether cuDF would store the column as our schema says, once it is seen as its physical type. */
+    public static boolean canEncode(SchemaWriter.LeafPath leaf) {
+        return leaf.fields().size() == 1
+                && leaf.element().type != Type.FIXED_LEN_BYTE_ARRAY
+                && !(leaf.field().getType() instanceof ArrowType.Null);
+    }
+
+    /**
+     * Returns a chunk for each column of the batch.
+     *
+     * @param memory gives pinned buffers
+     */
+    public static List<EncodedChunk> encode(
+            Batch batch,
+            List<SchemaWriter.LeafPath> leaves,
+            CompressionCodec codec,
+            LongFunction<ArrowBuf> memory,
+            BufferAllocator allocator) {
+        ParquetWriterOptions.Builder options = ParquetWriterOptions.builder()
+                .withRowGroupSizeRows(Integer.MAX_VALUE)
+                .withRowGroupSizeBytes(Long.MAX_VALUE >> 1)
+                .withDictionaryPolicy(ParquetWriterOptions.DictionaryPolicy.ADAPTIVE)
+                .withStatisticsFrequency(ParquetWriterOptions.StatisticsFrequency.ROWGROUP)
+                .withCompressionType(
+                        codec == CompressionCodec.UNCOMPRESSED
+                                ? CompressionType.NONE
+                                : CompressionType.valueOf(codec.name()));
+        try (Owned temporary = new Owned();
+                Owned result = new Owned()) {
+            List<ColumnVector> columns = CudfBatch.columnsOf(batch);
+            ColumnView[] views = new ColumnView[columns.size()];
+            for (int i = 0; i < views.length; i++) {
+                Field field = leaves.get(i).field();
+                ChunkEncoder.requireNullable(field, columns.get(i).getNullCount() > 0, field);
+                options.withColumns(field.isNullable(), "c" + i);
+                views[i] = physical(columns.get(i), temporary);
+            }
+            Collector file = new Collector(memory, temporary);
+            Table.writeColumnViewsToParquet(options.build(), file, file, views);
+            ArrowBuf bytes = temporary.add(file.join(allocator));
+            FileMetaData metadata = Footer.parse(Buffers.view(bytes, 0, Math.toIntExact(bytes.capacity())));
+            if (metadata.row_groups.size() != 1) {
+                throw new IllegalStateException(
+                        "cuDF wrote " + metadata.row_groups.size() + " row groups instead of one");
+            }
+            List<EncodedChunk> chunks = new ArrayList<>();
+            for (int i = 0; i < views.length; i++) {
+                ColumnMetaData chunk = metadata.row_groups.get(0).columns.get(i).meta_data;
+                long text = views[i].getType().equals(DType.STRING) ? views[i].getDeviceMemorySize() : 0;
+                chunks.add(result.add(EncodedChunk.adopt(bytes, chunk, leaves.get(i), hasNan(views[i]), text)));
+            }
+            return result.handOver(chunks);
+        }
+    }
+
+    private static ColumnView physical(ColumnVector column, Owned temporary) {
+        DType type = column.getType();
+        return type.isDecimalType() || type.isTimestampType() || type.isDurationType()
+                ? temporary.add(column.bitCastTo(CudfTypes.integer(type.getSizeInBytes(), true)))
+                : column;
+    }
+
+    private static boolean hasNan(ColumnView column) {
+        if (!column.getType().equals(DType.FLOAT32) && !column.getType().equals(DType.FLOAT64)) {
+            return false;
+        }
+        try (ColumnVector nans = column.isNan();
+                Scalar any = nans.any()) {
+            return any.isValid() && any.getBoolean();
+        }
+    }
+
+    /** Lends cuDF's writer pinned buffers, and keeps what it hands back. */
+    private static final class Collector implements HostBufferConsumer, HostMemoryAllocator {
+        private final LongFunction<ArrowBuf> memory;
+        private final Owned owner;
+        private final Map<Long, ArrowBuf> lentByAddress = new HashMap<>();
+        private final List<ArrowBuf> filled = new ArrayList<>();
+
+        Collector(LongFunction<ArrowBuf> memory, Owned owner) {
+            this.memory = memory;
+            this.owner = owner;
+        }
+
+        @Override
+        public HostMemoryBuffer allocate(long bytes, boolean preferPinned) {
+            return allocate(bytes);
+        }
+
+        @Override
+        public HostMemoryBuffer allocate(long bytes) {
+            ArrowBuf buffer = owner.add(memory.apply(bytes));
+            lentByAddress.put(buffer.memoryAddress(), buffer);
+            PinnedPool.Place place = DevicePool.pinnedPool().locate(buffer);
+            return place.buffer().slice(place.offset(), bytes);
+        }
+
+        @Override
+        public void handleBuffer(HostMemoryBuffer buffer, long length) {
+            try (buffer) {
+                filled.add(
+                        requireNonNull(lentByAddress.get(buffer.getAddress())).slice(0, length));
+            }
+        }
+
+        /** The writer's buffers are 10 MiB or more however little they hold, so they are not kept. */
+        ArrowBuf join(BufferAllocator allocator) {
+            ArrowBuf whole = Buffers.exact(
+                    allocator, filled.stream().mapToLong(ArrowBuf::capacity).sum());
+            long at = 0;
+            for (ArrowBuf part : filled) {
+                Buffers.copy(part, 0, whole, at, part.capacity());
+                at += part.capacity();
+            }
+            return whole;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.reactorgpu.io.internal.decode;
+
+import dev.reactorgpu.io.internal.format.Malformed;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Reads the hybrid of run-length and bit-packed encodings, as runs of equal values. */
+final class RunReader {
+    private final ByteBuffer bytes;
+    private final int width;
+    private final boolean highBitFirst;
+    private int value;
+    private long repeats;
+    private long packed;
+    private long bit;
+
+    RunReader(ByteBuffer bytes, int width) {
+        this(bytes, width, false);
+    }
+
+    private RunReader(ByteBuffer bytes, int width, boolean highBitFirst) {
+        Malformed.unless(width >= 0 && width <= 32, "a bit width is out of range");
+        this.bytes = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
+        this.width = width;
+        this.highBitFirst = highBitFirst;
+        repeats = width == 0 ? Long.MAX_VALUE : 0;
+    }
+
+    /** The levels of a column that has none. */
+    static RunReader zeroes() {
+        return new RunReader(ByteBuffer.allocate(0), 0);
+    }
+
+    /** Packed values without run headers: plain booleans, or levels in the deprecated encoding. */
+    static RunReader packed(ByteBuffer bytes, int width, boolean highBitFirst) {
+        RunReader reader = new RunReader(bytes, width, highBitFirst);
+        reader.packed = Long.MAX_VALUE;
+        return reader;
+    }
+
+    /** Moves to the next value if need be, and returns how often it stands there in a row, up to {@code most}. */
+    int run(int most) {
+        while (repeats == 0) {
+            if (packed == 0) {
+                readHeader();
+                continue;
+            }
+            value = peekPacked();
+            do {
+                repeats++;
+                packed--;
+                bit += width;
+            } while (repeats < most && packed > 0 && peekPacked() == value);
+        }
+        return (int) Math.min(repeats, most);
+    }
+
+    int value() {
+        return value;
+    }
+
+    void skip(int count) {
+        repeats -= count;
+    }
+
+    void read(int[] target, int count) {
+        for (int done = 0; done < count; ) {
+            if (repeats > 0) {
+                int length = run(count - done);
+                Arrays.fill(target, done, done + length, value);
+                skip(length);
+                done += length;
+            } else if (packed > 0) {
+                int end = done + (int) Math.min(packed, count - done);
+                packed -= end - done;
+                for (; done < end; done++, bit += width) {
+                    target[done] = peekPacked();
+                }
+            } else {
+                readHeader();
+            }
+        }
+    }
+
+    private int peekPacked() {
+        if (!highBitFirst) {
+            return (int) Bits.unpack(bytes, bit, width);
+        }
+        int result = 0;
+        for (long at = bit; at < bit + width; at++) {
+            result = (result << 1) | ((bytes.get((int) (at >>> 3)) >> (7 - (int) (at & 7))) & 1);
+        }
+        return result;
+    }
+
+    private void readHeader() {
+        long header = Bits.varint(bytes);
+        Malformed.unless(header >>> 32 == 0, "a run is too long");
+        bit = 8L * bytes.position();
+        if ((header & 1) == 0) {
+            repeats = header >>> 1;
+            value = (int) Bits.unpack(bytes, bit, width);
+            bytes.position(bytes.position() + (width + 7) / 8);
+        } else {
+            // The last group may be cut short.
+            packed = 8 * (header >>> 1);
+            bytes.position((int) Math.min(bytes.limit(), bytes.position() + packed * width / 8));
+        }
+    }
+}

@@ -1,0 +1,198 @@
+package dev.reactorgpu.io.internal.decode;
+
+import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.format.Node;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a reader for each page of one column, whatever the page's encoding. All buffers are on the heap. */
+@SuppressWarnings("ByteBufferBackingArray") // advance() adds the array's offset.
+final class ValueReaders {
+    /** The most values that a reader is asked for at once. */
+    static final int STEP = 2048;
+
+    private static final int WIDEST_GATHERED = 16;
+    private static final VarHandle SHORTS =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final Type type;
+    private final int width;
+    private final ValueSink sink;
+    private final int[] integers = new int[STEP];
+    private final byte[] scratch;
+    private @Nullable Dictionary dictionary;
+    private byte[] previous = new byte[0];
+
+    /** Appends a page's next values to the column. */
+    interface Reader {
+        void read(int count);
+    }
+
+    /** {@code starts} is where each value of varying length begins, after its length. */
+    private record Dictionary(byte[] bytes, int size, int[] starts) {}
+
+    ValueReaders(Node.Leaf leaf, ValueSink sink) {
+        this.type = leaf.type();
+        this.width = leaf.width();
+        this.sink = sink;
+        this.scratch = new byte[STEP * Math.min(width, WIDEST_GATHERED)];
+    }
+
+    void setDictionary(ByteBuffer page, int size) {
+        boolean bits = type == Type.BOOLEAN;
+        Malformed.unless(
+                size >= 0 && (long) size * (width == 0 ? 4 : width) <= page.remaining() * (bits ? 8L : 1),
+                "a dictionary is shorter than it claims");
+        byte[] bytes = new byte[bits ? size : page.remaining()];
+        int[] starts = new int[width == 0 ? size : 0];
+        if (bits) {
+            for (int i = 0; i < size; i++) {
+                bytes[i] = (byte) Bits.unpack(page, i, 1);
+            }
+        } else {
+            page.get(0, bytes);
+        }
+        for (int i = 0; i < starts.length; i++) {
+            int length = page.getInt();
+            starts[i] = page.position();
+            Bits.take(page, length);
+        }
+        dictionary = new Dictionary(bytes, size, starts);
+    }
+
+    /** Takes a little-endian buffer at position 0. */
+    Reader open(Encoding encoding, ByteBuffer page) {
+        boolean bytes = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
+        if (encoding == Encoding.PLAIN) {
+            return type == Type.BOOLEAN ? booleans(RunReader.packed(page, 1, false)) : plain(page);
+        } else if (encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY) {
+            int bitWidth = page.get();
+            return fromDictionary(new RunReader(page, bitWidth));
+        } else if (encoding == Encoding.RLE && type == Type.BOOLEAN) {
+            return booleans(new RunReader(Bits.take(page, page.getInt()), 1));
+        } else if (encoding == Encoding.DELTA_BINARY_PACKED && (type == Type.INT32 || type == Type.INT64)) {
+            return deltas(new DeltaReader(page));
+        } else if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY && bytes) {
+            DeltaReader lengths = DeltaReader.take(page);
+            return each(() -> appendNext(page, (int) lengths.next()));
+        } else if (encoding == Encoding.DELTA_BYTE_ARRAY && bytes) {
+            return prefixed(page);
+        } else if (encoding == Encoding.BYTE_STREAM_SPLIT && width > 0 && type != Type.BOOLEAN) {
+            return plain(joinStreams(page));
+        }
+        throw new Malformed("a page of " + type + " has the encoding " + encoding);
+    }
+
+    private static Reader each(Runnable readOne) {
+        return count -> {
+            for (int i = 0; i < count; i++) {
+                readOne.run();
+            }
+        };
+    }
+
+    private static int advance(ByteBuffer page, long length) {
+        Malformed.unless(length >= 0 && length <= page.remaining(), "a page has too few values");
+        int start = page.arrayOffset() + page.position();
+        page.position(page.position() + (int) length);
+        return start;
+    }
+
+    private void appendNext(ByteBuffer page, int length) {
+        sink.append(page.array(), advance(page, length), length);
+    }
+
+    private Reader plain(ByteBuffer page) {
+        return width == 0
+                ? each(() -> appendNext(page, page.getInt()))
+                : count -> sink.appendAll(page.array(), advance(page, (long) count * width), count);
+    }
+
+    private Reader booleans(RunReader bits) {
+        return count -> {
+            bits.read(integers, count);
+            for (int i = 0; i < count; i++) {
+                scratch[i] = (byte) integers[i];
+            }
+            sink.appendAll(scratch, 0, count);
+        };
+    }
+
+    private Reader deltas(DeltaReader deltas) {
+        return count -> {
+            for (int i = 0; i < count; i++) {
+                if (width == 4) {
+                    INTS.set(scratch, 4 * i, (int) deltas.next());
+                } else {
+                    LONGS.set(scratch, 8 * i, deltas.next());
+                }
+            }
+            sink.appendAll(scratch, 0, count);
+        };
+    }
+
+    private Reader fromDictionary(RunReader indexes) {
+        Dictionary entries = dictionary;
+        if (entries == null) {
+            throw new Malformed("a page refers to a dictionary that is missing");
+        }
+        byte[] bytes = entries.bytes();
+        return count -> {
+            indexes.read(integers, count);
+            for (int i = 0; i < count; i++) {
+                int index = integers[i];
+                Malformed.unless(index >= 0 && index < entries.size(), "a value is not in its dictionary");
+                if (width == 4) {
+                    INTS.set(scratch, 4 * i, (int) INTS.get(bytes, 4 * index));
+                } else if (width == 8) {
+                    LONGS.set(scratch, 8 * i, (long) LONGS.get(bytes, 8 * index));
+                } else if (width == 2) {
+                    SHORTS.set(scratch, 2 * i, (short) SHORTS.get(bytes, 2 * index));
+                } else if (width == 0) {
+                    int start = entries.starts()[index];
+                    sink.append(bytes, start, (int) INTS.get(bytes, start - 4));
+                } else {
+                    sink.append(bytes, index * width, width);
+                }
+            }
+            if (width == 2 || width == 4 || width == 8) {
+                sink.appendAll(scratch, 0, count);
+            }
+        };
+    }
+
+    /** Each value shares a prefix with the one before. Old writers carried that across pages, so it is kept here. */
+    private Reader prefixed(ByteBuffer page) {
+        DeltaReader prefixes = DeltaReader.take(page);
+        DeltaReader suffixes = DeltaReader.take(page);
+        return each(() -> {
+            int prefix = (int) prefixes.next();
+            int suffix = (int) suffixes.next();
+            Malformed.unless(prefix >= 0 && prefix <= previous.length, "a prefix is longer than the value before it");
+            int start = advance(page, suffix);
+            previous = Arrays.copyOf(previous, prefix + suffix);
+            System.arraycopy(page.array(), start, previous, prefix, suffix);
+            sink.append(previous, 0, previous.length);
+        });
+    }
+
+    private ByteBuffer joinStreams(ByteBuffer page) {
+        Malformed.unless(page.remaining() % width == 0, "a page's byte streams differ in length");
+        int count = page.remaining() / width;
+        byte[] joined = new byte[page.remaining()];
+        for (int stream = 0; stream < width && count > 0; stream++) {
+            for (int i = 0; i < count; i++) {
+                joined[i * width + stream] = page.get(stream * count + i);
+            }
+        }
+        return ByteBuffer.wrap(joined);
+    }
+}

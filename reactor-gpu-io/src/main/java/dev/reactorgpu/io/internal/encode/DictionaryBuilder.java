@@ -1,0 +1,101 @@
+package dev.reactorgpu.io.internal.encode;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers a chunk's distinct values in an open-addressing table, and gives up as soon as that does not pay. */
+final class DictionaryBuilder {
+    private static final int SAMPLE = 1024;
+    private static final int MOST_BYTES = 1 << 20;
+
+    private final PlainValues plain;
+    private final boolean sized;
+    /** The dictionary page. */
+    private final Bytes entries = new Bytes();
+
+    private final Bytes value = new Bytes();
+    private int[] starts = new int[64];
+    /** An entry's number plus one, or 0. */
+    private int[] slots = new int[128];
+
+    private int size;
+    private long seen;
+
+    DictionaryBuilder(PlainValues plain, boolean sized) {
+        this.plain = plain;
+        this.sized = sized;
+    }
+
+    Bytes entries() {
+        return entries;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Returns the values' numbers, or null if this page and the later ones should be plain. */
+    int @Nullable [] number(List<Run> runs) {
+        int[] numbers = new int[SAMPLE];
+        int count = 0;
+        for (Run run : runs) {
+            for (int row = run.from(); row < run.to(); row++) {
+                value.clear();
+                if (sized) {
+                    value.add(run.column().offset(row + 1) - run.column().offset(row), 4);
+                }
+                plain.writeBare(run.column(), row, value);
+                if (count == numbers.length) {
+                    numbers = Arrays.copyOf(numbers, 2 * count);
+                }
+                numbers[count++] = numberOfValue();
+                if (entries.size() > MOST_BYTES || (++seen == SAMPLE && isMostlyDistinct())) {
+                    return null;
+                }
+            }
+        }
+        return seen < SAMPLE && isMostlyDistinct() ? null : Arrays.copyOf(numbers, count);
+    }
+
+    private boolean isMostlyDistinct() {
+        return size >= 0.9 * (double) seen;
+    }
+
+    private int numberOfValue() {
+        int slot = hash(value.array(), 0, value.size());
+        for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
+            int number = slots[slot] - 1;
+            if (Arrays.equals(entries.array(), starts[number], starts[number + 1], value.array(), 0, value.size())) {
+                return number;
+            }
+        }
+        entries.add(value);
+        slots[slot] = ++size;
+        starts[size] = entries.size();
+        if (size + 1 == starts.length) {
+            grow();
+        }
+        return size - 1;
+    }
+
+    private void grow() {
+        starts = Arrays.copyOf(starts, 2 * starts.length);
+        slots = new int[2 * starts.length];
+        for (int number = 0; number < size; number++) {
+            int slot = hash(entries.array(), starts[number], starts[number + 1]);
+            while (slots[slot] != 0) {
+                slot = (slot + 1) & (slots.length - 1);
+            }
+            slots[slot] = number + 1;
+        }
+    }
+
+    private int hash(byte[] bytes, int from, int to) {
+        int hash = 0;
+        for (int i = from; i < to; i++) {
+            hash = 257 * hash + bytes[i];
+        }
+        return (hash * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(slots.length - 1);
+    }
+}

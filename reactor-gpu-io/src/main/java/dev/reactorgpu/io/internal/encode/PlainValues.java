@@ -1,0 +1,96 @@
+package dev.reactorgpu.io.internal.encode;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.io.internal.format.Decimals;
+import dev.reactorgpu.io.internal.format.LeafTypes;
+import dev.reactorgpu.io.internal.format.SchemaWriter;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.Type;
+
+/** Writes one leaf's values in Parquet's PLAIN encoding. */
+final class PlainValues {
+    private final Field field;
+    private final Type type;
+    private final int width;
+    private final int columnWidth;
+
+    PlainValues(SchemaWriter.LeafPath leaf) {
+        field = leaf.field();
+        type = leaf.element().type;
+        width = LeafTypes.width(leaf.element());
+        columnWidth = Layout.of(field).width();
+    }
+
+    /** Whether the column's memory already is the encoding. */
+    boolean isVerbatim() {
+        return width > 0 && width == columnWidth && type != Type.BOOLEAN && !isBigEndian();
+    }
+
+    private boolean isBigEndian() {
+        return type == Type.FIXED_LEN_BYTE_ARRAY && field.getType() instanceof ArrowType.Decimal;
+    }
+
+    void write(List<Run> runs, Bytes out) {
+        if (type == Type.BOOLEAN) {
+            writeBits(runs, out);
+            return;
+        }
+        for (Run run : runs) {
+            if (isVerbatim()) {
+                out.add(run.column().data(), (long) run.from() * width, (long) run.count() * width);
+                continue;
+            }
+            for (int row = run.from(); row < run.to(); row++) {
+                if (width == 0) {
+                    out.add(run.column().offset(row + 1) - run.column().offset(row), 4);
+                }
+                writeBare(run.column(), row, out);
+            }
+        }
+    }
+
+    /** One value as statistics hold it: text without its length, and a boolean as a byte. */
+    void writeBare(HostColumn column, int row, Bytes out) {
+        if (isBigEndian()) {
+            byte[] littleEndian = column.getBytes(row);
+            for (int i = width - 1; i >= 0; i--) {
+                out.add(littleEndian[i], 1);
+            }
+            if (Decimals.get(column, row).bitLength() >= 8 * width) {
+                throw new DatasetException("Column \"" + field.getName() + "\" has a value with more digits than "
+                        + Types.describe(field) + ".");
+            }
+        } else if (columnWidth == 0) {
+            int length = column.offset(row + 1) - column.offset(row);
+            if (width > 0 && length != width) {
+                throw new DatasetException("Column \"" + field.getName() + "\" has a value of " + length
+                        + " bytes, but is " + Types.describe(field) + ".");
+            }
+            out.add(column.data(), column.offset(row), length);
+        } else {
+            boolean unsigned = field.getType() instanceof ArrowType.Int integer && !integer.getIsSigned();
+            out.add(column.getLong(row) & (unsigned ? -1L >>> (64 - 8 * columnWidth) : -1), width);
+        }
+    }
+
+    private static void writeBits(List<Run> runs, Bytes out) {
+        int bits = 0;
+        int count = 0;
+        for (Run run : runs) {
+            for (int row = run.from(); row < run.to(); row++) {
+                bits |= (run.column().getLong(row) != 0 ? 1 : 0) << count;
+                if (++count == 8) {
+                    out.add(bits, 1);
+                    bits = 0;
+                    count = 0;
+                }
+            }
+        }
+        out.add(bits, count > 0 ? 1 : 0);
+    }
+}

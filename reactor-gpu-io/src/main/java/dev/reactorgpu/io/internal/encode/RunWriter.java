@@ -1,0 +1,84 @@
+package dev.reactorgpu.io.internal.encode;
+
+/** Writes the hybrid of run-length and bit-packed encodings. A long run costs the same as one value. */
+final class RunWriter {
+    private static final int GROUP = 8;
+    /** So that a packed run's header is one byte, which can be filled in afterwards. */
+    private static final int MOST_GROUPS = 63;
+
+    private final Bytes out = new Bytes();
+    private final int width;
+    private int value;
+    private int repeats;
+    private int headerAt = -1;
+    private int packed;
+    private long bits;
+    private int bitCount;
+
+    RunWriter(int maxValue) {
+        width = 32 - Integer.numberOfLeadingZeros(maxValue);
+    }
+
+    int width() {
+        return width;
+    }
+
+    void add(int next, int count) {
+        if (count == 0) {
+            return;
+        } else if (next != value) {
+            endRun();
+            value = next;
+        }
+        repeats += count;
+    }
+
+    private void endRun() {
+        // Packed values come in whole groups, so a run first fills the open one.
+        int toFill = -packed & (GROUP - 1);
+        if (repeats >= toFill + GROUP) {
+            pack(value, toFill);
+            endPacking();
+            out.addVarint((long) (repeats - toFill) << 1);
+            out.add(value, (width + 7) / 8);
+        } else {
+            pack(value, repeats);
+        }
+        repeats = 0;
+    }
+
+    private void pack(int next, int count) {
+        for (int i = 0; i < count; i++) {
+            if (headerAt < 0) {
+                headerAt = out.extend(1);
+            }
+            bits |= (long) next << bitCount;
+            for (bitCount += width; bitCount >= 8; bitCount -= 8, bits >>>= 8) {
+                out.add(bits, 1);
+            }
+            if (++packed == GROUP * MOST_GROUPS) {
+                endPacking();
+            }
+        }
+    }
+
+    private void endPacking() {
+        if (headerAt >= 0) {
+            out.set(headerAt, 2L * packed / GROUP + 1, 1);
+        }
+        headerAt = -1;
+        packed = 0;
+    }
+
+    /** Appends all that was added, after its length if {@code sized}, and starts again. */
+    void drainTo(Bytes page, boolean sized) {
+        endRun();
+        pack(0, -packed & (GROUP - 1));
+        endPacking();
+        if (sized) {
+            page.add(out.size(), 4);
+        }
+        page.add(out);
+        out.clear();
+    }
+}

@@ -1,0 +1,91 @@
+package dev.reactorgpu.io.internal.filter;
+
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.host.ColumnBuilder;
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.io.internal.decode.ValueSink;
+import dev.reactorgpu.io.internal.format.Floats;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.format.Node;
+import dev.reactorgpu.io.internal.schema.Binding;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known about a column's values in some rows.
+ *
+ * @param limits holds a value that none is below at row {@code min}, and one that none is above at row {@code max}; either
+ *     row is -1 if unknown
+ */
+public record Bounds(
+        boolean mayBeNull, boolean mayHaveValue, @Nullable HostColumn limits, int min, int max) {
+    public static final Bounds UNKNOWN = new Bounds(true, true, null, -1, -1);
+    public static final Bounds ALL_NULL = new Bounds(true, false, null, -1, -1);
+
+    /** For rows that all have the first value of this column. */
+    public static Bounds constant(HostColumn value) {
+        return value.isNull(0) ? ALL_NULL : new Bounds(false, true, value, 0, 0);
+    }
+
+    /** Takes from a chunk's statistics what can be trusted. The limits are closed with {@code owner}. */
+    public static Bounds of(Footer footer, RowGroup group, Binding column, BufferAllocator allocator, Owned owner) {
+        if (!column.node().isLeaf()) {
+            return UNKNOWN;
+        }
+        Node.Leaf leaf = column.node().leaf();
+        Statistics statistics = footer.chunk(group, column.node()).statistics;
+        if (statistics == null) {
+            return UNKNOWN;
+        }
+        boolean counted = statistics.isSetNull_count();
+        boolean mayBeNull =
+                !counted || statistics.null_count != 0 || column.node().field().getType() instanceof ArrowType.Null;
+        boolean mayHaveValue = !counted || statistics.null_count != group.num_rows;
+        boolean modern = statistics.isSetMin_value() && statistics.isSetMax_value() && hasTypeOrder(footer, leaf);
+        boolean legacy = statistics.isSetMin() && statistics.isSetMax() && sortsAsSigned(column.node());
+        if ((modern || legacy) && leaf.type() != Type.INT96) {
+            try (ColumnBuilder builder = new ColumnBuilder(Layout.of(column.target()), allocator)) {
+                ValueSink sink = new ValueSink(column, builder);
+                for (byte[] value : modern
+                        ? List.of(statistics.getMin_value(), statistics.getMax_value())
+                        : List.of(statistics.getMin(), statistics.getMax())) {
+                    sink.append(value, 0, value.length);
+                }
+                HostColumn limits = owner.add(builder.build());
+                if (!(column.node().field().getType() instanceof ArrowType.FloatingPoint)) {
+                    return new Bounds(mayBeNull, mayHaveValue, limits, 0, 1);
+                }
+                // Writers leave NaN out of the maximum, or let it spoil both limits.
+                boolean sound = !Double.isNaN(Floats.get(limits, 0)) && !Double.isNaN(Floats.get(limits, 1));
+                boolean noNan = statistics.isSetNan_count() && statistics.nan_count == 0;
+                return new Bounds(mayBeNull, mayHaveValue, limits, sound ? 0 : -1, sound && noNan ? 1 : -1);
+            } catch (Malformed | GpuException e) {
+                return UNKNOWN;
+            }
+        }
+        return new Bounds(mayBeNull, mayHaveValue, null, -1, -1);
+    }
+
+    private static boolean hasTypeOrder(Footer footer, Node.Leaf leaf) {
+        List<ColumnOrder> orders = footer.metadata().column_orders;
+        return orders != null
+                && leaf.index() < orders.size()
+                && orders.get(leaf.index()).isSetTYPE_ORDER();
+    }
+
+    /** The old statistics compared everything as signed, bytes included. */
+    private static boolean sortsAsSigned(Node node) {
+        return node.leaf().type() != Type.BYTE_ARRAY
+                && node.leaf().type() != Type.FIXED_LEN_BYTE_ARRAY
+                && !(node.field().getType() instanceof ArrowType.Int integer && !integer.getIsSigned());
+    }
+}

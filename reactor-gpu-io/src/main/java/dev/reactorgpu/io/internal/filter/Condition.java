@@ -1,0 +1,33 @@
+package dev.reactorgpu.io.internal.filter;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A filter as the user wrote it. It has no negation, so an unknown outcome can simply count as false. */
+public sealed interface Condition {
+    /** A comparison, by the signs of column minus value that satisfy it. */
+    record Compare(String column, boolean less, boolean equal, boolean greater, Object value) implements Condition {}
+
+    record NullTest(String column, boolean wantsNull) implements Condition {}
+
+    record Junction(boolean all, List<Condition> parts) implements Condition {}
+
+    static Condition always() {
+        return new Junction(true, List.of());
+    }
+
+    default boolean isAlways() {
+        return equals(always());
+    }
+
+    default Condition and(Condition other) {
+        return isAlways() ? other : new Junction(true, List.of(this, other));
+    }
+
+    default Stream<String> columns() {
+        if (this instanceof Junction junction) {
+            return junction.parts().stream().flatMap(Condition::columns).distinct();
+        }
+        return Stream.of(this instanceof Compare compare ? compare.column() : ((NullTest) this).column());
+    }
+}

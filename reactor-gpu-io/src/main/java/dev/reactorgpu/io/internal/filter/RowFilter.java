@@ -1,0 +1,100 @@
+package dev.reactorgpu.io.internal.filter;
+
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.Types;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** A condition whose columns and values have been checked against a schema. Thread-safe. */
+public sealed interface RowFilter {
+    /** Returns false only if no row within the bounds can match. */
+    boolean mayMatch(Function<String, Bounds> bounds);
+
+    IntPredicate on(Function<String, HostColumn> columns);
+
+    static RowFilter of(Condition condition, Schema schema) {
+        if (condition instanceof Condition.Junction junction) {
+            return new Junction(
+                    junction.all(),
+                    junction.parts().stream().map(part -> of(part, schema)).toList());
+        }
+        Field field = schema.getFields()
+                .get(Types.indexOf(schema, condition.columns().findFirst().orElseThrow()));
+        return condition instanceof Condition.Compare compare
+                ? new Compare(compare, Comparisons.of(field, compare.value()))
+                : new NullTest((Condition.NullTest) condition);
+    }
+
+    /** See {@link Condition.Junction}. */
+    record Junction(boolean all, List<RowFilter> parts) implements RowFilter {
+        @Override
+        public boolean mayMatch(Function<String, Bounds> bounds) {
+            return all
+                    ? parts.stream().allMatch(part -> part.mayMatch(bounds))
+                    : parts.stream().anyMatch(part -> part.mayMatch(bounds));
+        }
+
+        @Override
+        public IntPredicate on(Function<String, HostColumn> columns) {
+            List<IntPredicate> tests =
+                    parts.stream().map(part -> part.on(columns)).toList();
+            return row -> {
+                for (IntPredicate test : tests) {
+                    if (test.test(row) != all) {
+                        return !all;
+                    }
+                }
+                return all;
+            };
+        }
+    }
+
+    /** See {@link Condition.NullTest}. */
+    record NullTest(Condition.NullTest test) implements RowFilter {
+        @Override
+        public boolean mayMatch(Function<String, Bounds> bounds) {
+            Bounds known = bounds.apply(test.column());
+            return test.wantsNull() ? known.mayBeNull() : known.mayHaveValue();
+        }
+
+        @Override
+        public IntPredicate on(Function<String, HostColumn> columns) {
+            HostColumn column = columns.apply(test.column());
+            return row -> column.isNull(row) == test.wantsNull();
+        }
+    }
+
+    /** See {@link Condition.Compare}. */
+    record Compare(Condition.Compare test, Comparisons.Comparison comparison) implements RowFilter {
+        @Override
+        public boolean mayMatch(Function<String, Bounds> bounds) {
+            Bounds known = bounds.apply(test.column());
+            HostColumn limits = known.limits();
+            return known.mayHaveValue()
+                    && allows(
+                            limits == null || known.min() < 0 ? -1 : comparison.at(limits, known.min()),
+                            limits == null || known.max() < 0 ? 1 : comparison.at(limits, known.max()));
+        }
+
+        private boolean allows(int lowest, int highest) {
+            return (test.less() && lowest < 0)
+                    || (test.greater() && highest > 0)
+                    || (test.equal() && lowest <= 0 && highest >= 0);
+        }
+
+        @Override
+        public IntPredicate on(Function<String, HostColumn> columns) {
+            HostColumn column = columns.apply(test.column());
+            return row -> {
+                if (column.isNull(row)) {
+                    return false;
+                }
+                int sign = comparison.at(column, row);
+                return allows(sign, sign);
+            };
+        }
+    }
+}

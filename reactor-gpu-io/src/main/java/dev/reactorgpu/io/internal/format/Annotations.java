@@ -1,0 +1,27 @@
+package dev.reactorgpu.io.internal.format;
+
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.Map;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** Carries a logical type that Arrow has no word for, such as UUID or JSON, in a field's metadata to the next file. */
+final class Annotations {
+    private static final String KEY = "PARQUET:logical_type";
+
+    private Annotations() {}
+
+    static Map<String, String> keep(LogicalType logical) {
+        return Map.of(KEY, Base64.getEncoder().encodeToString(Thrift.write(logical)));
+    }
+
+    static @Nullable LogicalType kept(Field field) {
+        String text = field.getMetadata().get(KEY);
+        return text == null
+                ? null
+                : Thrift.read(
+                        new LogicalType(), ByteBuffer.wrap(Base64.getDecoder().decode(text)));
+    }
+}

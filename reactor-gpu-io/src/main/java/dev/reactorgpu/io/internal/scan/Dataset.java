@@ -1,0 +1,191 @@
+package dev.reactorgpu.io.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.internal.host.ColumnBuilder;
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.io.internal.filter.Bounds;
+import dev.reactorgpu.io.internal.filter.RowFilter;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.format.Node;
+import dev.reactorgpu.io.internal.hive.KeyText;
+import dev.reactorgpu.io.internal.schema.Binder;
+import dev.reactorgpu.io.internal.schema.Binding;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.AllocationListener;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.parquet.format.RowGroup;
+
+/** A source's files and schema, as one subscription found them. Thread-safe, and its methods block. */
+public final class Dataset {
+    private final ScanSpec spec;
+    private final List<InputFile> files;
+    private final Footer first;
+    private final Schema all;
+    private final Schema output;
+    /** The output's columns, and then those that only the filter needs. */
+    private final Schema read;
+
+    private final RowFilter filter;
+    private final RowFilter pruning;
+    private final Set<String> keyNames = new HashSet<>();
+    private final Map<List<Node>, FileLayout> layouts = new ConcurrentHashMap<>();
+    private final BufferAllocator statistics = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
+
+    /** What is left after pruning. The bytes are decoded bytes of the columns that are read. */
+    public record Estimate(long rows, long bytes) {}
+
+    public Dataset(ScanSpec spec) {
+        this.spec = spec;
+        files = InputFile.findAll(spec);
+        files.forEach(file -> keyNames.addAll(file.keys().keySet()));
+        first = files.get(0).readFooter();
+        all = SchemaResolver.resolve(spec, files, first);
+        List<String> names = spec.columns() != null
+                ? spec.columns()
+                : all.getFields().stream().map(Field::getName).toList();
+        try {
+            output = choose(names.stream());
+            read = choose(Stream.concat(names.stream(), spec.filter().columns()).distinct());
+            filter = RowFilter.of(spec.filter(), all);
+            pruning = RowFilter.of(spec.filter().and(spec.pruning()), all);
+        } catch (GpuException e) {
+            throw new DatasetException("Cannot read " + String.join(", ", spec.locations()) + ": " + e.getMessage(), e);
+        }
+        layoutOf(first);
+    }
+
+    private Schema choose(Stream<String> names) {
+        return Types.select(
+                all, names.mapToInt(name -> Types.indexOf(all, name)).toArray());
+    }
+
+    public Schema schema() {
+        return output;
+    }
+
+    Schema readSchema() {
+        return read;
+    }
+
+    ScanSpec spec() {
+        return spec;
+    }
+
+    RowFilter filter() {
+        return filter;
+    }
+
+    int fileCount() {
+        return files.size();
+    }
+
+    public long fileBytes() {
+        return files.stream().mapToLong(file -> file.stored().size()).sum();
+    }
+
+    /** Reads every footer, some at a time. */
+    public Estimate estimate() {
+        long rows = 0;
+        long bytes = 0;
+        for (int from = 0; from < files.size(); from += SchemaResolver.FOOTERS_AT_ONCE) {
+            for (Piece piece : pieces(from, Math.min(files.size(), from + SchemaResolver.FOOTERS_AT_ONCE))) {
+                rows += piece.rows();
+                bytes += piece.decodedBytes();
+            }
+        }
+        return new Estimate(rows, bytes);
+    }
+
+    /** The row groups of some files that have rows and may match. */
+    List<Piece> pieces(int fromFile, int toFile) {
+        return Parallel.map(files.subList(fromFile, toFile), SchemaResolver.FOOTER_THREADS, this::pieces).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<Piece> pieces(InputFile file) {
+        try (Owned owned = new Owned()) {
+            // A key that the files also store takes its value from them.
+            Function<String, Bounds> byFolder = name -> file.keys().containsKey(name) && isFolderOnly(name, first)
+                    ? keyBounds(file, name, owned)
+                    : Bounds.UNKNOWN;
+            if (!pruning.mayMatch(byFolder)) {
+                return List.of();
+            }
+            Footer footer = file.stored().equals(first.file()) ? first : file.readFooter();
+            FileLayout layout = layoutOf(footer);
+            return footer.metadata().row_groups.stream()
+                    .filter(group -> group.num_rows > 0)
+                    .filter(group -> pruning.mayMatch(name -> bounds(file, footer, group, name, owned)))
+                    .map(group -> Piece.of(file, footer, layout, group))
+                    .toList();
+        } catch (RuntimeException e) {
+            throw Malformed.in(file.path(), e);
+        }
+    }
+
+    private boolean isFolderOnly(String name, Footer footer) {
+        return keyNames.contains(name) && Types.find(Node.fields(footer.columns()), name) < 0;
+    }
+
+    private Bounds keyBounds(InputFile file, String name, Owned owned) {
+        Field key = all.findField(name);
+        try (ColumnBuilder value = new ColumnBuilder(Layout.of(key), statistics)) {
+            KeyText.parse(key, file.keys().get(name), value, file.path());
+            return Bounds.constant(owned.add(value.build()));
+        }
+    }
+
+    private Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {
+        if (isFolderOnly(name, footer)) {
+            return keyBounds(file, name, owned);
+        }
+        Binding column = binder(footer)
+                .bind(List.of(all.findField(name)), footer.columns(), false)
+                .get(0);
+        return column.source() == null ? Bounds.ALL_NULL : Bounds.of(footer, group, column, statistics, owned);
+    }
+
+    private Binder binder(Footer footer) {
+        return spec.union() || spec.declared() != null
+                ? Binder.lenient(footer.file().path())
+                : Binder.strict(footer.file().path(), first.file().path(), SchemaResolver.REMEDY);
+    }
+
+    private FileLayout layoutOf(Footer footer) {
+        return layouts.computeIfAbsent(footer.columns(), columns -> {
+            List<Field> wanted = read.getFields().stream()
+                    .filter(field -> !isFolderOnly(field.getName(), footer))
+                    .toList();
+            List<Binding> stored = binder(footer).bind(wanted, columns, spec.columns() == null).stream()
+                    .filter(binding -> binding.source() != null)
+                    .toList();
+            Map<String, Integer> positions = new HashMap<>();
+            stored.forEach(binding -> positions.put(binding.target().getName(), positions.size()));
+            List<Field> constants = read.getFields().stream()
+                    .filter(field -> positions.putIfAbsent(field.getName(), positions.size()) == null)
+                    .toList();
+            int[] order = read.getFields().stream()
+                    .mapToInt(field -> requireNonNull(positions.get(field.getName())))
+                    .toArray();
+            return new FileLayout(stored, constants, order);
+        });
+    }
+}

@@ -1,0 +1,105 @@
+package dev.reactorgpu.io.internal.scan;
+
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.DeviceTask;
+import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.flow.StepContext;
+import dev.reactorgpu.internal.flow.Task;
+import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.cudf.CudfDecoder;
+import dev.reactorgpu.io.internal.cudf.CudfSchema;
+import dev.reactorgpu.io.internal.schema.Binding;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+
+/**
+ * Has cuDF decode fetched row groups. A large one becomes several tables in the one step, so that no decoder holds
+ * device memory that cannot spill while it waits for demand.
+ */
+record DeviceDecode(Scan scan, List<Piece> pieces, ArrowBuf file, long decodedBytes, Resource claim)
+        implements DeviceTask<TableHandle> {
+    private static final long FIXED_SCRATCH = 256 * Sizes.KIB;
+
+    /** cuDF holds the stored pages, the decompressed pages, two bytes of levels for each value, and the output. */
+    static long estimate(List<Piece> pieces, long decodedBytes) {
+        long bytes = FIXED_SCRATCH + decodedBytes;
+        for (Piece piece : pieces) {
+            List<Binding> leaves = piece.layout().leaves();
+            for (int i = 0; i < leaves.size(); i++) {
+                ColumnMetaData chunk = piece.chunks().get(i);
+                bytes += chunk.total_compressed_size
+                        + chunk.num_values * (2 + CudfSchema.conversionBytes(leaves.get(i)));
+                if (chunk.codec != CompressionCodec.UNCOMPRESSED) {
+                    bytes += Sizes.clamp(chunk.total_uncompressed_size, 0, 1L << 46);
+                }
+            }
+        }
+        return bytes;
+    }
+
+    @Override
+    public Engine engine() {
+        return scan.engine();
+    }
+
+    @Override
+    public boolean isSource() {
+        return true;
+    }
+
+    @Override
+    public long estimate() {
+        return estimate(pieces, decodedBytes);
+    }
+
+    @Override
+    public Result<TableHandle> run(StepContext step) {
+        long batchBytes = engine().batchBytes();
+        long rows = pieces.stream().mapToLong(Piece::rows).sum();
+        List<Batch> batches = CudfDecoder.decode(
+                file, pieces.get(0).layout().stored(), decodedBytes > batchBytes * 3 / 2 ? batchBytes : 0);
+        batches.forEach(step::temporary);
+        if (batches.stream().mapToLong(Batch::rows).sum() != rows) {
+            return Result.then(new HostRead(scan, pieces));
+        }
+        List<TableHandle> tables = new ArrayList<>();
+        long from = 0;
+        for (Batch batch : batches) {
+            tables.add(Finisher.emit(scan.dataset(), batch, spans(from, from + batch.rows()), step));
+            from += batch.rows();
+        }
+        engine().counters().add(Counter.ROWS_READ, rows);
+        return new Result<>(tables, List.of());
+    }
+
+    private List<Finisher.Span> spans(long from, long to) {
+        List<Finisher.Span> spans = new ArrayList<>();
+        long start = 0;
+        for (Piece piece : pieces) {
+            long overlap = Math.min(to, start + piece.rows()) - Math.max(from, start);
+            if (overlap > 0) {
+                spans.add(new Finisher.Span(piece, (int) overlap));
+            }
+            start += piece.rows();
+        }
+        return spans;
+    }
+
+    @Override
+    public List<Task<TableHandle>> split() {
+        return DeviceRead.smaller(scan, pieces);
+    }
+
+    @Override
+    public void close() {
+        file.close();
+        claim.close();
+    }
+}

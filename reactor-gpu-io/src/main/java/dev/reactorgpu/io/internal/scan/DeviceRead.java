@@ -1,0 +1,178 @@
+package dev.reactorgpu.io.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.HostTask;
+import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.flow.Task;
+import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.io.internal.cudf.CudfSchema;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.schema.Binding;
+import dev.reactorgpu.io.internal.storage.Storage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches the wanted chunks of some row groups into pinned memory, as one Parquet file for cuDF to decode. */
+final class DeviceRead implements HostTask<TableHandle> {
+    private static final Set<CompressionCodec> CODECS = EnumSet.of(
+            CompressionCodec.UNCOMPRESSED,
+            CompressionCodec.SNAPPY,
+            CompressionCodec.ZSTD,
+            CompressionCodec.GZIP,
+            CompressionCodec.LZ4_RAW);
+    private static final long LARGEST_CHUNK = Integer.MAX_VALUE - 1;
+    private static final int FILES_AT_ONCE = 4;
+
+    private final Scan scan;
+    private final List<Piece> pieces;
+    private @Nullable Resource claim;
+
+    DeviceRead(Scan scan, List<Piece> pieces) {
+        this.scan = scan;
+        this.pieces = pieces;
+    }
+
+    /** Whether the footer gives no reason to decode the row group on the host. */
+    static boolean suits(Piece piece, Engine engine) {
+        List<Binding> stored = piece.layout().stored();
+        if (!engine.backend().isGpu() || stored.isEmpty() || !stored.stream().allMatch(Binding::isExact)) {
+            return false;
+        }
+        return piece.layout().leaves().stream().allMatch(CudfSchema::canDecode)
+                && stored.stream().allMatch(column -> !column.narrowsNullability() || hasNoNulls(piece, column))
+                && piece.chunks().stream()
+                        .allMatch(chunk -> CODECS.contains(chunk.codec)
+                                && Math.max(chunk.num_values, chunk.total_compressed_size) < LARGEST_CHUNK)
+                && piece.storedBytes() <= engine.readBudget().limit()
+                && DeviceDecode.estimate(List.of(piece), piece.decodedBytes())
+                        <= engine.semaphore().limit() / 2;
+    }
+
+    private static boolean hasNoNulls(Piece piece, Binding column) {
+        return column.leaves()
+                .map(leaf -> piece.footer().chunk(piece.group(), leaf.node()).statistics)
+                .allMatch(
+                        statistics -> statistics != null && statistics.isSetNull_count() && statistics.null_count == 0);
+    }
+
+    private long storedBytes() {
+        return pieces.stream().mapToLong(Piece::storedBytes).sum();
+    }
+
+    @Override
+    public boolean tryStart(boolean first) {
+        claim = scan.engine().readBudget().claim(storedBytes(), first);
+        return claim != null;
+    }
+
+    @Override
+    public Result<TableHandle> run() {
+        Engine engine = scan.engine();
+        ByteBuffer footer = CudfSchema.footer(
+                pieces.get(0).layout().stored(),
+                pieces.stream()
+                        .map(piece -> new CudfSchema.Group(piece.rows(), piece.chunks()))
+                        .toList());
+        long dataEnd = Footer.MAGIC_BYTES + storedBytes();
+        try (Owned owned = new Owned()) {
+            ArrowBuf file = owned.add(engine.transferBuffer(dataEnd + footer.remaining()));
+            file.setBytes(0, Footer.magic());
+            file.setBytes(dataEnd, footer);
+            fetch(file);
+            engine.counters().add(Counter.BYTES_READ, storedBytes());
+            long decodedBytes = survey(file);
+            if (decodedBytes < 0) {
+                return Result.then(new HostRead(scan, pieces));
+            } else if (DeviceDecode.estimate(pieces, decodedBytes)
+                    > engine.semaphore().limit() / 2) {
+                return Result.then(smaller(scan, pieces));
+            }
+            Task<TableHandle> decode = new DeviceDecode(scan, pieces, file, decodedBytes, requireNonNull(claim));
+            claim = null;
+            return owned.handOver(Result.then(decode));
+        }
+    }
+
+    /** Ways to read the same rows with less device memory. */
+    static List<Task<TableHandle>> smaller(Scan scan, List<Piece> pieces) {
+        int half = pieces.size() / 2;
+        return half == 0
+                ? List.of(new HostRead(scan, pieces))
+                : List.of(
+                        new DeviceRead(scan, pieces.subList(0, half)),
+                        new DeviceRead(scan, pieces.subList(half, pieces.size())));
+    }
+
+    /** The chunks lie one after the other. Neighbours in the file are fetched as one range. */
+    private void fetch(ArrowBuf target) {
+        Map<InputFile, List<Storage.Range>> rangesByFile = new LinkedHashMap<>();
+        long at = Footer.MAGIC_BYTES;
+        for (Piece piece : pieces) {
+            List<Storage.Range> ranges = rangesByFile.computeIfAbsent(piece.file(), file -> new ArrayList<>());
+            for (ColumnMetaData chunk : piece.chunks()) {
+                long start = Footer.start(chunk);
+                long joined = 0;
+                if (!ranges.isEmpty()) {
+                    Storage.Range last = ranges.get(ranges.size() - 1);
+                    int length = last.target().remaining();
+                    if (last.offset() + length == start && length + chunk.total_compressed_size < LARGEST_CHUNK) {
+                        joined = ranges.remove(ranges.size() - 1).target().remaining();
+                    }
+                }
+                ranges.add(new Storage.Range(start - joined, Buffers.view(target, at - joined, (int)
+                        (joined + chunk.total_compressed_size))));
+                at += chunk.total_compressed_size;
+            }
+        }
+        Parallel.forEach(
+                List.copyOf(rangesByFile.entrySet()),
+                FILES_AT_ONCE,
+                file -> file.getKey().storage().read(file.getKey().stored(), file.getValue()));
+    }
+
+    /** Returns a better estimate of the decoded bytes, or -1 if a page is one that cuDF should not see. */
+    private long survey(ArrowBuf file) {
+        List<Binding> leaves = pieces.get(0).layout().leaves();
+        long bytes = 0;
+        long at = Footer.MAGIC_BYTES;
+        for (Piece piece : pieces) {
+            bytes += piece.decodedBytes();
+            for (int i = 0; i < leaves.size(); i++) {
+                ColumnMetaData chunk = piece.chunks().get(i);
+                long dictionaryText = PageSurvey.check(
+                        Buffers.view(file, at, (int) chunk.total_compressed_size),
+                        chunk,
+                        leaves.get(i).node());
+                if (dictionaryText < 0) {
+                    return -1;
+                }
+                bytes += Piece.textBytes(chunk) < 0 ? dictionaryText : 0;
+                at += chunk.total_compressed_size;
+            }
+        }
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        if (claim != null) {
+            claim.close();
+        }
+    }
+}

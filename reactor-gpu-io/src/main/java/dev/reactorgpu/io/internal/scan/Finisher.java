@@ -1,0 +1,79 @@
+package dev.reactorgpu.io.internal.scan;
+
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.StepContext;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.internal.host.TableBuilder;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.io.internal.hive.KeyText;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Turns decoded columns into the source's table: it adds the constant columns, filters, and drops what only that needed. */
+final class Finisher {
+    private Finisher() {}
+
+    /** Consecutive rows of a batch that come from one row group. */
+    record Span(Piece piece, int rows) {}
+
+    /** Borrows {@code stored}. What it makes on the way lives until the step ends. */
+    static TableHandle emit(Dataset dataset, Batch stored, List<Span> spans, StepContext step) {
+        Backend backend = step.backend();
+        FileLayout layout = spans.get(0).piece().layout();
+        Batch all = stored;
+        if (!layout.constants().isEmpty()) {
+            all = step.temporary(backend.beside(stored, step.temporary(constants(layout, spans, step))));
+        }
+        Batch read = step.temporary(backend.select(all, layout.order()));
+        Batch output = backend.select(
+                read, IntStream.range(0, dataset.schema().getFields().size()).toArray());
+        if (!dataset.spec().filter().isAlways()) {
+            output = backend.take(step.temporary(output), matchingRows(dataset, read, step));
+        }
+        return step.emit(output, dataset.schema());
+    }
+
+    private static Batch constants(FileLayout layout, List<Span> spans, StepContext step) {
+        List<Field> fields = layout.constants();
+        try (TableBuilder builder = new TableBuilder(fields, step.engine().hostAllocator())) {
+            for (Span span : spans) {
+                InputFile file = span.piece().file();
+                for (int i = 0; i < fields.size(); i++) {
+                    KeyText.parse(
+                            fields.get(i), file.keys().get(fields.get(i).getName()), builder.column(i), file.path());
+                }
+            }
+            try (HostTable values = builder.build(spans.size())) {
+                Batch once = step.temporary(step.backend().upload(values, new Schema(fields)));
+                return step.backend()
+                        .repeat(once, spans.stream().mapToInt(Span::rows).toArray());
+            }
+        }
+    }
+
+    /** Only the filter's columns come to the host, where one implementation serves rows and statistics alike. */
+    private static RowRanges matchingRows(Dataset dataset, Batch read, StepContext step) {
+        List<String> names = dataset.spec().filter().columns().toList();
+        int[] columns = names.stream()
+                .mapToInt(name -> Types.indexOf(dataset.readSchema(), name))
+                .toArray();
+        Batch operands = step.temporary(step.backend().select(read, columns));
+        try (HostTable host = step.backend()
+                .download(operands, Types.select(dataset.readSchema(), columns), step.engine()::transferBuffer)) {
+            IntPredicate test = dataset.filter().on(name -> host.column(names.indexOf(name)));
+            RowRanges rows = new RowRanges();
+            for (int row = 0; row < host.rows(); row++) {
+                if (test.test(row)) {
+                    rows.add(row, row + 1);
+                }
+            }
+            return rows;
+        }
+    }
+}

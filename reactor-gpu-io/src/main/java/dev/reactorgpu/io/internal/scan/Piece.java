@@ -1,0 +1,78 @@
+package dev.reactorgpu.io.internal.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.schema.Binding;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
+
+/**
+ * A row group to read.
+ *
+ * @param chunks one for each leaf of the layout
+ * @param decodedBytes an estimate, which is low for dictionary-encoded text unless the footer has size statistics
+ */
+record Piece(
+        InputFile file,
+        Footer footer,
+        FileLayout layout,
+        RowGroup group,
+        List<ColumnMetaData> chunks,
+        long decodedBytes) {
+    /** Keeps sums of sizes from a corrupt footer from overflowing. */
+    private static final long LARGEST_SIZE = 1L << 46;
+
+    static Piece of(InputFile file, Footer footer, FileLayout layout, RowGroup group) {
+        List<ColumnMetaData> chunks = new ArrayList<>();
+        double bytes = 0;
+        for (Binding leaf : layout.leaves()) {
+            try {
+                chunks.add(footer.chunk(group, leaf.node()));
+            } catch (RuntimeException e) {
+                throw Malformed.in("column \"" + leaf.path() + "\" of " + file.path(), e);
+            }
+            ColumnMetaData chunk = chunks.get(chunks.size() - 1);
+            int width = Layout.of(leaf.target()).width();
+            bytes += (double) chunk.num_values
+                            * (width > 0 ? width : 4 + leaf.node().leaf().width())
+                    + 4.0 * group.num_rows * leaf.node().repetition();
+            if (leaf.node().leaf().width() == 0) {
+                bytes += Math.max(0, Math.max(chunk.total_uncompressed_size, textBytes(chunk)));
+            }
+        }
+        bytes += (double) group.num_rows * Math.max(1, constantBytes(file, layout));
+        return new Piece(file, footer, layout, group, chunks, (long) Math.min(bytes, (double) LARGEST_SIZE));
+    }
+
+    /** The bytes that partition keys and filled gaps add to each row. */
+    static long constantBytes(InputFile file, FileLayout layout) {
+        long bytes = 0;
+        for (Field field : layout.constants()) {
+            int width = Layout.of(field).width();
+            String text = file.keys().get(field.getName());
+            bytes += width > 0 ? width : 4 + (text == null ? 0 : text.getBytes(UTF_8).length);
+        }
+        return bytes;
+    }
+
+    /** The decoded size of a chunk's text, or -1 if the footer does not say. */
+    static long textBytes(ColumnMetaData chunk) {
+        return chunk.isSetSize_statistics() && chunk.size_statistics.isSetUnencoded_byte_array_data_bytes()
+                ? chunk.size_statistics.unencoded_byte_array_data_bytes
+                : -1;
+    }
+
+    long rows() {
+        return group.num_rows;
+    }
+
+    long storedBytes() {
+        return chunks.stream().mapToLong(chunk -> chunk.total_compressed_size).sum();
+    }
+}

@@ -1,0 +1,5 @@
+/** The source: finding files, planning batches from footers, and reading them. */
+@NullMarked
+package dev.reactorgpu.io.internal.scan;
+
+import org.jspecify.annotations.NullMarked;

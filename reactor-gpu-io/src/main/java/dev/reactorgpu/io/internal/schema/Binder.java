@@ -1,0 +1,108 @@
+package dev.reactorgpu.io.internal.schema;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.io.internal.format.Node;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Matches a file's columns with the wanted fields, by name. */
+public final class Binder {
+    private final String file;
+    private final @Nullable String reference;
+    private final String remedy;
+
+    private Binder(String file, @Nullable String reference, String remedy) {
+        this.file = file;
+        this.reference = reference;
+        this.remedy = remedy;
+    }
+
+    /** Allows no difference from the schema of {@code reference} but order and nullability. */
+    public static Binder strict(String file, String reference, String remedy) {
+        return new Binder(file, reference, remedy);
+    }
+
+    /** Fills gaps with nulls, widens, and ignores what is not wanted. */
+    public static Binder lenient(String file) {
+        return new Binder(file, null, "");
+    }
+
+    /** With {@code all}, a strict binder also refuses the file's other columns. */
+    public List<Binding> bind(List<Field> wanted, List<Node> columns, boolean all) {
+        return bind(wanted, columns, all, "");
+    }
+
+    private List<Binding> bind(List<Field> wanted, List<Node> nodes, boolean all, String parent) {
+        Map<String, Node> unused = new LinkedHashMap<>();
+        nodes.forEach(node -> unused.put(node.field().getName(), node));
+        List<Binding> bindings = new ArrayList<>();
+        for (Field field : wanted) {
+            bindings.add(bind(field, unused.remove(field.getName()), parent + field.getName()));
+        }
+        if (reference != null && all && !unused.isEmpty()) {
+            throw failure(parent + unused.keySet().iterator().next(), "is in " + file + " but not in " + reference);
+        }
+        return bindings;
+    }
+
+    private Binding bind(Field target, @Nullable Node source, String path) {
+        if (source != null && source.isLeaf() && source.leaf().refusal() != null) {
+            throw new DatasetException("Column \"" + path + "\" of " + file + " is "
+                    + source.leaf().refusal() + ", which tables cannot carry. Select the other columns.");
+        }
+        if (source == null || (reference == null && source.field().getType() instanceof ArrowType.Null)) {
+            if (reference != null) {
+                throw failure(path, "is in " + reference + " but not in " + file);
+            } else if (!target.isNullable()) {
+                throw failure(path, "is declared as not nullable, but is not in " + file);
+            }
+            return new Binding(path, target, null, List.of());
+        }
+        ArrowType stored = source.field().getType();
+        ArrowType widened = reference == null ? Widening.common(target.getType(), stored) : stored;
+        if (widened == null || !Widening.isSame(widened, target.getType())) {
+            throw failure(
+                    path,
+                    "is " + Types.describe(source.field()) + " in " + file + " but " + Types.describe(target) + " in "
+                            + (reference == null ? "the declared schema" : reference));
+        }
+        Binding binding =
+                new Binding(path, target, source, bind(target.getChildren(), source.children(), true, path + "."));
+        if (binding.leaves().findAny().isEmpty()) {
+            return anyLeaf(binding);
+        }
+        return binding;
+    }
+
+    /** Only a column of values can tell where its parents are null and how long they are. */
+    private Binding anyLeaf(Binding binding) {
+        List<Binding> children = new ArrayList<>(binding.children());
+        for (int i = 0; i < children.size(); i++) {
+            Binding child = children.get(i);
+            int index = Types.find(
+                    Node.fields(binding.node().children()), child.target().getName());
+            if (index >= 0) {
+                // The child has the type of nulls here, so none of its values is ever read.
+                children.set(
+                        i,
+                        new Binding(
+                                child.path(),
+                                child.target(),
+                                binding.node().children().get(index),
+                                List.of()));
+                return new Binding(binding.path(), binding.target(), binding.source(), children);
+            }
+        }
+        throw failure(binding.path(), "has none of the wanted fields in " + file);
+    }
+
+    private DatasetException failure(String path, String problem) {
+        return new DatasetException(("Column \"" + path + "\" " + problem + ". " + remedy).strip());
+    }
+}

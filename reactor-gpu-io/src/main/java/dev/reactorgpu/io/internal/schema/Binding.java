@@ -1,0 +1,42 @@
+package dev.reactorgpu.io.internal.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.io.internal.format.Node;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which part of a file fills a field of the output.
+ *
+ * @param path the field's name for messages
+ * @param source null if the file lacks the field, which is then all null
+ */
+public record Binding(String path, Field target, @Nullable Node source, List<Binding> children) {
+    public Node node() {
+        return requireNonNull(source);
+    }
+
+    /** The bound columns of values, in the output's order. */
+    public Stream<Binding> leaves() {
+        if (source == null) {
+            return Stream.empty();
+        }
+        return source.isLeaf() ? Stream.of(this) : children.stream().flatMap(Binding::leaves);
+    }
+
+    /** Whether the file has all of it, with nothing to widen. */
+    public boolean isExact() {
+        return source != null
+                && Widening.isSame(source.field().getType(), target.getType())
+                && children.stream().allMatch(Binding::isExact);
+    }
+
+    /** Whether the file allows a null somewhere that the output does not. */
+    public boolean narrowsNullability() {
+        return (source != null && source.field().isNullable() && !target.isNullable())
+                || children.stream().anyMatch(Binding::narrowsNullability);
+    }
+}

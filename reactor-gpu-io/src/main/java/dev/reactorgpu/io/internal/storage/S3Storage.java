@@ -1,0 +1,197 @@
+package dev.reactorgpu.io.internal.storage;
+
+import ai.rapids.cudf.Range;
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.spill.SpillStore;
+import dev.reactorgpu.internal.util.Parallel;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.async.AsyncRequestBody;
+import software.amazon.awssdk.core.async.AsyncResponseTransformer;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
+
+/** S3 and servers like it. A staged file is a multipart upload to its final key, and publishing completes it. */
+final class S3Storage implements Storage {
+    private static final int READ_PART_BYTES = 4 << 20;
+    private static final int READS_AT_ONCE = 8;
+
+    private final S3Calls s3;
+
+    private S3Storage(S3Settings settings) {
+        s3 = new S3Calls(settings);
+    }
+
+    static Storage open(S3Settings settings) {
+        return new S3Storage(settings);
+    }
+
+    @Override
+    public @Nullable StoredFile find(String path) {
+        S3Calls.Address address = S3Calls.Address.of(path);
+        if (address.key().isEmpty()) {
+            return null;
+        }
+        try {
+            HeadObjectResponse head = s3.call(
+                    "read",
+                    path,
+                    client -> client.headObject(request -> request.bucket(address.bucket())
+                            .key(address.key())
+                            .overrideConfiguration(s3.credentials())));
+            boolean folder = head.contentLength() == 0
+                    && String.valueOf(head.contentType()).contains("directory");
+            return folder
+                    ? null
+                    : new StoredFile(
+                            path, head.contentLength(), head.lastModified().toEpochMilli(), head.eTag(), false);
+        } catch (DatasetException e) {
+            if (S3Calls.isNotFound(e)) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public List<StoredFile> list(String folder, Predicate<String> enter) {
+        return listPages(folder, null);
+    }
+
+    @Override
+    public List<StoredFile> listShallow(String folder) {
+        return listPages(folder, "/");
+    }
+
+    private List<StoredFile> listPages(String folder, @Nullable String delimiter) {
+        S3Calls.Address address = S3Calls.Address.of(folder);
+        List<StoredFile> files = new ArrayList<>();
+        s3.call(
+                "list",
+                folder,
+                client -> client.listObjectsV2Paginator(request -> request.bucket(address.bucket())
+                                .prefix(address.prefix())
+                                .delimiter(delimiter)
+                                .overrideConfiguration(s3.credentials()))
+                        .subscribe(page -> page.contents().stream()
+                                .filter(object -> !object.key().endsWith("/"))
+                                .forEach(object -> files.add(new StoredFile(
+                                        Locations.S3 + address.bucket() + "/" + object.key(),
+                                        object.size(),
+                                        object.lastModified().toEpochMilli(),
+                                        object.eTag(),
+                                        false)))));
+        return files;
+    }
+
+    @Override
+    public void read(StoredFile file, List<Range> ranges) {
+        List<Range> parts = new ArrayList<>();
+        for (Range range : ranges) {
+            ByteBuffer target = range.target();
+            for (int done = 0; done < target.remaining(); done += READ_PART_BYTES) {
+                int length = Math.min(READ_PART_BYTES, target.remaining() - done);
+                parts.add(new Range(range.offset() + done, target.slice(target.position() + done, length)));
+            }
+        }
+        Parallel.forEach(parts, READS_AT_ONCE, part -> fetch(file, part));
+    }
+
+    /** The SDK's threads never see the target, so a late attempt cannot write to memory that has been freed. */
+    private void fetch(StoredFile file, Range part) {
+        S3Calls.Address address = S3Calls.Address.of(file.path());
+        int length = part.target().remaining();
+        byte[] bytes = s3.call(
+                        "read",
+                        file.path(),
+                        client -> client.getObject(
+                                request -> request.bucket(address.bucket())
+                                        .key(address.key())
+                                        .range("bytes=" + part.offset() + "-" + (part.offset() + length - 1))
+                                        .ifMatch(file.version())
+                                        .overrideConfiguration(s3.credentials()),
+                                AsyncResponseTransformer.toBytes()))
+                .asByteArrayUnsafe();
+        if (bytes.length != length) {
+            throw new DatasetException(
+                    "Cannot read " + file.path() + ": the server sent " + bytes.length + " bytes for " + length + ".");
+        }
+        part.target().put(bytes);
+    }
+
+    @Override
+    public void put(String path, byte[] bytes, String scratch) {
+        S3Calls.Address address = S3Calls.Address.of(path);
+        s3.call(
+                "write",
+                path,
+                client -> client.putObject(
+                        request -> request.bucket(address.bucket())
+                                .key(address.key())
+                                .overrideConfiguration(s3.credentials()),
+                        AsyncRequestBody.fromBytesUnsafe(bytes)));
+    }
+
+    @Override
+    public void delete(String path) {
+        S3Calls.Address address = S3Calls.Address.of(path);
+        s3.call(
+                "delete",
+                path,
+                client -> client.deleteObject(request ->
+                        request.bucket(address.bucket()).key(address.key()).overrideConfiguration(s3.credentials())));
+    }
+
+    @Override
+    public Staged stage(String path, String stagingFolder, SpillStore buffers) {
+        return new S3Upload(s3, path, buffers);
+    }
+
+    @Override
+    public void publish(Pending file, String stagingFolder) {
+        try {
+            S3Upload.complete(s3, file);
+        } catch (DatasetException e) {
+            // An earlier attempt, or an earlier process, may have completed it.
+            if (find(file.path()) == null) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public void discardStaged(String root, String stagingFolder) {
+        S3Calls.Address address = S3Calls.Address.of(root);
+        String writer = Locations.name(stagingFolder);
+        List<MultipartUpload> uploads = new ArrayList<>();
+        s3.call(
+                "list the uploads to",
+                root,
+                client -> client.listMultipartUploadsPaginator(request -> request.bucket(address.bucket())
+                                .prefix(address.prefix())
+                                .overrideConfiguration(s3.credentials()))
+                        .subscribe(page -> uploads.addAll(page.uploads())));
+        uploads.removeIf(upload -> !Locations.name(upload.key()).contains(writer));
+        Parallel.forEach(
+                uploads,
+                READS_AT_ONCE,
+                upload -> s3.call(
+                        "abort an upload to",
+                        root,
+                        client -> client.abortMultipartUpload(request -> request.bucket(address.bucket())
+                                .key(upload.key())
+                                .uploadId(upload.uploadId())
+                                .overrideConfiguration(s3.credentials()))));
+    }
+
+    @Override
+    public void syncFolder(String folder) {}
+
+    @Override
+    public boolean removeIfEmpty(String folder) {
+        return false;
+    }
+}

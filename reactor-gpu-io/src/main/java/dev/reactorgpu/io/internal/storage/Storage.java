@@ -1,0 +1,77 @@
+package dev.reactorgpu.io.internal.storage;
+
+import dev.reactorgpu.internal.spill.SpillStore;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where datasets lie. Paths are absolute, use {@code /}, and do not end in one.
+ *
+ * <p>Every method blocks, is thread-safe, holds a descriptor only while it runs, and reports a failure as a {@link
+ * DatasetException} that names the path.
+ */
+public interface Storage {
+    /** A part of a file, and where to put it. */
+    record Range(long offset, ByteBuffer target) {}
+
+    /** A finished file that nobody sees until it is published. The token is all that another process needs for that. */
+    record Pending(String path, String token) {}
+
+    /** A file that is being written. */
+    interface Staged {
+        /** Parts may arrive in any order and from several threads. Borrows the buffers. */
+        void write(long offset, List<ByteBuffer> bytes);
+
+        /** Makes it durable, after the last write has returned. */
+        Pending finish();
+
+        /** Frees the buffers of a file that will not be finished. No write may be running. */
+        void abandon();
+    }
+
+    /** Returns the file, or null if there is none or the path is a folder. */
+    @Nullable
+    StoredFile find(String path);
+
+    /** The files below a folder, in any order. It may skip the folders that {@code enter} refuses. */
+    List<StoredFile> list(String folder, Predicate<String> enter);
+
+    /** The files directly in a folder. */
+    List<StoredFile> listShallow(String folder);
+
+    /** Fills the ranges, or fails if the file has changed since it was listed. */
+    void read(StoredFile file, List<Range> ranges);
+
+    /** Creates or replaces a small file, durably and at once. {@code scratch} is a hidden path that it may use. */
+    void put(String path, byte[] bytes, String scratch);
+
+    /** Does nothing if there is no such file. */
+    void delete(String path);
+
+    /**
+     * Begins the file {@code path}, whose name must contain the name of the writer's {@code stagingFolder}.
+     *
+     * @param buffers where bytes can wait until there are enough to send
+     */
+    Staged stage(String path, String stagingFolder, SpillStore buffers);
+
+    /** Makes the file visible. Does nothing if it already is. */
+    void publish(Pending file, String stagingFolder);
+
+    /** Removes all that a writer has staged for the dataset at {@code root} and not published. */
+    void discardStaged(String root, String stagingFolder);
+
+    /** Makes the folder's entries durable, if it still exists. */
+    void syncFolder(String folder);
+
+    /** Removes the folder if it is empty, and returns whether it did. */
+    boolean removeIfEmpty(String folder);
+
+    default byte[] readAll(StoredFile file) {
+        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(file.size()));
+        read(file, List.of(new Range(0, bytes)));
+        return bytes.array();
+    }
+}

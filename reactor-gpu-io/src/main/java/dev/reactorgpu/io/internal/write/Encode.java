@@ -1,0 +1,89 @@
+package dev.reactorgpu.io.internal.write;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.flow.HostTask;
+import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Shared;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.encode.ChunkEncoder;
+import dev.reactorgpu.io.internal.encode.EncodedChunk;
+import dev.reactorgpu.io.internal.format.SchemaWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Completes some row groups of a flush on the host.
+ *
+ * @param fromDevice for each row group, the chunks that cuDF made, by column
+ * @param tables for each shard, the {@code hostColumns}
+ * @param source keeps the tables and those chunks alive
+ */
+record Encode(
+        WriteJob job,
+        List<GroupPlan> groups,
+        List<Map<Integer, EncodedChunk>> fromDevice,
+        List<HostTable> tables,
+        int[] hostColumns,
+        Shared<Owned> source)
+        implements HostTask<EncodedGroups> {
+
+    @Override
+    public Result<EncodedGroups> run() {
+        try (Owned guard = new Owned()) {
+            Owned memory = guard.add(new Owned());
+            memory.add(source.share());
+            List<EncodedGroups.Group> encoded = new ArrayList<>();
+            for (int i = 0; i < groups.size(); i++) {
+                encode(groups.get(i), fromDevice.get(i), memory, encoded);
+            }
+            return guard.handOver(Result.of(new EncodedGroups(encoded, memory)));
+        }
+    }
+
+    /** Rows far above the average can make a row group too large for any file. It is then halved. */
+    private void encode(GroupPlan plan, Map<Integer, EncodedChunk> ready, Owned memory, List<EncodedGroups.Group> out) {
+        List<EncodedChunk> chunks = job.plan().leaves.stream()
+                .map(leaf -> chunk(plan, leaf, ready.get(leaf.column()), memory))
+                .toList();
+        EncodedGroups.Group group = EncodedGroups.Group.of(plan.partition(), plan.rows(), chunks);
+        if (OutputFile.fitsAlone(group, job)) {
+            out.add(group);
+        } else if (plan.rows() > 1 && ready.isEmpty()) {
+            encode(plan.slice(0, plan.rows() / 2), ready, memory, out);
+            encode(plan.slice(plan.rows() / 2, plan.rows()), ready, memory, out);
+        } else {
+            throw new DatasetException("A file of " + job.spec().root() + " with a single row would take "
+                    + Sizes.format(job.plan().emptyFileBytes + group.bytes() + group.footerBytes())
+                    + ", but the most for a file is " + Sizes.format(job.spec().maxFileBytes())
+                    + ". Raise maxFileSize.");
+        }
+    }
+
+    private EncodedChunk chunk(GroupPlan plan, SchemaWriter.LeafPath leaf, @Nullable EncodedChunk ready, Owned memory) {
+        CompressionCodec codec = job.spec().codec();
+        BufferAllocator allocator = job.engine().hostAllocator();
+        if (ready != null) {
+            // cuDF leaves a chunk uncompressed if its codec gains nothing.
+            return codec == null || ready.metadata().codec == codec
+                    ? ready
+                    : memory.add(ready.compress(codec, allocator));
+        }
+        int column = Arrays.binarySearch(hostColumns, leaf.column());
+        List<ChunkEncoder.Rows> rows = plan.parts().stream()
+                .map(part -> new ChunkEncoder.Rows(tables.get(part.shard()).column(column), part.from(), part.to()))
+                .toList();
+        return memory.add(ChunkEncoder.encode(leaf, rows, codec, allocator));
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

@@ -1,0 +1,226 @@
+package dev.reactorgpu.io.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.DeviceTask;
+import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.flow.StepContext;
+import dev.reactorgpu.internal.flow.Task;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Shared;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.cudf.CudfEncoder;
+import dev.reactorgpu.io.internal.encode.EncodedChunk;
+import dev.reactorgpu.io.internal.format.SchemaWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a bucket off the device. Columns that are not nested go through cuDF's encoder if the row groups are large enough
+ * to pay for a call each. The rest are copied to the host as they are, from whichever tier they are in.
+ */
+final class Flush implements DeviceTask<EncodedGroups> {
+    /** A call of cuDF's encoder takes as long as the host needs for about this many values. */
+    private static final long VALUES_WORTH_A_CALL = 150_000;
+    /** cuDF's Zstd takes this much however small the table is. */
+    private static final long ZSTD_SCRATCH = 1200 * Sizes.MIB;
+
+    private static final long BYTES_IN_HOST_TASK = 24 * Sizes.MIB;
+
+    private final WriteJob job;
+    private final List<Shard> shards;
+    private final List<GroupPlan> groups;
+    private final List<SchemaWriter.LeafPath> deviceLeaves;
+    private @Nullable Shared<Resource> claim;
+
+    private Flush(WriteJob job, List<Shard> shards, List<GroupPlan> groups, List<SchemaWriter.LeafPath> deviceLeaves) {
+        this.job = job;
+        this.shards = shards;
+        this.groups = groups;
+        this.deviceLeaves = deviceLeaves;
+    }
+
+    /** Takes ownership of the shards. */
+    static Flush of(WriteJob job, List<Shard> shards, List<GroupPlan> groups) {
+        if (job.engine().backend().isGpu()) {
+            Flush flush = new Flush(
+                    job,
+                    shards,
+                    groups,
+                    job.plan().leaves.stream().filter(CudfEncoder::canEncode).toList());
+            long values = groups.stream().mapToLong(GroupPlan::rows).sum() * flush.deviceLeaves.size();
+            if (values >= VALUES_WORTH_A_CALL * groups.size()
+                    && flush.bytes() + flush.estimate()
+                            <= job.engine().semaphore().limit() / 3) {
+                return flush;
+            }
+        }
+        return new Flush(job, shards, groups, List.of());
+    }
+
+    private long bytes() {
+        return shards.stream().mapToLong(shard -> shard.table().bytes()).sum();
+    }
+
+    @Override
+    public Engine engine() {
+        return job.engine();
+    }
+
+    @Override
+    public List<TableHandle> inputs() {
+        return deviceLeaves.isEmpty()
+                ? List.of()
+                : shards.stream().map(Shard::table).toList();
+    }
+
+    @Override
+    public long estimate() {
+        long largest = groups.stream().mapToLong(GroupPlan::bytes).max().orElse(0);
+        return deviceLeaves.isEmpty()
+                ? 0
+                : bytes() + 6 * largest + (job.spec().codec() == CompressionCodec.ZSTD ? ZSTD_SCRATCH : 0);
+    }
+
+    @Override
+    public boolean tryStart(boolean first) {
+        Resource granted = engine().writeBudget().claim(bytes(), first);
+        claim = granted == null ? null : new Shared<>(granted);
+        return granted != null;
+    }
+
+    @Override
+    public Result<EncodedGroups> run(StepContext step) {
+        Owned memory = step.output(new Owned());
+        List<Map<Integer, EncodedChunk>> encoded = encodeOnDevice(step, memory);
+
+        Set<Integer> onDevice =
+                deviceLeaves.stream().map(SchemaWriter.LeafPath::column).collect(Collectors.toSet());
+        int[] hostColumns = IntStream.range(0, job.plan().dataColumns.length)
+                .filter(column -> !onDevice.contains(column))
+                .toArray();
+        List<HostTable> tables = shards.stream()
+                .map(shard -> memory.add(download(shard, hostColumns, step)))
+                .toList();
+        if (!deviceLeaves.isEmpty() && !allFit(encoded, tables)) {
+            memory.close();
+            return Result.then(split());
+        }
+        memory.add(requireNonNull(claim).share());
+        List<Task<EncodedGroups>> tasks = new ArrayList<>();
+        try (Shared<Owned> shared = new Shared<>(memory)) {
+            long bytes = 0;
+            for (int from = 0, to = 1; to <= groups.size(); to++) {
+                bytes += groups.get(to - 1).bytes();
+                if (bytes >= BYTES_IN_HOST_TASK || to == groups.size()) {
+                    tasks.add(new Encode(
+                            job,
+                            groups.subList(from, to),
+                            encoded.subList(from, to),
+                            tables,
+                            hostColumns,
+                            shared.share()));
+                    from = to;
+                    bytes = 0;
+                }
+            }
+        }
+        return Result.then(tasks);
+    }
+
+    private HostTable download(Shard shard, int[] columns, StepContext step) {
+        if (deviceLeaves.isEmpty()) {
+            return shard.table().copyToHost(engine()::transferBuffer);
+        }
+        Batch selected =
+                step.temporary(step.backend().select(shard.table().cell().batch(), columns));
+        return step.backend().download(selected, Types.select(job.plan().data, columns), engine()::transferBuffer);
+    }
+
+    /** Only the host can halve a row group that turns out too large for a file, so these must leave ample room. */
+    private boolean allFit(List<Map<Integer, EncodedChunk>> encoded, List<HostTable> tables) {
+        long most = Math.min(job.spec().maxFileBytes(), job.spec().maxFileValues());
+        return IntStream.range(0, groups.size()).allMatch(i -> {
+            long bytes = encoded.get(i).values().stream()
+                    .mapToLong(chunk -> chunk.metadata().total_compressed_size)
+                    .sum();
+            for (GroupPlan.Rows part : groups.get(i).parts()) {
+                bytes += tables.get(part.shard()).columns().stream()
+                        .mapToLong(column -> column.bytes(part.from(), part.to()))
+                        .sum();
+            }
+            return bytes <= most / 2 && groups.get(i).bytes() <= most;
+        });
+    }
+
+    /** Returns each row group's chunks by column. */
+    private List<Map<Integer, EncodedChunk>> encodeOnDevice(StepContext step, Owned memory) {
+        if (deviceLeaves.isEmpty()) {
+            return Collections.nCopies(groups.size(), Map.of());
+        }
+        Backend backend = step.backend();
+        int[] columns =
+                deviceLeaves.stream().mapToInt(SchemaWriter.LeafPath::column).toArray();
+        int[] starts = new int[shards.size() + 1];
+        List<Batch> selected = new ArrayList<>();
+        for (Shard shard : shards) {
+            starts[selected.size() + 1] =
+                    starts[selected.size()] + shard.table().rows();
+            selected.add(step.temporary(backend.select(shard.table().cell().batch(), columns)));
+        }
+        Batch all = step.temporary(backend.concatenate(selected));
+        CompressionCodec codec = Objects.requireNonNullElse(job.spec().codec(), CompressionCodec.SNAPPY);
+        List<Map<Integer, EncodedChunk>> encoded = new ArrayList<>();
+        for (GroupPlan group : groups) {
+            RowRanges ranges = new RowRanges();
+            group.parts()
+                    .forEach(part -> ranges.add(starts[part.shard()] + part.from(), starts[part.shard()] + part.to()));
+            try (Batch rows = backend.take(all, ranges)) {
+                List<EncodedChunk> chunks = CudfEncoder.encode(
+                        rows, deviceLeaves, codec, engine()::transferBuffer, engine().hostAllocator());
+                chunks.forEach(memory::add);
+                encoded.add(IntStream.range(0, columns.length)
+                        .boxed()
+                        .collect(Collectors.toMap(i -> columns[i], chunks::get)));
+            }
+        }
+        return encoded;
+    }
+
+    @Override
+    public List<Task<EncodedGroups>> split() {
+        return deviceLeaves.isEmpty()
+                ? List.of()
+                : List.of(new Flush(
+                        job,
+                        shards.stream()
+                                .map(shard -> new Shard(shard.table().share(), shard.partitions(), shard.bounds()))
+                                .toList(),
+                        groups,
+                        List.of()));
+    }
+
+    @Override
+    public void close() {
+        Owned.closeAll(shards);
+        if (claim != null) {
+            claim.close();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.reactorgpu.io.internal.write;
+
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.Operator;
+import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.flow.StepContext;
+import dev.reactorgpu.internal.flow.TableTask;
+import dev.reactorgpu.internal.flow.Task;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.io.internal.hive.KeyText;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts each table into shards, with each partition's rows together and in their order. */
+final class Grouper implements Operator<TableHandle, Grouper.Shards>, TableTask.Action<Grouper.Shards> {
+    /** For the sort's order, its keys and its own scratch. */
+    private static final int SCRATCH_PER_ROW = 40;
+
+    private final WriteJob job;
+
+    /** All shards of one table. */
+    record Shards(List<Shard> shards) implements Resource {
+        @Override
+        public void close() {
+            Owned.closeAll(shards);
+        }
+    }
+
+    private record Group(Partition partition, int from, int to) {}
+
+    Grouper(WriteJob job) {
+        this.job = job;
+    }
+
+    @Override
+    public List<Task<Shards>> accept(TableHandle input) {
+        try (input) {
+            job.meet(input);
+            return input.rows() == 0 ? List.of() : List.of(new TableTask<>(input.share(), this));
+        }
+    }
+
+    @Override
+    public long estimate(long inputBytes, int rows) {
+        return job.spec().keys().isEmpty() ? 0 : 2 * inputBytes + (long) SCRATCH_PER_ROW * rows;
+    }
+
+    @Override
+    public Result<Shards> run(TableHandle input, StepContext step) {
+        WritePlan plan = job.plan();
+        int[] whole = {0, input.rows()};
+        if (plan.keyColumns.length == 0) {
+            return Result.of(new Shards(List.of(
+                    new Shard(input.share(), List.of(job.partitions().of(List.of(), 1)), whole))));
+        }
+        Backend backend = step.backend();
+        Batch keys = step.temporary(backend.select(input.cell().batch(), plan.keyColumns));
+        Backend.Groups groups = step.temporary(backend.group(keys));
+        Collection<List<Group>> buckets = identify(keys, groups, step).stream()
+                .collect(Collectors.groupingBy(group -> group.partition().bucket(), TreeMap::new, Collectors.toList()))
+                .values();
+        RowRanges order = new RowRanges();
+        buckets.forEach(bucket -> bucket.forEach(group -> order.add(group.from(), group.to())));
+        Batch data = step.temporary(backend.select(input.cell().batch(), plan.dataColumns));
+        Batch sorted = step.temporary(backend.gather(data, step.temporary(backend.take(groups.order(), order))));
+
+        List<int[]> bounds = buckets.stream()
+                .map(bucket -> runningTotal(bucket.stream().mapToInt(group -> group.to() - group.from())))
+                .toList();
+        List<Batch> parts =
+                backend.split(sorted, runningTotal(bounds.stream().mapToInt(each -> each[each.length - 1])));
+        List<TableHandle> tables = step.emit(parts, plan.data);
+        List<Shard> shards = new ArrayList<>();
+        for (List<Group> bucket : buckets) {
+            shards.add(new Shard(
+                    tables.get(shards.size()),
+                    bucket.stream().map(Group::partition).toList(),
+                    bounds.get(shards.size())));
+        }
+        return Result.of(new Shards(shards));
+    }
+
+    private static int[] runningTotal(IntStream counts) {
+        int[] totals = IntStream.concat(IntStream.of(0), counts).toArray();
+        for (int i = 1; i < totals.length; i++) {
+            totals[i] += totals[i - 1];
+        }
+        return totals;
+    }
+
+    /** Reads the first key of each group, and looks its partition up. */
+    private List<Group> identify(Batch keys, Backend.Groups groups, StepContext step) {
+        Backend backend = step.backend();
+        Schema schema = job.plan().keys;
+        int[] bounds = groups.bounds();
+        RowRanges firsts = new RowRanges();
+        for (int i = 1; i < bounds.length; i++) {
+            firsts.add(bounds[i - 1], bounds[i - 1] + 1);
+        }
+        Batch distinct = step.temporary(backend.gather(keys, step.temporary(backend.take(groups.order(), firsts))));
+        try (HostTable host = backend.download(distinct, schema, step.engine().hostAllocator()::buffer)) {
+            List<Group> found = new ArrayList<>();
+            for (int row = 0; row < host.rows(); row++) {
+                List<@Nullable String> values = new ArrayList<>();
+                for (int key = 0; key < host.columns().size(); key++) {
+                    values.add(KeyText.format(schema.getFields().get(key), host.column(key), row));
+                }
+                double share = (double) (bounds[row + 1] - bounds[row]) / keys.rows();
+                found.add(new Group(job.partitions().of(values, share), bounds[row], bounds[row + 1]));
+            }
+            return found;
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.reactorgpu.io.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.io.internal.encode.EncodedChunk;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.storage.Storage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that is being filled. One thread gives row groups their places, in order. The writes can then run at the same
+ * time, and the last of them makes the file durable.
+ */
+final class OutputFile {
+    private final WriteJob job;
+    private final Partition partition;
+    private final String path;
+    private final Storage.Staged staged;
+    private final long[] values;
+    /** Writes that have not returned, plus one until the footer has its place. */
+    private final AtomicInteger unfinished = new AtomicInteger(1);
+
+    private List<RowGroup> groups = new ArrayList<>();
+    private long size;
+    private long footerBytes;
+    private long rows;
+    private volatile Storage.@Nullable Pending finished;
+
+    OutputFile(WriteJob job, Partition partition, int number) {
+        this.job = job;
+        this.partition = partition;
+        path = job.transaction().pathOf(partition.folder(), number);
+        staged = job.transaction().stage(path, job.engine().tiers().spillStore());
+        values = new long[job.plan().leaves.size()];
+    }
+
+    static boolean fitsAlone(EncodedGroups.Group group, WriteJob job) {
+        return fits(group, job, 0, new long[group.chunks().size()]);
+    }
+
+    boolean fits(EncodedGroups.Group group) {
+        return rows + group.rows() <= job.spec().maxFileRows() && fits(group, job, size + footerBytes, values);
+    }
+
+    private static boolean fits(EncodedGroups.Group group, WriteJob job, long bytes, long[] values) {
+        long footer = job.plan().emptyFileBytes + group.footerBytes();
+        return bytes + group.bytes() + footer <= job.spec().maxFileBytes()
+                && IntStream.range(0, values.length)
+                        .allMatch(i -> values[i] + group.values(i) <= job.spec().maxFileValues());
+    }
+
+    /** Returns the write, which borrows the group's bytes. */
+    Runnable append(EncodedGroups.Group group) {
+        List<ByteBuffer> bytes = begin();
+        long start = Math.max(size, Footer.MAGIC_BYTES);
+        long at = start;
+        long uncompressed = 0;
+        List<ColumnChunk> chunks = new ArrayList<>();
+        for (EncodedChunk chunk : group.chunks()) {
+            ColumnMetaData metadata = chunk.metadata();
+            metadata.setData_page_offset(at + metadata.data_page_offset);
+            if (metadata.isSetDictionary_page_offset()) {
+                metadata.setDictionary_page_offset(at);
+            }
+            values[chunks.size()] += group.values(chunks.size());
+            chunks.add(new ColumnChunk(0).setMeta_data(metadata));
+            bytes.addAll(chunk.bytes());
+            at += metadata.total_compressed_size;
+            uncompressed += metadata.total_uncompressed_size;
+        }
+        groups.add(new RowGroup(chunks, uncompressed, group.rows())
+                .setFile_offset(start)
+                .setTotal_compressed_size(group.bytes()));
+        rows += group.rows();
+        footerBytes += group.footerBytes();
+        job.engine().counters().add(Counter.ROWS_WRITTEN, group.rows());
+        unfinished.incrementAndGet();
+        return place(bytes);
+    }
+
+    /** Returns the write of the footer. */
+    Runnable end() {
+        List<ByteBuffer> bytes = begin();
+        bytes.add(job.plan().footer(groups));
+        groups = List.of();
+        return place(bytes);
+    }
+
+    private List<ByteBuffer> begin() {
+        return new ArrayList<>(size == 0 ? List.of(Footer.magic()) : List.of());
+    }
+
+    private Runnable place(List<ByteBuffer> bytes) {
+        long offset = size;
+        long length = bytes.stream().mapToLong(ByteBuffer::remaining).sum();
+        size += length;
+        return () -> {
+            staged.write(offset, bytes);
+            job.engine().counters().add(Counter.BYTES_WRITTEN, length);
+            if (unfinished.decrementAndGet() == 0) {
+                finished = staged.finish();
+            }
+        };
+    }
+
+    Partition partition() {
+        return partition;
+    }
+
+    Storage.Pending pending() {
+        return requireNonNull(finished);
+    }
+
+    WriteJob.Written describe() {
+        return new WriteJob.Written(path, partition.values(), rows, size);
+    }
+
+    void abandon() {
+        staged.abandon();
+    }
+}

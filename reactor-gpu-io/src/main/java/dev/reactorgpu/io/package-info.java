@@ -1,0 +1,5 @@
+/** Parquet datasets as sources and sinks, on local files and S3. */
+@NullMarked
+package dev.reactorgpu.io;
+
+import org.jspecify.annotations.NullMarked;
