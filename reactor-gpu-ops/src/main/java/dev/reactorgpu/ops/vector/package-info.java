@@ -1,0 +1,5 @@
+/** Operators on embedding vectors. */
+@NullMarked
+package dev.reactorgpu.ops.vector;
+
+import org.jspecify.annotations.NullMarked;
