@@ -1,0 +1,32 @@
+package dev.reactorgpu.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.GpuContext;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** A command that runs in a context of its own. */
+abstract class BaseCommand implements Callable<Integer> {
+    @Mixin
+    ContextOptions context = new ContextOptions();
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    abstract void run(GpuContext gpu, CommandLine command) throws IOException;
+
+    @Override
+    public final Integer call() throws IOException {
+        try (GpuContext gpu = context.open()) {
+            run(gpu, requireNonNull(spec).commandLine());
+        }
+        return CommandLine.ExitCode.OK;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.reactorgpu.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.io.WrittenFile;
+import dev.reactorgpu.ops.vector.Centroids;
+import dev.reactorgpu.ops.vector.Vectors;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.types.FloatingPointPrecision;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import reactor.core.publisher.Flux;
+
+@Command(name = "demo", description = "Generate some embeddings in a temporary folder, and cluster them.")
+final class DemoCommand extends BaseCommand {
+    private static final int FILES = 8;
+    private static final int ROWS_IN_FILE = 10_000;
+    private static final int WIDTH = 64;
+    private static final int TOPICS = 8;
+
+    @Override
+    void run(GpuContext gpu, CommandLine command) throws IOException {
+        PrintWriter out = command.getOut();
+        out.println("Using the " + ContextOptions.nameOf(gpu) + " backend: " + gpu.backendReason() + ".");
+        Random random = new Random(1);
+        float[][] topics = new float[TOPICS][];
+        Arrays.setAll(topics, topic -> near(new float[WIDTH], random));
+        Path folder = Files.createTempDirectory("reactor-gpu-demo");
+        try {
+            Flux.range(0, FILES)
+                    .map(file -> documents(gpu, file * ROWS_IN_FILE, topics, random))
+                    .as(ParquetSink.to(folder.resolve("in")).maxFileRows(ROWS_IN_FILE)::write)
+                    .block();
+            out.printf(
+                    Locale.ROOT,
+                    "Generated %,d embeddings of width %d around %d topics.%n",
+                    FILES * ROWS_IN_FILE,
+                    WIDTH,
+                    TOPICS);
+            WriteResult result = Job.run(
+                    command,
+                    gpu,
+                    ParquetSource.of(folder.resolve("in")),
+                    Vectors.nearestCentroid("embedding", Centroids.of(topics)),
+                    ParquetSink.to(folder.resolve("out")).partitionBy(Vectors.CENTROID));
+            for (WrittenFile file : result.files()) {
+                out.printf(Locale.ROOT, "  %s  %,d rows%n", folder.relativize(Path.of(file.path())), file.rowCount());
+            }
+        } finally {
+            try (Stream<Path> paths = Files.walk(folder)) {
+                for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            }
+        }
+    }
+
+    /** A unit vector in about the direction of {@code center}. */
+    private static float[] near(float[] center, Random random) {
+        float[] vector = new float[WIDTH];
+        double squares = 0;
+        for (int i = 0; i < WIDTH; i++) {
+            vector[i] = center[i] + (float) random.nextGaussian() / 10;
+            squares += vector[i] * vector[i];
+        }
+        for (int i = 0; i < WIDTH; i++) {
+            vector[i] /= (float) Math.sqrt(squares);
+        }
+        return vector;
+    }
+
+    private static GpuTable documents(GpuContext gpu, int firstId, float[][] topics, Random random) {
+        try (BufferAllocator allocator = new RootAllocator();
+                VarCharVector ids = new VarCharVector("id", allocator);
+                ListVector embeddings = ListVector.empty("embedding", allocator)) {
+            Float4Vector elements = embeddings
+                    .<Float4Vector>addOrGetVector(
+                            FieldType.nullable(new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE)))
+                    .getVector();
+            for (int row = 0; row < ROWS_IN_FILE; row++) {
+                ids.setSafe(row, ("doc-" + (firstId + row)).getBytes(UTF_8));
+                int at = embeddings.startNewValue(row);
+                for (float value : near(topics[random.nextInt(TOPICS)], random)) {
+                    elements.setSafe(at++, value);
+                }
+                embeddings.endValue(row, WIDTH);
+            }
+            ids.setValueCount(ROWS_IN_FILE);
+            embeddings.setValueCount(ROWS_IN_FILE);
+            return gpu.fromArrow(VectorSchemaRoot.of(ids, embeddings));
+        }
+    }
+}

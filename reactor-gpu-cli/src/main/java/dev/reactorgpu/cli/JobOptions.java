@@ -1,0 +1,58 @@
+package dev.reactorgpu.cli;
+
+import dev.reactorgpu.io.Compression;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.WriteMode;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The dataset to read and the one to write. */
+final class JobOptions extends InputOptions {
+    @Parameters(index = "1", paramLabel = "OUT", description = "A folder, local or s3://.")
+    String target = "";
+
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            converter = ModeConverter.class,
+            description = "For existing data: error (default), append, overwrite or overwrite-partitions.")
+    WriteMode mode = WriteMode.ERROR;
+
+    @Option(names = "--compression", paramLabel = "auto|none|snappy|zstd", description = "The codec (default: auto).")
+    Compression compression = Compression.AUTO;
+
+    @Option(
+            names = "--max-file-size",
+            paramLabel = "SIZE",
+            converter = ByteSize.class,
+            description = "The largest file (default: 256m).")
+    @Nullable
+    Long maxFileSize;
+
+    @Option(
+            names = "--max-open-files",
+            paramLabel = "N",
+            description = "The most output files open at once (default: 32).")
+    @Nullable
+    Integer maxOpenFiles;
+
+    static final class ModeConverter implements CommandLine.ITypeConverter<WriteMode> {
+        @Override
+        public WriteMode convert(String text) {
+            return Arrays.stream(WriteMode.values())
+                    .filter(mode -> mode.name().replace('_', '-').equalsIgnoreCase(text))
+                    .findFirst()
+                    .orElseThrow(() -> new CommandLine.TypeConversionException(
+                            "'" + text + "' is not error, append, overwrite or overwrite-partitions"));
+        }
+    }
+
+    ParquetSink sink() {
+        ParquetSink sink = ParquetSink.to(target).s3(s3()).mode(mode).compression(compression);
+        sink = maxFileSize == null ? sink : sink.maxFileSize(maxFileSize);
+        return maxOpenFiles == null ? sink : sink.maxOpenFiles(maxOpenFiles);
+    }
+}

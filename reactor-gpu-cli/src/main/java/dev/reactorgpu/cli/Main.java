@@ -1,0 +1,75 @@
+package dev.reactorgpu.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reactorgpu.error.GpuException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+import reactor.core.Exceptions;
+
+/** Parses the command line, and turns any failure into a short message. */
+@Command(
+        name = "reactor-gpu",
+        description = "Runs dataflow jobs over Parquet datasets on a GPU.",
+        subcommands = {
+            CopyCommand.class,
+            ClusterCommand.class,
+            ShowCommand.class,
+            DemoCommand.class,
+            DoctorCommand.class
+        })
+public final class Main {
+    private static final String LOG_LEVEL = "org.slf4j.simpleLogger.defaultLogLevel";
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--stacktrace", scope = ScopeType.INHERIT, description = "Show the stack trace of an error.")
+    boolean stackTrace;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.getProperties().putIfAbsent(LOG_LEVEL, "warn");
+        System.exit(run(
+                new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
+                new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
+                arguments));
+    }
+
+    /** Returns 0, 1 for a failure, or 2 for a wrong command line. */
+    static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        Main main = new Main();
+        return new CommandLine(main)
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((failure, given) -> {
+                    err.println("reactor-gpu: " + failure.getMessage());
+                    err.println(
+                            "See '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+                    return CommandLine.ExitCode.USAGE;
+                })
+                .setExecutionExceptionHandler((failure, command, parsed) -> main.report(failure, err))
+                .execute(arguments);
+    }
+
+    private int report(Exception failure, PrintWriter err) {
+        Throwable cause = Exceptions.unwrap(failure);
+        boolean expected = cause instanceof GpuException || cause instanceof IllegalArgumentException;
+        err.println("reactor-gpu: " + (expected ? cause.getMessage() : cause + " (--stacktrace shows more)"));
+        if (stackTrace) {
+            cause.printStackTrace(err);
+        }
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+}
