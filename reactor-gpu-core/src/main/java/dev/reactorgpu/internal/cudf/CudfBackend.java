@@ -39,6 +39,8 @@ public final class CudfBackend implements Backend {
     private final DevicePool pool;
     private final long capacity;
     private @Nullable Reclaimer reclaimer;
+    /** Set on close, after which RMM may be gone. */
+    private long finalPeak = -1;
 
     public CudfBackend(OptionalLong budget, long pinnedLimit) {
         pool = DevicePool.acquire(budget, pinnedLimit);
@@ -56,13 +58,13 @@ public final class CudfBackend implements Backend {
     }
 
     @Override
-    public long allocatedBytes() {
-        return Rmm.getTotalBytesAllocated();
+    public synchronized long allocatedBytes() {
+        return finalPeak < 0 ? Rmm.getTotalBytesAllocated() : 0;
     }
 
     @Override
-    public long peakBytes() {
-        return Rmm.getMaximumTotalBytesAllocated();
+    public synchronized long peakBytes() {
+        return finalPeak < 0 ? Rmm.getMaximumTotalBytesAllocated() : finalPeak;
     }
 
     @Override
@@ -247,7 +249,8 @@ public final class CudfBackend implements Backend {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        finalPeak = peakBytes();
         if (reclaimer != null) {
             pool.reclaimers().remove(reclaimer);
         }

@@ -25,6 +25,9 @@ public final class DevicePool {
     private static final Logger LOG = LoggerFactory.getLogger(DevicePool.class);
     private static final double DEFAULT_SHARE_OF_FREE_MEMORY = 0.8;
 
+    /** An empty array of thresholds crashes RMM's native handler. */
+    private static final long[] NEVER = {Long.MAX_VALUE};
+
     private static @Nullable DevicePool current;
 
     private final long capacity;
@@ -107,12 +110,12 @@ public final class DevicePool {
 
         @Override
         public long[] getAllocThresholds() {
-            return new long[0];
+            return NEVER;
         }
 
         @Override
         public long[] getDeallocThresholds() {
-            return new long[0];
+            return NEVER;
         }
 
         @Override
