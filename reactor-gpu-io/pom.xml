@@ -96,5 +96,11 @@
       <version>3.5.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>3.5.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

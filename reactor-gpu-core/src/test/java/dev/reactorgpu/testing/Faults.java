@@ -26,19 +26,14 @@ public final class Faults implements UnaryOperator<Backend> {
 
     @Override
     public Backend apply(Backend real) {
-        return (Backend) Proxy.newProxyInstance(
-                Backend.class.getClassLoader(), new Class<?>[] {Backend.class}, (proxy, method, arguments) -> {
-                    if (ALLOCATING.contains(method.getName()) && countdown.getAndDecrement() == 0) {
-                        real.await();
-                        throw real.isGpu()
-                                ? new OutOfMemoryError("Could not allocate native memory: injected")
-                                : new OutOfMemoryException("injected");
-                    }
-                    try {
-                        return method.invoke(real, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                });
+        return Interceptor.wrap(Backend.class, real, method -> {
+            if (ALLOCATING.contains(method) && countdown.getAndDecrement() == 0) {
+                real.await();
+                if (real.isGpu()) {
+                    throw new OutOfMemoryError("Could not allocate native memory: injected");
+                }
+                throw new OutOfMemoryException("injected");
+            }
+        });
     }
 }

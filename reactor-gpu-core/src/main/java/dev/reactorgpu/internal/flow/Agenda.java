@@ -76,13 +76,10 @@ final class Agenda<O extends Resource> {
 
     /** Starts the waiting tasks among the first {@code count} places. */
     void start(int count) {
-        for (int i = 0; i < Math.min(count, slots.size()); i++) {
+        for (int i = 0; i < Math.min(Math.max(count, 1), slots.size()); i++) {
             Slot<O> slot = slots.get(i);
             Task<O> task = slot.task;
-            if (task != null) {
-                if (!task.tryStart(i == 0)) {
-                    continue;
-                }
+            if (task != null && (i < count || task.isPlanning()) && task.tryStart(i == 0)) {
                 slot.task = null;
                 slot.run = runner.start(task, (result, failure) -> {
                     ended.add(new Ended<>(slot, result, failure));

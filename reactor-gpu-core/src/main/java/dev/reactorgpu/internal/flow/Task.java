@@ -18,6 +18,11 @@ public sealed interface Task<O extends Resource> extends Resource permits Device
         return true;
     }
 
+    /** Whether it only prepares other tasks, and so may run without demand once it is first in its stage's order. */
+    default boolean isPlanning() {
+        return false;
+    }
+
     @Override
     default void close() {}
 }

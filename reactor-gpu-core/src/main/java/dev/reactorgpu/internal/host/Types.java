@@ -81,9 +81,21 @@ public final class Types {
                 type = decimal(decimal.getPrecision(), decimal.getScale());
             }
             case Null, Bool, Int, FloatingPoint, Utf8, Binary, FixedSizeBinary, Time, Timestamp, Duration -> {}
-            default -> throw unsupported(path, type);
-        }
+ default -> throw unsupported(path, type); }
+ if (!hasValidSize(type)) { throw unsupported(path, type); }
         return new Field(name, new FieldType(field.isNullable(), type, null, field.getMetadata()), children);
+    }
+
+    /** Arrow's types take any numbers, and complain only when a vector is made. */
+    private static boolean hasValidSize(ArrowType type) {
+        if (type instanceof ArrowType.Int integer) {
+            return List.of(8, 16, 32, 64).contains(integer.getBitWidth());
+        } else if (type instanceof ArrowType.Time time) {
+            return time.getBitWidth() == (unitsPerSecond(time.getUnit()) <= 1000 ? 32 : 64);
+        } else if (type instanceof ArrowType.Decimal decimal) {
+            return decimal.getPrecision() >= 1 && decimal.getPrecision() <= 76 && Math.abs((long) decimal.getScale()) <= 76;
+        }
+        return !(type instanceof ArrowType.FixedSizeBinary binary) || binary.getByteWidth() > 0;
     }
 
     private static GpuException unsupported(String path, ArrowType type) {

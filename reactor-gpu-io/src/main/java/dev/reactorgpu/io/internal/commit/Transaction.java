@@ -156,7 +156,7 @@ public final class Transaction implements Resource {
 
     /** Waits for this writer's turn, and then settles what dead writers left. */
     private Resource lock() {
-        Resource unlock = () -> folder.storage().delete(folder.file(writer, ControlFolder.LOCK));
+        Resource unlock = this::unlock;
         long start = System.nanoTime();
         for (int attempt = 1; ; attempt++) {
             try (Owned held = new Owned()) {
@@ -181,6 +181,15 @@ public final class Transaction implements Resource {
             }
             requireNotCancelled();
             Pause.randomly(attempt);
+        }
+    }
+
+    /** A failure here must not make a finished commit look failed. The lock ends with the lease in any case. */
+    private void unlock() {
+        try {
+            folder.storage().delete(folder.file(writer, ControlFolder.LOCK));
+        } catch (DatasetException e) {
+            LOG.debug("A lock could not be removed.", e);
         }
     }
 

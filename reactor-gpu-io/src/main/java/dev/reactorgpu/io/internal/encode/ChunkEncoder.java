@@ -204,11 +204,14 @@ public final class ChunkEncoder {
         return statistics;
     }
 
+    /** Float16 counts too, because cuDF reads it as bytes. */
     private long textBytes(List<Shredder.Page> pages) {
+        boolean half = leaf.element().type == Type.FIXED_LEN_BYTE_ARRAY && leaf.element().type_length == 2;
         return pages.stream()
                 .flatMap(page -> page.runs().stream())
-                .filter(run -> run.column().layout().hasOffsets())
-                .mapToLong(run -> run.column().offset(run.to()) - run.column().offset(run.from()))
+                .mapToLong(run -> run.column().layout().hasOffsets()
+                        ? run.column().offset(run.to()) - run.column().offset(run.from())
+                        : half ? 2L * run.count() : 0)
                 .sum();
     }
 }

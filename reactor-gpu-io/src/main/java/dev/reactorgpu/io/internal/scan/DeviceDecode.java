@@ -25,7 +25,7 @@ import org.apache.parquet.format.CompressionCodec;
  */
 record DeviceDecode(Scan scan, List<Piece> pieces, ArrowBuf file, long decodedBytes, Resource claim)
         implements DeviceTask<TableHandle> {
-    private static final long FIXED_SCRATCH = 256 * Sizes.KIB;
+    private static final long FIXED_SCRATCH = 64 * Sizes.KIB;
 
     /** cuDF holds the stored pages, the decompressed pages, two bytes of levels for each value, and the output. */
     static long estimate(List<Piece> pieces, long decodedBytes) {

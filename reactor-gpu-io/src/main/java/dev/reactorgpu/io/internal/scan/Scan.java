@@ -16,6 +16,13 @@ public final class Scan {
     private final Engine engine;
     private final Dataset dataset;
 
+    private interface Planning extends HostTask<TableHandle> {
+        @Override
+        default boolean isPlanning() {
+            return true;
+        }
+    }
+
     private Scan(Engine engine, Dataset dataset) {
         this.engine = engine;
         this.dataset = dataset;
@@ -23,7 +30,7 @@ public final class Scan {
 
     public static Flux<TableHandle> flux(Engine engine, ScanSpec spec) {
         String name = "read of " + spec.locations().get(0) + (spec.locations().size() > 1 ? " and others" : "");
-        HostTask<TableHandle> open = () -> new Scan(engine, new Dataset(spec)).plan(0, false);
+        Planning open = () -> new Scan(engine, new Dataset(spec)).plan(0, false);
         return Stages.source(engine, new Stages.Options(name, Stages.WINDOW, spec.ordered()), () -> open);
     }
 
@@ -56,7 +63,7 @@ public final class Scan {
         }
         boolean any = anyBefore || !tasks.isEmpty();
         if (to < dataset.fileCount()) {
-            tasks.add((HostTask<TableHandle>) () -> plan(to, any));
+            tasks.add((Planning) () -> plan(to, any));
         } else if (!any) {
             HostTable empty = HostTable.empty(dataset.schema(), engine.hostAllocator());
             return Result.of(engine.adopt(empty, dataset.schema(), "an empty read"));

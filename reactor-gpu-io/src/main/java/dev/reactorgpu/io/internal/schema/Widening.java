@@ -21,9 +21,10 @@ public final class Widening {
 
     /** Whether values mean the same in both types. Instants do, whichever zone they are shown in. */
     public static boolean isSame(ArrowType a, ArrowType b) {
-        return a instanceof ArrowType.Timestamp left && b instanceof ArrowType.Timestamp right
-                ? (left.getUnit() == right.getUnit() && (left.getTimezone() == null) == (right.getTimezone() == null))
-                : a.equals(b);
+        if (a instanceof ArrowType.Timestamp left && b instanceof ArrowType.Timestamp right) {
+            return left.getUnit() == right.getUnit() && (left.getTimezone() == null) == (right.getTimezone() == null);
+        }
+        return a.equals(b);
     }
 
     /** Returns null if there is none. Takes types without children. */

@@ -1,0 +1,169 @@
+package dev.reactorgpu.io;
+
+import org.junit.jupiter.api.AfterEach;
+import dev.reactorgpu.BackendKind;
+import org.junit.jupiter.api.BeforeEach;
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.testing.Fields;
+import java.nio.file.Files;
+import reactor.core.publisher.Flux;
+import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.GpuTable;
+import java.io.IOException;
+import java.util.List;
+import reactor.core.publisher.Mono;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.OnBothBackends;
+import java.nio.file.Path;
+import dev.reactorgpu.testing.Rig;
+import software.amazon.awssdk.services.s3.S3AsyncClient;
+import reactor.core.scheduler.Schedulers;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.net.URI;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.async.AsyncRequestBody;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.regions.Region;
+
+/** Runs against the server on loopback whose port is in {@code REACTOR_GPU_TEST_S3_PORT}. {@code .ci/with-s3} starts one. */
+class S3Test {
+    private static final String BUCKET = "test";
+    private static final int LARGE = 3_000_000;
+
+    private final String prefix = UUID.randomUUID().toString();
+    private final String root = "s3://" + BUCKET + "/" + prefix;
+    private int port;
+    private S3AsyncClient client;
+    private S3Options s3;
+
+    @BeforeEach
+    void connect() {
+        assumeTrue(System.getenv("REACTOR_GPU_TEST_S3_PORT") != null, "There is no S3 server");
+        port = Integer.parseInt(System.getenv("REACTOR_GPU_TEST_S3_PORT"));
+        URI endpoint = URI.create("http://127.0.0.1:" + port);
+        s3 = S3Options.defaults().endpoint(endpoint).region("us-east-1").pathStyle().credentials("test", "test-secret", null);
+        client = S3AsyncClient.builder()
+                .endpointOverride(endpoint)
+                .region(Region.US_EAST_1)
+                .forcePathStyle(true)
+                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create("test", "test-secret")))
+                .build();
+        if (client.listBuckets().join().buckets().isEmpty()) {
+            client.createBucket(request -> request.bucket(BUCKET)).join();
+        }
+    }
+
+    @AfterEach
+    void noUploadIsLeftOpen() {
+        if (client != null) {
+            assertThat(uploads()).isEmpty();
+        }
+    }
+
+    private List<MultipartUpload> uploads() {
+        return client.listMultipartUploads(request -> request.bucket(BUCKET).prefix(prefix)).join().uploads();
+    }
+
+    private ParquetSink sink(S3Options options) {
+        return ParquetSink.to(root).s3(options).compression(Compression.NONE).mode(WriteMode.OVERWRITE);
+    }
+
+    private long sum(Rig rig, S3Options options) {
+        return ParquetSource.of(root).s3(options).read(rig.gpu)
+                .as(GpuFlux.use(tables -> tables.map(table -> rig.rows(table).stream().mapToLong(row -> (Long) row.get(0)).sum())))
+                .reduce(0L, Long::sum)
+                .block();
+    }
+
+    @OnBothBackends
+    void aFileOfSeveralPartsIsWrittenWithinTheHostBudgetAndReadInRanges(BackendKind kind) {
+        try (Rig rig = Rig.open(kind, builder -> builder.hostMemory(8 << 20))) {
+            WriteResult result = sink(s3).write(Numbers.tables(rig, 30, LARGE / 30)).block();
+            assertThat(result.files()).singleElement().extracting(WrittenFile::path).asString().startsWith(root + "/part-");
+            assertThat(rig.gpu.stats().spilledToDiskBytes()).as("parts that the host budget could not hold").isPositive();
+            assertThat(sum(rig, s3)).isEqualTo((long) LARGE * (LARGE - 1) / 2);
+        }
+    }
+
+    @Test
+    void moreThanAThousandObjectsAreListed(@TempDir Path folder) throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            byte[] file = Files.readAllBytes(Datasets.put(rig, folder.resolve("f"), Numbers.SCHEMA, List.of(Fields.row(1L))));
+            Flux.range(0, 1100)
+                    .flatMap(i -> Mono.fromFuture(client.putObject(
+                            request -> request.bucket(BUCKET).key(prefix + "/k=" + i % 3 + " é/" + i + ".parquet"), AsyncRequestBody.fromBytes(file))), 8)
+                    .blockLast();
+            assertThat(sum(rig, s3)).isEqualTo(1100);
+            assertThat(rig.rows(ParquetSource.of(root + "/*/7?.parquet").s3(s3).read(rig.gpu))).hasSize(10).contains(Fields.row(1L, "1 é"));
+        }
+    }
+
+    @Test
+    void aCommitStoppedAtAnyStepIsNeverMisreadAndIsSettledByTheNextWrite() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            CommitSteps.stopAtEachStep(rig, root, s3, true);
+        }
+    }
+
+    @Test
+    void simultaneousAppendsAllLand() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Flux.range(0, 4).flatMap(i -> sink(s3).mode(WriteMode.APPEND).write(Numbers.tables(rig, 1, 5))).blockLast();
+            assertThat(sum(rig, s3)).isEqualTo(40);
+        }
+    }
+
+    @Test
+    void aFailedPipelineAbortsItsUploads() {
+        try (Rig rig = Rig.open(BackendKind.CPU, builder -> builder.hostMemory(8 << 20))) {
+            Mono<GpuTable> failure = Mono.<GpuTable>fromCallable(() -> {
+                        Rig.await("an upload has begun", () -> !uploads().isEmpty());
+                        throw new IllegalStateException("late");
+                    })
+                    .subscribeOn(Schedulers.boundedElastic());
+            assertThatThrownBy(sink(s3).write(Numbers.tables(rig, 30, LARGE / 30).concatWith(failure))::block).hasMessage("late");
+            assertThat(s3.settings.storageFor(root).list(root, folder -> true)).isEmpty();
+        }
+    }
+
+    @Test
+    void aBriefFailureIsRetriedAndALastingOneLeavesTheOldDataWhole() throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU);
+                FlakyProxy proxy = new FlakyProxy(port)) {
+            S3Options flaky = s3.endpoint(proxy.endpoint());
+            long expected = (long) LARGE * (LARGE - 1) / 2;
+            proxy.cutAfter(10 << 20, false);
+            sink(flaky).write(Numbers.tables(rig, 30, LARGE / 30)).block();
+            assertThat(proxy.hasRecovered()).isTrue();
+            proxy.cutAfter(10 << 20, false);
+            assertThat(sum(rig, flaky)).isEqualTo(expected);
+            assertThat(proxy.hasRecovered()).isTrue();
+
+            proxy.cutAfter(10 << 20, true);
+            assertThatThrownBy(() -> sum(rig, flaky)).isInstanceOf(DatasetException.class).hasMessageContaining(root + "/part-");
+            proxy.cutAfter(10 << 20, true);
+            assertThatThrownBy(sink(flaky).write(Numbers.tables(rig, 20, LARGE / 30))::block).isInstanceOf(DatasetException.class).hasMessageContaining(root);
+            assertThat(sum(rig, s3)).isEqualTo(expected);
+
+            assertThat(uploads()).isNotEmpty();
+            sink(s3).write(Numbers.tables(rig, 1, 5)).block();
+            assertThat(sum(rig, s3)).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void wrongCredentialsAreAnErrorThatNamesTheDataset() {
+        assertThatThrownBy(ParquetSource.of(root).s3(s3.credentials("test", "wrong", null)).schema()::block)
+                .isInstanceOf(DatasetException.class)
+                .hasMessageContainingAll(root, "403");
+    }
+}
