@@ -45,6 +45,25 @@ public final class CudfSchema {
         };
     }
 
+    /**
+     * Whether the column has required text inside a struct that may be null. cuDF 26.08 leaves the length of such a value
+     * uninitialised where the struct is null, and then crashes (NVIDIA/cudf issue 23655).
+     */
+    public static boolean mishandlesNulls(Binding column) {
+        return mishandlesNulls(column, 0);
+    }
+
+    /** {@code inList} is the definition level from which the nearest list has an element. */
+    private static boolean mishandlesNulls(Binding binding, int inList) {
+        Node node = binding.node();
+        Layout.Kind kind = Layout.of(binding.target()).kind();
+        if (kind == Layout.Kind.BYTES) {
+            return !node.field().isNullable() && node.definition() > inList;
+        }
+        int inner = kind == Layout.Kind.LIST ? node.definition() + 1 : inList;
+        return binding.children().stream().anyMatch(child -> mishandlesNulls(child, inner));
+    }
+
     /** Scratch bytes for each value that cuDF cannot decode straight into its type. */
     public static int conversionBytes(Binding leaf) {
         return leaf.node().leaf().type() == Type.FIXED_LEN_BYTE_ARRAY
