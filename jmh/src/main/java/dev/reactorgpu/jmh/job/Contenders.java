@@ -1,0 +1,149 @@
+package dev.reactorgpu.jmh.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.Compression;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.jmh.job.cudf.CudfLoop;
+import dev.reactorgpu.ops.vector.Centroids;
+import dev.reactorgpu.ops.vector.Vectors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import reactor.core.publisher.Flux;
+
+/** Makes the contenders for one workload. {@code context} opens the context on first use. */
+record Contenders(
+        Workload workload, Path input, Path output, Supplier<GpuContext> context, List<String> commandOptions) {
+    static final String FILE_COPY = "file-copy";
+    static final String OURS = "reactor-gpu";
+    static final String CLUSTER = "reactor-gpu-cluster";
+
+    Contender named(String name) {
+        Runnable check = () -> workload.check(input, output);
+        return switch (name) {
+            case FILE_COPY -> Contender.of(name, true, this::copyFiles, this::compareFiles);
+            case OURS -> Contender.of(name, true, () -> write(Function.identity(), Workload.KEY), check);
+            case CLUSTER -> cluster();
+            case "reactor-gpu-cold" -> Contender.of(name, true, this::runCommand, check);
+            case "jcudf-tuned", "jcudf-defaults" ->
+                Contender.of(
+                        name,
+                        false,
+                        () -> CudfLoop.run(context.get(), Folders.parquetFiles(input), output, name.endsWith("tuned")),
+                        check);
+            case "duckdb" -> Contender.of(name, workload.compresses(), this::duckDb, check);
+            case "pyarrow" ->
+                new Contender(
+                        name,
+                        false,
+                        () -> OptionalDouble.of(
+                                Pyarrow.run(workload.compresses() ? "write" : "write-plain", input, output)),
+                        check);
+            default -> throw new IllegalArgumentException("There is no contender " + name + ".");
+        };
+    }
+
+    private void copyFiles() {
+        Parallel.forEach(Folders.parquetFiles(input), Threads.cores(), file -> {
+            try {
+                Path target = output.resolve(input.relativize(file));
+                Files.createDirectories(requireNonNull(target.getParent()));
+                Files.copy(file, target);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    private void compareFiles() {
+        Parallel.forEach(Folders.parquetFiles(input), Threads.cores(), file -> {
+            try {
+                if (Files.mismatch(file, output.resolve(input.relativize(file))) >= 0) {
+                    throw new IllegalStateException("the copy of " + file + " differs");
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    private void write(Function<Flux<GpuTable>, Flux<GpuTable>> transform, String key) {
+        ParquetSink sink = ParquetSink.to(output)
+                .partitionBy(key)
+                .compression(workload.compresses() ? Compression.SNAPPY : Compression.AUTO);
+        ParquetSource.of(input)
+                .read(context.get())
+                .transform(transform)
+                .as(sink::write)
+                .block();
+    }
+
+    private Contender cluster() {
+        if (!(workload instanceof VectorWorkload vectors)) {
+            throw new IllegalArgumentException(CLUSTER + " needs vectors.");
+        }
+        Centroids centroids = Centroids.of(vectors.centroids());
+        return Contender.of(
+                CLUSTER,
+                true,
+                () -> write(Vectors.nearestCentroid(VectorWorkload.VECTOR, centroids), Vectors.CENTROID),
+                () -> vectors.checkClustered(input, output));
+    }
+
+    /** With the JVM options of the launcher. */
+    private void runCommand() {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-XX:+UseParallelGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                dev.reactorgpu.cli.Main.class.getName(),
+                "copy",
+                input.toString(),
+                output.toString(),
+                "--partition-by",
+                Workload.KEY));
+        command.addAll(commandOptions);
+        execute(command);
+    }
+
+    /** It may reorder rows, and keeps a file open for every key. */
+    private void duckDb() {
+        Sql.run(
+                "SET preserve_insertion_order = false",
+                "SET partitioned_write_max_open_files = 100000",
+                "COPY (FROM " + Sql.files(input) + ") TO " + Sql.literal(output)
+                        + " (FORMAT parquet, PARTITION_BY (key), COMPRESSION "
+                        + (workload.compresses() ? "snappy" : "uncompressed") + ")");
+    }
+
+    /** Returns the standard output. */
+    static String execute(List<String> command) {
+        try {
+            Process process = new ProcessBuilder(command)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+            String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+            if (process.waitFor() != 0) {
+                throw new IllegalStateException(command.get(0) + " failed: " + out);
+            }
+            return out;
+        } catch (IOException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

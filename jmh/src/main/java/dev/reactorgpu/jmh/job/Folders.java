@@ -1,0 +1,56 @@
+package dev.reactorgpu.jmh.job;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and clears benchmark folders. */
+public final class Folders {
+    private Folders() {}
+
+    public static List<Path> parquetFiles(Path folder) {
+        return walk(folder).stream()
+                .filter(path -> path.toString().endsWith(".parquet"))
+                .sorted()
+                .toList();
+    }
+
+    static long bytes(Path folder) {
+        return parquetFiles(folder).stream()
+                .mapToLong(file -> file.toFile().length())
+                .sum();
+    }
+
+    /** Memory-backed where the machine has it. */
+    public static Path newScratch(@Nullable Path parent) throws IOException {
+        Path shared = Path.of("/dev/shm");
+        Path fallback = Files.isWritable(shared) ? shared : Path.of(System.getProperty("java.io.tmpdir"));
+        return Files.createTempDirectory(parent != null ? parent : fallback, "reactor-gpu-benchmark");
+    }
+
+    public static void delete(Path folder) {
+        parquetFiles(folder).parallelStream().forEach(Folders::deleteOne);
+        walk(folder).stream().sorted(Comparator.reverseOrder()).forEach(Folders::deleteOne);
+    }
+
+    private static void deleteOne(Path path) {
+        try {
+            Files.delete(path);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<Path> walk(Path folder) {
+        try (Stream<Path> paths = Files.exists(folder) ? Files.walk(folder) : Stream.empty()) {
+            return paths.toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.reactorgpu.jmh.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class VectorJobTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--text-bytes=20", "--lineitem"})
+    void everyContenderIsRightAtASmallSize(String shape) throws IOException {
+        Path chart = folder.resolve("chart.svg");
+        assertThat(VectorJobCommand.run(
+                        "--rows=4000",
+                        "--width=16",
+                        "--keys=5",
+                        "--backend=cpu",
+                        "--warm-ups=0",
+                        "--runs=1",
+                        shape,
+                        "--chart=" + chart,
+                        "--folder=" + folder))
+                .isZero();
+        assertThat(Files.readString(chart)).contains("file-copy", "reactor-gpu-cold", "duckdb");
+    }
+
+    @Test
+    void theCheckNoticesLostRowsAndChangedVectors() {
+        VectorWorkload workload = new VectorWorkload(100, 4, 2, true, 0, 0, false);
+        Path input = folder.resolve("in");
+        workload.generate(input);
+        Map<String, String> queries = Map.of(
+                "same",
+                "SELECT * FROM %s",
+                "lost",
+                "SELECT * FROM %s LIMIT 99",
+                "changed",
+                "SELECT id, list_reverse(embedding) AS embedding, key FROM %s");
+        queries.forEach((name, query) -> Sql.run("COPY (" + query.formatted(Sql.files(input)) + ") TO "
+                + Sql.literal(folder.resolve(name)) + " (FORMAT parquet, PARTITION_BY (key))"));
+        workload.check(input, folder.resolve("same"));
+        assertThatThrownBy(() -> workload.check(input, folder.resolve("lost"))).hasMessageContaining("checksum");
+        assertThatThrownBy(() -> workload.check(input, folder.resolve("changed")))
+                .hasMessageContaining("is wrong in");
+    }
+}
