@@ -176,7 +176,7 @@ public final class GpuContext implements AutoCloseable {
                 }
             }
             Backend chosen = gpu
-                    ? new CudfBackend(deviceMemory, 2 * settings.transferBytes())
+                    ? new CudfBackend(deviceMemory, settings.pinnedBytes())
                     : new CpuBackend(deviceMemory.orElse(quarter));
             if (backend == BackendKind.AUTO) {
                 LOG.info("Using the {} backend: {}.", gpu ? "GPU" : "CPU", reason);

@@ -1,27 +1,26 @@
 package dev.reactorgpu.cli;
-import static dev.reactorgpu.testing.Fields.FLOAT32;
+
 import static dev.reactorgpu.testing.Fields.DATE;
+import static dev.reactorgpu.testing.Fields.FLOAT32;
 import static dev.reactorgpu.testing.Fields.field;
 import static dev.reactorgpu.testing.Fields.listOf;
-import static dev.reactorgpu.testing.Fields.schema;
 import static dev.reactorgpu.testing.Fields.row;
-
-import java.util.Arrays;
-import dev.reactorgpu.BackendKind;
-import java.util.List;
-import java.util.Locale;
-import dev.reactorgpu.testing.OnBothBackends;
-import dev.reactorgpu.io.ParquetSink;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.reactorgpu.testing.Rig;
-import org.apache.arrow.vector.types.pojo.Schema;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import static dev.reactorgpu.testing.Fields.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
-
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.Rig;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class MainTest {
     @TempDir
@@ -32,13 +31,18 @@ class MainTest {
     private static Outcome run(Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exit = Main.run(new PrintWriter(out), new PrintWriter(err), Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
+        int exit = Main.run(
+                new PrintWriter(out),
+                new PrintWriter(err),
+                Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
         return new Outcome(exit, out.toString(), err.toString());
     }
 
     private Path put(String name, Schema schema, List<List<Object>> rows) {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
-            ParquetSink.to(folder.resolve(name)).write(rig.tables(schema, rows, 10)).block();
+            ParquetSink.to(folder.resolve(name))
+                    .write(rig.tables(schema, rows, 10))
+                    .block();
         }
         return folder.resolve(name);
     }
@@ -46,13 +50,41 @@ class MainTest {
     @OnBothBackends
     void clusterCopyAndShowWorkTogether(BackendKind kind) {
         Rig.open(kind).close();
-        Path in = put("in", schema(field("day", DATE), listOf("v", FLOAT32)), List.of(row(1L, row(3f, 0f)), row(2L, row(0f, 2f))));
+        Path in = put(
+                "in",
+                schema(field("day", DATE), listOf("v", FLOAT32)),
+                List.of(row(1L, row(3f, 0f)), row(2L, row(0f, 2f))));
         Path centroids = put("centroids", schema(listOf("c", FLOAT32)), List.of(row(row(0f, 1f)), row(row(1f, 0f))));
         Path out = folder.resolve("out");
-        assertThat(run("cluster", in, out, "--vector", "v", "--centroids", centroids, "--backend", kind, "--memory", "64m").out())
+        assertThat(run(
+                                "cluster",
+                                in,
+                                out,
+                                "--vector",
+                                "v",
+                                "--centroids",
+                                centroids,
+                                "--backend",
+                                kind,
+                                "--memory",
+                                "64m")
+                        .out())
                 .startsWith("Wrote 2 rows to 2 files")
                 .contains(kind.name().toLowerCase(Locale.ROOT) + " backend", "GB/s", "of 64.0 MiB");
-        assertThat(run("copy", out, out, "--select", "day,v,centroid", "--partition-by", "day", "--mode", "overwrite", "--backend", kind).exit()).isZero();
+        assertThat(run(
+                                "copy",
+                                out,
+                                out,
+                                "--select",
+                                "day,v,centroid",
+                                "--partition-by",
+                                "day",
+                                "--mode",
+                                "overwrite",
+                                "--backend",
+                                kind)
+                        .exit())
+                .isZero();
         assertThat(run("show", out, "--backend", kind).out().lines())
                 .endsWith("day         v           centroid", "1970-01-02  [1.0, 0.0]  1", "1970-01-03  [0.0, 1.0]  0");
     }
@@ -60,14 +92,16 @@ class MainTest {
     @Test
     void theDemoAndTheDoctorSayWhichBackendRunsAndWhy() {
         assertThat(run("demo").out()).contains("backend: ", "Wrote 80,000 rows to 8 files", "centroid=7");
-        assertThat(run("doctor", "--backend", "cpu", "--memory", "1.5g").out()).contains("cpu", "was asked for", "1.5 GiB");
+        assertThat(run("doctor", "--backend", "cpu", "--memory", "1.5g").out())
+                .contains("cpu", "was asked for", "1.5 GiB");
     }
 
     @Test
     void anErrorIsOneLineUnlessTheStackTraceIsAskedFor() {
         Path missing = folder.resolve("missing");
         assertThat(run("copy", missing, folder.resolve("out")))
-                .isEqualTo(new Outcome(1, "", "reactor-gpu: There are no data files at " + missing + "." + System.lineSeparator()));
+                .isEqualTo(new Outcome(
+                        1, "", "reactor-gpu: There are no data files at " + missing + "." + System.lineSeparator()));
         assertThat(run("show", missing, "--stacktrace").err()).contains("\tat ");
         Outcome usage = run("copy", missing, folder, "--memory", "lots");
         assertThat(usage.exit()).isEqualTo(2);
@@ -76,7 +110,8 @@ class MainTest {
 
     @Test
     void theProgressBarFillsAndNeverOverflows() {
-        assertThat(Job.bar(1 << 20, 2 << 20, 1234)).isEqualTo("[###############---------------]  50%  1.0 MiB, 1,234 rows");
+        assertThat(Job.bar(1 << 20, 2 << 20, 1234))
+                .isEqualTo("[###############---------------]  50%  1.0 MiB, 1,234 rows");
         assertThat(Job.bar(5, 0, 0)).startsWith("[" + "#".repeat(30) + "] 100%");
     }
 }

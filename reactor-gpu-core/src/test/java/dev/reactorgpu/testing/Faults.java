@@ -1,8 +1,6 @@
 package dev.reactorgpu.testing;
 
 import dev.reactorgpu.internal.backend.Backend;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;

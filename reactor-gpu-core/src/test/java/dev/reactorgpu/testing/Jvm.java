@@ -1,14 +1,14 @@
 package dev.reactorgpu.testing;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Starts a class of the tests in a JVM of its own. */
 public final class Jvm {
@@ -29,10 +29,13 @@ public final class Jvm {
     /** Runs the process to its end, and shows its output if it fails. */
     public static void assertSucceeds(ProcessBuilder jvm) throws IOException, InterruptedException {
         Path log = Files.createTempFile("jvm", ".log");
-        Process process = jvm.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process process =
+                jvm.redirectErrorStream(true).redirectOutput(log.toFile()).start();
         try {
             boolean ended = process.waitFor(100, TimeUnit.SECONDS);
-            assertThat(ended && process.exitValue() == 0).as(new String(Files.readAllBytes(log), UTF_8)).isTrue();
+            assertThat(ended && process.exitValue() == 0)
+                    .as(new String(Files.readAllBytes(log), UTF_8))
+                    .isTrue();
         } finally {
             process.destroyForcibly();
             Files.delete(log);

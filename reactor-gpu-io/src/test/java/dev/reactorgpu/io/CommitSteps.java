@@ -1,23 +1,22 @@
 package dev.reactorgpu.io;
+
 import static dev.reactorgpu.testing.Fields.INT64;
 import static dev.reactorgpu.testing.Fields.STRING;
 import static dev.reactorgpu.testing.Fields.field;
-import static dev.reactorgpu.testing.Fields.schema;
 import static dev.reactorgpu.testing.Fields.row;
-
-import dev.reactorgpu.error.DatasetException;
-import java.util.HashSet;
-import java.util.List;
-import reactor.core.publisher.Mono;
-import dev.reactorgpu.testing.Rig;
-import org.apache.arrow.vector.types.pojo.Schema;
-import java.util.Set;
-import dev.reactorgpu.io.internal.storage.Storage;
-import dev.reactorgpu.io.internal.storage.StoredFile;
-import java.util.function.Supplier;
+import static dev.reactorgpu.testing.Fields.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
-
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
+import dev.reactorgpu.testing.Rig;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.types.pojo.Schema;
+import reactor.core.publisher.Mono;
 
 /** Stops an overwrite at each change to its storage in turn, and checks what readers and the next writer make of it. */
 final class CommitSteps {
@@ -29,8 +28,10 @@ final class CommitSteps {
 
     static void stopAtEachStep(Rig rig, String root, S3Options s3, boolean forever) {
         Storage storage = s3.settings.storageFor(root);
-        ParquetSink sink = ParquetSink.to(root).s3(s3).partitionBy("k").maxOpenFiles(1).mode(WriteMode.OVERWRITE);
-        Supplier<List<List<Object>>> stored = () -> rig.rows(ParquetSource.of(root).s3(s3).read(rig.gpu));
+        ParquetSink sink =
+                ParquetSink.to(root).s3(s3).partitionBy("k").maxOpenFiles(1).mode(WriteMode.OVERWRITE);
+        Supplier<List<List<Object>>> stored =
+                () -> rig.rows(ParquetSource.of(root).s3(s3).read(rig.gpu));
         Set<List<Object>> outcomes = new HashSet<>();
         for (int step = 0; ; step++) {
             sink.write(rig.tables(SCHEMA, OLD, 2)).block();
@@ -42,12 +43,18 @@ final class CommitSteps {
                     .block();
             boolean cutOff = failure.contains("cut off");
             List<List<Object>> seen = stored.get();
-            assertThat(seen).as("step %d: %s", step, failure).isIn(failure.isEmpty() ? List.of(NEW) : cutOff ? List.of(OLD, NEW) : List.of(OLD));
+            assertThat(seen)
+                    .as("step %d: %s", step, failure)
+                    .isIn(failure.isEmpty() ? List.of(NEW) : cutOff ? List.of(OLD, NEW) : List.of(OLD));
 
             sink.mode(WriteMode.APPEND).write(rig.tables(SCHEMA, List.of(), 1)).block();
             List<List<Object>> settled = stored.get();
             assertThat(settled).as("step %d: %s", step, failure).isEqualTo(cutOff ? NEW : seen);
-            assertThat(storage.list(root, folder -> true)).as("step %d", step).extracting(StoredFile::name).hasSize(3).contains("_SUCCESS");
+            assertThat(storage.list(root, folder -> true))
+                    .as("step %d", step)
+                    .extracting(StoredFile::name)
+                    .hasSize(3)
+                    .contains("_SUCCESS");
             outcomes.add(List.of(seen, settled));
             if (!failing.hasFailed()) {
                 assertThat(outcomes).hasSize(forever ? 3 : 2);

@@ -1,25 +1,25 @@
 package dev.reactorgpu.io;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Consumer;
 import java.nio.file.DirectoryStream;
-import org.apache.parquet.format.FileMetaData;
 import java.nio.file.Files;
-import reactor.core.publisher.Flux;
-import dev.reactorgpu.io.internal.format.Footer;
-import java.io.IOException;
-import java.util.List;
 import java.nio.file.NoSuchFileException;
-import dev.reactorgpu.testing.Numbers;
 import java.nio.file.Path;
-import dev.reactorgpu.testing.Rig;
-import org.apache.arrow.vector.types.pojo.Schema;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.parquet.format.FileMetaData;
+import reactor.core.publisher.Flux;
 
 /** Writes and inspects datasets for tests. */
 final class Datasets {
@@ -28,7 +28,9 @@ final class Datasets {
     /** Writes the rows as one file with this very name. */
     static Path put(Rig rig, Path file, Schema schema, List<List<Object>> rows) throws IOException {
         Path scratch = Files.createDirectories(file.getParent()).resolve(".scratch");
-        WriteResult result = ParquetSink.to(scratch).write(Flux.just(rig.table(schema, rows))).block();
+        WriteResult result = ParquetSink.to(scratch)
+                .write(Flux.just(rig.table(schema, rows)))
+                .block();
         Files.move(Path.of(result.files().get(0).path()), file, StandardCopyOption.REPLACE_EXISTING);
         Files.delete(scratch.resolve("_SUCCESS"));
         Files.delete(scratch);
@@ -37,7 +39,10 @@ final class Datasets {
 
     /** Files of consecutive numbers, with one row group each. */
     static Path numbers(Rig rig, Path folder, int files, int rowsInFile) {
-        ParquetSink.to(folder).maxFileRows(rowsInFile).write(Numbers.tables(rig, files, rowsInFile)).block();
+        ParquetSink.to(folder)
+                .maxFileRows(rowsInFile)
+                .write(Numbers.tables(rig, files, rowsInFile))
+                .block();
         return folder;
     }
 
@@ -47,7 +52,10 @@ final class Datasets {
             return List.of();
         }
         try (Stream<Path> paths = Files.walk(folder)) {
-            return paths.skip(1).map(path -> folder.relativize(path).toString()).sorted().toList();
+            return paths.skip(1)
+                    .map(path -> folder.relativize(path).toString())
+                    .sorted()
+                    .toList();
         }
     }
 

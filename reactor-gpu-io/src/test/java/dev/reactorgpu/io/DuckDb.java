@@ -1,30 +1,29 @@
 package dev.reactorgpu.io;
 
-import java.util.ArrayList;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.stream.Collectors;
+import java.security.Timestamp;
+import java.sql.Array;
 import java.sql.Connection;
-import java.util.Date;
 import java.sql.DriverManager;
-import java.time.Duration;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.memory.util.Float16;
-import java.util.stream.IntStream;
-import dev.reactorgpu.internal.host.Layout;
-import java.util.List;
-import java.util.Map;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import org.apache.arrow.vector.types.pojo.Schema;
+import java.sql.Statement;
 import java.sql.Struct;
 import java.sql.Time;
-import java.security.Timestamp;
-import dev.reactorgpu.internal.host.Types;
-
-import java.sql.Array;
-import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.util.Float16;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** An independent reader and writer. */
 final class DuckDb implements AutoCloseable {
@@ -67,19 +66,31 @@ final class DuckDb implements AutoCloseable {
     private static String expression(String value, Field field, int depth) {
         List<Field> children = field.getChildren();
         return switch (field.getType().getTypeID()) {
-            case List, Map -> "list_transform(%s, lambda x%d: %s)".formatted(
-                    field.getType() instanceof ArrowType.Map ? "map_entries(" + value + ")" : value,
-                    depth,
-                    expression("x" + depth, children.get(0), depth + 1));
-            case Struct -> IntStream.range(0, children.size())
-                    .mapToObj(i -> "f" + i + " := " + expression("(" + value + ")." + quote(children.get(i).getName()), children.get(i), depth))
-                    .collect(Collectors.joining(", ", "CASE WHEN " + value + " IS NOT NULL THEN struct_pack(", ") END"));
+            case List, Map ->
+                "list_transform(%s, lambda x%d: %s)"
+                        .formatted(
+                                field.getType() instanceof ArrowType.Map ? "map_entries(" + value + ")" : value,
+                                depth,
+                                expression("x" + depth, children.get(0), depth + 1));
+            case Struct ->
+                IntStream.range(0, children.size())
+                        .mapToObj(i -> "f" + i + " := "
+                                + expression(
+                                        "(" + value + ")."
+                                                + quote(children.get(i).getName()),
+                                        children.get(i),
+                                        depth))
+                        .collect(Collectors.joining(
+                                ", ", "CASE WHEN " + value + " IS NOT NULL THEN struct_pack(", ") END"));
             case Int, Decimal, Duration -> value + "::VARCHAR";
             case Binary, FixedSizeBinary -> "lower(hex(" + value + "))";
             case Date -> "(" + value + " - DATE '1970-01-01')::VARCHAR";
             case Time -> "(epoch_us(" + value + ") // " + (Layout.of(field).width() == 4 ? 1000 : 1) + ")::VARCHAR";
-            case Timestamp -> "(epoch_us(%s) // %d)::VARCHAR".formatted(
-                    value, 1_000_000 / Types.unitsPerSecond(((ArrowType.Timestamp) field.getType()).getUnit()));
+            case Timestamp ->
+                "(epoch_us(%s) // %d)::VARCHAR"
+                        .formatted(
+                                value,
+                                1_000_000 / Types.unitsPerSecond(((ArrowType.Timestamp) field.getType()).getUnit()));
             default -> value;
         };
     }
@@ -90,7 +101,8 @@ final class DuckDb implements AutoCloseable {
         } else if (value instanceof Array || value instanceof java.sql.Struct) {
             List<Object> parts = new ArrayList<>();
             boolean list = value instanceof Array;
-            for (Object part : list ? (Object[]) ((Array) value).getArray() : ((java.sql.Struct) value).getAttributes()) {
+            for (Object part :
+                    list ? (Object[]) ((Array) value).getArray() : ((java.sql.Struct) value).getAttributes()) {
                 parts.add(value(part, field.getChildren().get(list ? 0 : parts.size())));
             }
             return parts;

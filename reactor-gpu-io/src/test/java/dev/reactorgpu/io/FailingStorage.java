@@ -1,14 +1,10 @@
 package dev.reactorgpu.io;
 
-import dev.reactorgpu.testing.Interceptor;
-
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.reactorgpu.error.DatasetException;
-import java.util.Set;
 import dev.reactorgpu.io.internal.storage.Storage;
-
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
+import dev.reactorgpu.testing.Interceptor;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Storage whose changes fail from some point on, as if the process had died, or just once, as if the disk had been full. */
 final class FailingStorage {
@@ -28,7 +24,13 @@ final class FailingStorage {
     }
 
     Storage wrap(Storage real) {
-        return Interceptor.wrap(Storage.class, real, this::count, result -> result instanceof Storage.Staged staged ? Interceptor.wrap(Storage.Staged.class, staged, this::count) : result);
+        return Interceptor.wrap(
+                Storage.class,
+                real,
+                this::count,
+                result -> result instanceof Storage.Staged staged
+                        ? Interceptor.wrap(Storage.Staged.class, staged, this::count)
+                        : result);
     }
 
     private void count(String method) {

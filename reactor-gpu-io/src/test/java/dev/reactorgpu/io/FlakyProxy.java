@@ -1,14 +1,14 @@
 package dev.reactorgpu.io;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import dev.reactorgpu.internal.util.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import dev.reactorgpu.internal.util.Threads;
 import java.net.URI;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Passes loopback connections on to a server, and can cut them all once some bytes have gone through. */
 final class FlakyProxy implements AutoCloseable {

@@ -1,45 +1,42 @@
 package dev.reactorgpu.io;
-import static dev.reactorgpu.testing.Fields.STRING;
+
 import static dev.reactorgpu.testing.Fields.MICROS;
 import static dev.reactorgpu.testing.Fields.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.Arrays;
 import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.io.internal.format.Codecs;
+import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import dev.reactorgpu.io.internal.format.Codecs;
-import java.util.Collections;
-import org.apache.parquet.format.CompressionCodec;
-import java.util.function.Consumer;
-import dev.reactorgpu.error.DatasetException;
-import org.apache.parquet.format.FieldRepetitionType;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.stream.LongStream;
-import dev.reactorgpu.testing.OnBothBackends;
 import java.nio.file.Path;
-import java.util.Random;
-import dev.reactorgpu.testing.Rig;
-import org.apache.parquet.format.SchemaElement;
 import java.nio.file.StandardOpenOption;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-
-
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Files as other writers make them. */
 class ForeignFilesTest {
@@ -67,20 +64,27 @@ class ForeignFilesTest {
                         options -> options.withWriterVersion(ParquetProperties.WriterVersion.values()[bits & 1])
                                 .withDictionaryEncoding((bits & 2) != 0)
                                 .withByteStreamSplitEncoding((bits & 4) != 0)
-                                .withCompressionCodec(bits % 3 == 0 ? CompressionCodecName.GZIP : CompressionCodecName.SNAPPY)
+                                .withCompressionCodec(
+                                        bits % 3 == 0 ? CompressionCodecName.GZIP : CompressionCodecName.SNAPPY)
                                 .withPageRowCountLimit(700),
                         2000,
                         (row, n) -> fill(row, n, random));
-                assertThat(read(rig, file)).as("variant " + variant)
-                        .isEqualTo(ParquetJava.read(file.toString(), ParquetSource.of(file).schema().block()));
+                assertThat(read(rig, file))
+                        .as("variant " + variant)
+                        .isEqualTo(ParquetJava.read(
+                                file.toString(), ParquetSource.of(file).schema().block()));
             }
             // Decimals of varying length are the host's job.
             assertThat(rig.gpu.stats().hostDecodedRowGroups()).isEqualTo(kind == BackendKind.GPU ? 8 : 0);
             for (int variant = 0; variant < 8; variant++) {
                 Path file = folder.resolve(variant + ".parquet");
-                assertThat(rig.rows(ParquetSource.of(file).select("v", "w", "x", "s", "d", "f", "l", "i", "b").read(rig.gpu)))
+                assertThat(rig.rows(ParquetSource.of(file)
+                                .select("v", "w", "x", "s", "d", "f", "l", "i", "b")
+                                .read(rig.gpu)))
                         .isEqualTo(read(rig, file).stream()
-                                .map(row -> IntStream.of(9, 8, 6, 5, 4, 3, 2, 1, 0).mapToObj(row::get).toList())
+                                .map(row -> IntStream.of(9, 8, 6, 5, 4, 3, 2, 1, 0)
+                                        .mapToObj(row::get)
+                                        .toList())
                                 .toList());
             }
         }
@@ -97,7 +101,10 @@ class ForeignFilesTest {
                     .append("d", n % 20 / 4.0)
                     .append("s", "prefix-" + n / 30)
                     .append("x", Binary.fromString(String.format("%03d", n % 50)))
-                    .append("m", Binary.fromConstantByteArray(BigInteger.valueOf(-31L * n).toByteArray()))
+                    .append(
+                            "m",
+                            Binary.fromConstantByteArray(
+                                    BigInteger.valueOf(-31L * n).toByteArray()))
                     .append("w", Binary.fromConstantByteArray(wide));
             Group list = row.addGroup("v");
             IntStream.range(0, n % 4).forEach(i -> list.addGroup("list").append("element", i));
@@ -110,9 +117,14 @@ class ForeignFilesTest {
                 DuckDb duckDb = new DuckDb()) {
             for (String codec : List.of("uncompressed", "snappy", "gzip", "zstd", "brotli", "lz4_raw")) {
                 Path file = folder.resolve(codec);
-                duckDb.run("COPY (SELECT i, 'row ' || i AS s, [i / 2, NULL] AS v FROM range(3000) t(i)) TO '%s' (FORMAT parquet, COMPRESSION %s, PARQUET_VERSION V2)".formatted(file, codec));
-                assertThat(read(rig, file)).as(codec)
-                        .isEqualTo(LongStream.range(0, 3000).mapToObj(i -> row(i, "row " + i, row(i / 2.0, null))).toList());
+                duckDb.run(
+                        "COPY (SELECT i, 'row ' || i AS s, [i / 2, NULL] AS v FROM range(3000) t(i)) TO '%s' (FORMAT parquet, COMPRESSION %s, PARQUET_VERSION V2)"
+                                .formatted(file, codec));
+                assertThat(read(rig, file))
+                        .as(codec)
+                        .isEqualTo(LongStream.range(0, 3000)
+                                .mapToObj(i -> row(i, "row " + i, row(i / 2.0, null)))
+                                .toList());
             }
         }
     }
@@ -121,9 +133,12 @@ class ForeignFilesTest {
     void legacyLz4IsReadWithAndWithoutHadoopsFrames() {
         // One sequence of five literals.
         byte[] block = {0x50, 'h', 'e', 'l', 'l', 'o'};
-        ByteBuffer framed = ByteBuffer.allocate(14).putInt(5).putInt(6).put(block).flip();
+        ByteBuffer framed =
+                ByteBuffer.allocate(14).putInt(5).putInt(6).put(block).flip();
         for (ByteBuffer page : List.of(framed, ByteBuffer.wrap(block))) {
-            assertThat(UTF_8.decode(Codecs.decompress(CompressionCodec.LZ4, page, 5)).toString()).isEqualTo("hello");
+            assertThat(UTF_8.decode(Codecs.decompress(CompressionCodec.LZ4, page, 5))
+                            .toString())
+                    .isEqualTo("hello");
         }
     }
 
@@ -142,16 +157,26 @@ class ForeignFilesTest {
                 row.addGroup("tuple").addGroup("tuple_tuple").append("a", 4);
                 row.addGroup("deep").addGroup("array").append("array", 5).append("array", 6);
                 row.addGroup("old").addGroup("map").append("key", "k").append("value", 7);
-                row.append("time", new NanoTime((int) (2_440_588 + LocalDate.of(9999, 12, 31).toEpochDay()), 1_234_567));
+                row.append(
+                        "time",
+                        new NanoTime(
+                                (int) (2_440_588 + LocalDate.of(9999, 12, 31).toEpochDay()), 1_234_567));
             }
         });
         try (Rig rig = Rig.open(kind)) {
             long micros = LocalDate.of(9999, 12, 31).toEpochDay() * 86_400_000_000L + 1234;
             assertThat(read(rig, file))
                     .containsExactly(
-                            row(row(1L, 2L), row(3L), List.of(row(4L)), List.of(row(5L, 6L)), List.of(row("k", 7L)), micros),
+                            row(
+                                    row(1L, 2L),
+                                    row(3L),
+                                    List.of(row(4L)),
+                                    List.of(row(5L, 6L)),
+                                    List.of(row("k", 7L)),
+                                    micros),
                             row(List.of(), null, null, null, null, null));
-            assertThat(ParquetSource.of(file).schema().block().findField("time").getType()).isEqualTo(MICROS);
+            assertThat(ParquetSource.of(file).schema().block().findField("time").getType())
+                    .isEqualTo(MICROS);
             assertThat(rig.gpu.stats().hostDecodedRowGroups()).isZero();
         }
     }
@@ -163,15 +188,27 @@ class ForeignFilesTest {
             Path file = folder.resolve("in.parquet");
             duckDb.run("COPY (SELECT uuid() AS id, INTERVAL 1 DAY AS gap) TO '" + file + "'");
             assertThatThrownBy(() -> read(rig, file)).hasMessageContainingAll("\"gap\"", "in.parquet", "INTERVAL");
-            WriteResult copy = ParquetSink.to(folder.resolve("out")).write(ParquetSource.of(file).select("id").read(rig.gpu)).block();
-            assertThat(Datasets.footer(copy.files().get(0).path()).schema.get(1).logicalType.isSetUUID()).isTrue();
+            WriteResult copy = ParquetSink.to(folder.resolve("out"))
+                    .write(ParquetSource.of(file).select("id").read(rig.gpu))
+                    .block();
+            assertThat(Datasets.footer(copy.files().get(0).path())
+                            .schema
+                            .get(1)
+                            .logicalType
+                            .isSetUUID())
+                    .isTrue();
         }
     }
 
     @OnBothBackends
     void brokenEncryptedAndOversizedFilesAreRefusedByName(BackendKind kind) throws IOException {
         try (Rig rig = Rig.open(kind)) {
-            Path file = ParquetJava.write(folder.resolve("bad.parquet"), "required int64 n;", options -> options, 1000, (row, n) -> row.append("n", (long) n));
+            Path file = ParquetJava.write(
+                    folder.resolve("bad.parquet"),
+                    "required int64 n;",
+                    options -> options,
+                    1000,
+                    (row, n) -> row.append("n", (long) n));
             byte[] good = Files.readAllBytes(file);
             Consumer<String> refused = reason -> assertThatThrownBy(() -> read(rig, file))
                     .isInstanceOf(DatasetException.class)
@@ -181,22 +218,34 @@ class ForeignFilesTest {
             refused.accept("empty");
             Files.write(file, Arrays.copyOf(good, good.length - 20));
             refused.accept("truncated");
-            Files.write(file, ByteBuffer.wrap(good.clone()).put(good.length - 1, (byte) 'E').array());
+            Files.write(
+                    file,
+                    ByteBuffer.wrap(good.clone())
+                            .put(good.length - 1, (byte) 'E')
+                            .array());
             refused.accept("encrypted");
             Files.write(file, ByteBuffer.wrap(good.clone()).put(500, (byte) 99).array());
             refused.accept("checksum");
 
             Files.write(file, good);
-            Datasets.editFooter(file, footer -> footer.row_groups.get(0).columns.get(0).setEncrypted_column_metadata(new byte[1]));
+            Datasets.editFooter(
+                    file, footer -> footer.row_groups.get(0).columns.get(0).setEncrypted_column_metadata(new byte[1]));
             refused.accept("column \"n\"");
 
             Files.write(file, good);
-            SchemaElement group = new SchemaElement("deep").setNum_children(1).setRepetition_type(FieldRepetitionType.REQUIRED);
+            SchemaElement group =
+                    new SchemaElement("deep").setNum_children(1).setRepetition_type(FieldRepetitionType.REQUIRED);
             Datasets.editFooter(file, footer -> footer.schema.addAll(1, Collections.nCopies(100_000, group)));
             refused.accept("more than 32 levels");
 
             try (FileChannel sparse = FileChannel.open(file, StandardOpenOption.WRITE)) {
-                sparse.write(ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putInt(100 << 20).put("PAR1".getBytes(UTF_8)).flip(), 101 << 20);
+                sparse.write(
+                        ByteBuffer.allocate(8)
+                                .order(ByteOrder.LITTLE_ENDIAN)
+                                .putInt(100 << 20)
+                                .put("PAR1".getBytes(UTF_8))
+                                .flip(),
+                        101 << 20);
             }
             refused.accept("limit is 64.0 MiB");
         }

@@ -1,27 +1,26 @@
 package dev.reactorgpu.io;
+
 import static dev.reactorgpu.testing.Fields.FLOAT32;
 import static dev.reactorgpu.testing.Fields.listOf;
 import static dev.reactorgpu.testing.Fields.schema;
-
-import dev.reactorgpu.BackendKind;
-import ai.rapids.cudf.ColumnView;
-import ai.rapids.cudf.Cuda;
-import java.io.File;
-import reactor.core.publisher.Flux;
-import dev.reactorgpu.GpuTable;
-import dev.reactorgpu.Internals;
-import java.util.List;
-import java.nio.file.Path;
-import dev.reactorgpu.testing.Rig;
-import java.util.SplittableRandom;
-import ai.rapids.cudf.Table;
-import dev.reactorgpu.internal.host.TableBuilder;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.Cuda;
+import ai.rapids.cudf.Table;
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.host.TableBuilder;
+import dev.reactorgpu.testing.Rig;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Flux;
 
 class HugeFileTest {
     private static final int ROWS = 100_000;
@@ -31,14 +30,26 @@ class HugeFileTest {
     @Test
     void aFileWithMoreListElementsThanCudfHoldsBecomesFilesThatItReadsWhole(@TempDir Path folder) {
         Rig.assumeGpu();
-        assumeTrue(folder.toFile().getUsableSpace() > 24L << 30 && Cuda.memGetInfo().free > 40L << 30, "There is too little room");
-        try (Rig rig = Rig.open(BackendKind.GPU, builder -> builder.deviceMemory(36L << 30).streams(16));
+        assumeTrue(
+                folder.toFile().getUsableSpace() > 24L << 30 && Cuda.memGetInfo().free > 40L << 30,
+                "There is too little room");
+        try (Rig rig = Rig.open(
+                        BackendKind.GPU,
+                        builder -> builder.deviceMemory(36L << 30).streams(16));
                 GpuTable batch = vectors(rig)) {
-            ParquetSink unlimited = ParquetSink.to(folder.resolve("in")).maxFileSize(1L << 40).maxFileValues(Long.MAX_VALUE);
-            assertThat(unlimited.write(Flux.range(0, BATCHES).map(i -> batch.share())).block().files()).hasSize(1);
+            ParquetSink unlimited =
+                    ParquetSink.to(folder.resolve("in")).maxFileSize(1L << 40).maxFileValues(Long.MAX_VALUE);
+            assertThat(unlimited
+                            .write(Flux.range(0, BATCHES).map(i -> batch.share()))
+                            .block()
+                            .files())
+                    .hasSize(1);
             assertThat((long) BATCHES * ROWS * WIDTH).isGreaterThan(1L << 31);
 
-            WriteResult copy = ParquetSink.to(folder.resolve("out")).maxFileSize(1L << 40).write(ParquetSource.of(folder.resolve("in")).read(rig.gpu)).block();
+            WriteResult copy = ParquetSink.to(folder.resolve("out"))
+                    .maxFileSize(1L << 40)
+                    .write(ParquetSource.of(folder.resolve("in")).read(rig.gpu))
+                    .block();
             assertThat(copy.files()).hasSize(2);
             assertThat(copy.rowCount()).isEqualTo((long) BATCHES * ROWS);
             assertThat(rig.gpu.stats().hostDecodedRowGroups()).isZero();
@@ -60,7 +71,8 @@ class HugeFileTest {
                 }
                 table.column(0).endRow();
             }
-            return Internals.publish(Internals.engine(rig.gpu).adopt(table.build(ROWS), schema(listOf("v", FLOAT32)), "the test"));
+            return Internals.publish(
+                    Internals.engine(rig.gpu).adopt(table.build(ROWS), schema(listOf("v", FLOAT32)), "the test"));
         }
     }
 }

@@ -1,29 +1,29 @@
 package dev.reactorgpu.io;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.reactorgpu.BackendKind;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
-import java.util.Collections;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.testing.Fields;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.reactorgpu.testing.Jvm;
-import java.util.List;
 import dev.reactorgpu.testing.Numbers;
-import java.nio.file.Path;
-import java.util.Random;
 import dev.reactorgpu.testing.RandomTables;
 import dev.reactorgpu.testing.Rig;
-import org.apache.arrow.vector.types.pojo.Schema;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.zip.CRC32;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.column.ParquetProperties;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Damaged files give rows or an error that names them. It runs in a small heap, so that a huge allocation would show. */
 class MutationTest {
@@ -64,10 +64,21 @@ class MutationTest {
         List<byte[]> samples = new ArrayList<>();
         for (int seed = 0; seed < 8; seed++) {
             RandomTables random = new RandomTables(seed);
-            Schema schema = new Schema(Stream.concat(random.schema().getFields().stream(), Stream.of(Fields.field("k", Fields.INT32))).toList());
-            List<List<Object>> rows = random.rows(schema, 60).stream().map(row -> Stream.concat(row.stream().limit(row.size() - 1), Stream.of(1L)).toList()).toList();
-            ParquetSink sink = ParquetSink.to(folder.resolve("sample" + seed)).partitionBy("k").compression(Compression.values()[seed % 3 + 1]);
-            samples.add(Files.readAllBytes(Path.of(sink.write(rig.tables(schema, rows, 60)).block().files().get(0).path())));
+            Schema schema = new Schema(
+                    Stream.concat(random.schema().getFields().stream(), Stream.of(Fields.field("k", Fields.INT32)))
+                            .toList());
+            List<List<Object>> rows = random.rows(schema, 60).stream()
+                    .map(row -> Stream.concat(row.stream().limit(row.size() - 1), Stream.of(1L))
+                            .toList())
+                    .toList();
+            ParquetSink sink = ParquetSink.to(folder.resolve("sample" + seed))
+                    .partitionBy("k")
+                    .compression(Compression.values()[seed % 3 + 1]);
+            samples.add(Files.readAllBytes(Path.of(sink.write(rig.tables(schema, rows, 60))
+                    .block()
+                    .files()
+                    .get(0)
+                    .path())));
         }
         Path deltas = ParquetJava.write(
                 folder.resolve("deltas"),
@@ -77,7 +88,10 @@ class MutationTest {
                         .withByteStreamSplitEncoding(true)
                         .withPageWriteChecksumEnabled(false),
                 40,
-                (row, n) -> row.append("n", 7L * n * n).append("s", "text" + n).append("d", n / 3.0).append("b", n % 3 == 0));
+                (row, n) -> row.append("n", 7L * n * n)
+                        .append("s", "text" + n)
+                        .append("d", n / 3.0)
+                        .append("b", n % 3 == 0));
         samples.addAll(Collections.nCopies(3, Files.readAllBytes(deltas)));
         return samples;
     }
@@ -108,7 +122,8 @@ class MutationTest {
             checksum.update((round % 2 == 0 ? damaged : body).getBytes(UTF_8));
             Files.writeString(journal, damaged + "end " + Long.toHexString(checksum.getValue()) + "\n");
             try {
-                assertThat(Numbers.read(rig, ParquetSource.of(dataset).read(rig.gpu))).containsExactly(1);
+                assertThat(Numbers.read(rig, ParquetSource.of(dataset).read(rig.gpu)))
+                        .containsExactly(1);
             } catch (DatasetException e) {
                 assertThat(e).hasMessageContaining("w.journal");
                 refused++;

@@ -1,20 +1,19 @@
 package dev.reactorgpu.io;
 
-import java.util.ArrayList;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import dev.reactorgpu.internal.host.Layout;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import org.apache.arrow.vector.types.pojo.Field;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.reactorgpu.internal.host.Layout;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
-import java.nio.file.Path;
-import org.apache.arrow.vector.types.pojo.Schema;
 import java.util.function.UnaryOperator;
-
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -37,11 +36,16 @@ final class ParquetJava {
     private ParquetJava() {}
 
     static Path write(
-            Path file, String message, UnaryOperator<ExampleParquetWriter.Builder> options, int rows, ObjIntConsumer<Group> fill)
+            Path file,
+            String message,
+            UnaryOperator<ExampleParquetWriter.Builder> options,
+            int rows,
+            ObjIntConsumer<Group> fill)
             throws IOException {
         MessageType type = MessageTypeParser.parseMessageType("message m {" + message + "}");
-        try (ParquetWriter<Group> writer = options.apply(
-                        ExampleParquetWriter.builder(new LocalOutputFile(file)).withConf(CONFIGURATION).withType(type))
+        try (ParquetWriter<Group> writer = options.apply(ExampleParquetWriter.builder(new LocalOutputFile(file))
+                        .withConf(CONFIGURATION)
+                        .withType(type))
                 .build()) {
             for (int row = 0; row < rows; row++) {
                 Group group = new SimpleGroup(type);
@@ -76,7 +80,9 @@ final class ParquetJava {
     }
 
     private static List<Object> values(Group group, List<Field> fields) {
-        return IntStream.range(0, fields.size()).mapToObj(i -> value(group, i, fields.get(i))).toList();
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> value(group, i, fields.get(i)))
+                .toList();
     }
 
     private static Object value(Group group, int index, Field field) {
@@ -113,7 +119,8 @@ final class ParquetJava {
     private static Object bytes(Binary value, Field field) {
         return switch (field.getType().getTypeID()) {
             case Utf8 -> value.toStringUsingUTF8();
-            case Decimal -> new BigDecimal(new BigInteger(value.getBytes()), ((ArrowType.Decimal) field.getType()).getScale());
+            case Decimal ->
+                new BigDecimal(new BigInteger(value.getBytes()), ((ArrowType.Decimal) field.getType()).getScale());
             case FloatingPoint -> (long) value.get2BytesLittleEndian();
             default -> HexFormat.of().formatHex(value.getBytes());
         };

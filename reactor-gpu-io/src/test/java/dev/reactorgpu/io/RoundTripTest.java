@@ -1,39 +1,37 @@
 package dev.reactorgpu.io;
+
 import static dev.reactorgpu.testing.Fields.FLOAT32;
 import static dev.reactorgpu.testing.Fields.STRING;
 import static dev.reactorgpu.testing.Fields.field;
 import static dev.reactorgpu.testing.Fields.listOf;
-import static dev.reactorgpu.testing.Fields.schema;
 import static dev.reactorgpu.testing.Fields.row;
+import static dev.reactorgpu.testing.Fields.schema;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import dev.reactorgpu.BackendKind;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
-import java.util.function.Function;
-import java.util.HexFormat;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import dev.reactorgpu.internal.host.Layout;
-import java.util.List;
-import java.util.Objects;
+import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.testing.OnBothBackends;
-import java.nio.file.Path;
-import java.util.Random;
 import dev.reactorgpu.testing.RandomTables;
 import dev.reactorgpu.testing.Rig;
-import org.apache.arrow.vector.types.pojo.Schema;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.reactorgpu.internal.host.Types;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-
-
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.junit.jupiter.api.io.TempDir;
 
 class RoundTripTest {
     /** DuckDB reads the widest decimals as doubles, and cuts zoned nanoseconds. */
@@ -54,15 +52,23 @@ class RoundTripTest {
                 RandomTables random = new RandomTables(seed, forDuckDb ? FOR_DUCKDB : RandomTables.SCALARS);
                 Schema schema = random.schema();
                 List<List<Object>> rows = random.rows(schema, new int[] {0, 1, 40, 300, 1500}[seed % 5]);
-                ParquetSink first = ParquetSink.to(folder.resolve("a" + seed)).compression(Compression.values()[seed / 2 % 4]);
-                first.maxFileRows(1000).write(rig.tables(schema, rows, 7 + seed)).block();
+                ParquetSink first =
+                        ParquetSink.to(folder.resolve("a" + seed)).compression(Compression.values()[seed / 2 % 4]);
+                first.maxFileRows(1000)
+                        .write(rig.tables(schema, rows, 7 + seed))
+                        .block();
 
                 ParquetSource source = ParquetSource.of(folder.resolve("a" + seed));
                 String what = "seed " + seed + " " + schema;
                 assertThat(source.schema().block()).as(what).isEqualTo(schema);
                 assertThat(rig.rows(source.read(rig.gpu))).as(what).isEqualTo(rows);
 
-                String copy = ParquetSink.to(folder.resolve("b" + seed)).write(source.read(rig.gpu)).block().files().get(0).path();
+                String copy = ParquetSink.to(folder.resolve("b" + seed))
+                        .write(source.read(rig.gpu))
+                        .block()
+                        .files()
+                        .get(0)
+                        .path();
                 assertThat(ParquetJava.read(copy, schema)).as(what).isEqualTo(rows);
                 if (forDuckDb) {
                     assertThat(duckDb.read(copy, schema)).as(what).isEqualTo(rows);
@@ -75,20 +81,33 @@ class RoundTripTest {
     @OnBothBackends
     void largeFlatTablesKeepValuesStatisticsAndTheCodec(BackendKind kind) throws Exception {
         Schema schema = new Schema(IntStream.range(0, RandomTables.SCALARS.size())
-                .mapToObj(i -> new Field("c" + i, new FieldType(i % 3 != 1, RandomTables.SCALARS.get(i), null), List.of()))
+                .mapToObj(i ->
+                        new Field("c" + i, new FieldType(i % 3 != 1, RandomTables.SCALARS.get(i), null), List.of()))
                 .toList());
         List<List<Object>> rows = new RandomTables(5).rows(schema, 12_000);
         try (Rig rig = Rig.open(kind, builder -> builder.deviceMemory(8L << 30))) {
             for (Compression codec : List.of(Compression.NONE, Compression.SNAPPY, Compression.ZSTD)) {
                 Path out = folder.resolve(codec.name());
-                String file = ParquetSink.to(out).compression(codec).write(rig.tables(schema, rows, 5000)).block().files().get(0).path();
+                String file = ParquetSink.to(out)
+                        .compression(codec)
+                        .write(rig.tables(schema, rows, 5000))
+                        .block()
+                        .files()
+                        .get(0)
+                        .path();
                 assertThat(ParquetJava.read(file, schema)).isEqualTo(rows);
                 assertThat(rig.rows(ParquetSource.of(out).read(rig.gpu))).isEqualTo(rows);
-                List<ColumnChunkMetaData> chunks = ParquetJava.footer(file).getBlocks().get(0).getColumns();
-                assertThat(chunks).extracting(chunk -> chunk.getCodec().name()).containsOnly(codec == Compression.NONE ? "UNCOMPRESSED" : codec.name());
+                List<ColumnChunkMetaData> chunks =
+                        ParquetJava.footer(file).getBlocks().get(0).getColumns();
+                assertThat(chunks)
+                        .extracting(chunk -> chunk.getCodec().name())
+                        .containsOnly(codec == Compression.NONE ? "UNCOMPRESSED" : codec.name());
                 for (int i = 0; i < chunks.size(); i++) {
                     int column = i;
-                    checkStatistics(chunks.get(i), schema.getFields().get(i), rows.stream().map(row -> row.get(column)).toList());
+                    checkStatistics(
+                            chunks.get(i),
+                            schema.getFields().get(i),
+                            rows.stream().map(row -> row.get(column)).toList());
                 }
             }
         }
@@ -96,27 +115,38 @@ class RoundTripTest {
 
     private static void checkStatistics(ColumnChunkMetaData chunk, Field field, List<Object> values) {
         org.apache.parquet.column.statistics.Statistics<?> statistics = chunk.getStatistics();
-        assertThat(statistics.getNumNulls()).as(field.toString()).isEqualTo(values.stream().filter(Objects::isNull).count());
+        assertThat(statistics.getNumNulls())
+                .as(field.toString())
+                .isEqualTo(values.stream().filter(Objects::isNull).count());
         List<Object> present = values.stream().filter(Objects::nonNull).toList();
         if (field.getType() instanceof ArrowType.FloatingPoint || present.isEmpty()) {
-            assertThat(statistics.hasNonNullValue()).as("limits despite NaN in " + field).isFalse();
+            assertThat(statistics.hasNonNullValue())
+                    .as("limits despite NaN in " + field)
+                    .isFalse();
         } else if (present.get(0) instanceof Long || present.get(0) instanceof BigDecimal) {
             boolean unsigned = field.getType() instanceof ArrowType.Int integer && !integer.getIsSigned();
-            BigInteger mask = BigInteger.ONE.shiftLeft(8 * Layout.of(field).width()).subtract(BigInteger.ONE);
+            BigInteger mask =
+                    BigInteger.ONE.shiftLeft(8 * Layout.of(field).width()).subtract(BigInteger.ONE);
             Function<Object, BigInteger> number = value -> {
                 BigInteger exact = value instanceof BigDecimal decimal
                         ? decimal.unscaledValue()
-                        : value instanceof org.apache.parquet.io.api.Binary bytes ? new BigInteger(bytes.getBytes()) : BigInteger.valueOf(((Number) value).longValue());
+                        : value instanceof org.apache.parquet.io.api.Binary bytes
+                                ? new BigInteger(bytes.getBytes())
+                                : BigInteger.valueOf(((Number) value).longValue());
                 return unsigned ? exact.and(mask) : exact;
             };
             List<BigInteger> sorted = present.stream().map(number).sorted().toList();
-            assertThat(Stream.of(statistics.genericGetMin(), statistics.genericGetMax()).map(number))
+            assertThat(Stream.of(statistics.genericGetMin(), statistics.genericGetMax())
+                            .map(number))
                     .as(field.toString())
                     .containsExactly(sorted.get(0), sorted.get(sorted.size() - 1));
         } else if (present.get(0) instanceof String) {
-            Function<Object, String> hex = value -> field.getType().equals(STRING) ? HexFormat.of().formatHex(((String) value).getBytes(UTF_8)) : (String) value;
+            Function<Object, String> hex = value -> field.getType().equals(STRING)
+                    ? HexFormat.of().formatHex(((String) value).getBytes(UTF_8))
+                    : (String) value;
             List<String> sorted = present.stream().map(hex).sorted().toList();
-            assertThat(Stream.of(statistics.getMinBytes(), statistics.getMaxBytes()).map(HexFormat.of()::formatHex))
+            assertThat(Stream.of(statistics.getMinBytes(), statistics.getMaxBytes())
+                            .map(HexFormat.of()::formatHex))
                     .as(field.toString())
                     .containsExactly(sorted.get(0), sorted.get(sorted.size() - 1));
         }
@@ -125,9 +155,13 @@ class RoundTripTest {
     @OnBothBackends
     void denseRaggedNullAndNestedVectorsSurviveAndRandomFloatsStayPlain(BackendKind kind) throws Exception {
         Random random = new Random(3);
-        IntFunction<List<Object>> floats = length -> Stream.<Object>generate(random::nextFloat).limit(length).toList();
+        IntFunction<List<Object>> floats = length ->
+                Stream.<Object>generate(random::nextFloat).limit(length).toList();
         Schema schema = schema(
-                listOf("dense", FLOAT32), listOf("ragged", FLOAT32), Types.list("nested", true, listOf("element", FLOAT32)), field("text", STRING));
+                listOf("dense", FLOAT32),
+                listOf("ragged", FLOAT32),
+                Types.list("nested", true, listOf("element", FLOAT32)),
+                field("text", STRING));
         List<List<Object>> rows = IntStream.range(0, 900)
                 .mapToObj(i -> row(
                         floats.apply(384),
@@ -136,7 +170,12 @@ class RoundTripTest {
                         "the same words again and again, " + i))
                 .toList();
         try (Rig rig = Rig.open(kind)) {
-            String file = ParquetSink.to(folder).write(rig.tables(schema, rows, 200)).block().files().get(0).path();
+            String file = ParquetSink.to(folder)
+                    .write(rig.tables(schema, rows, 200))
+                    .block()
+                    .files()
+                    .get(0)
+                    .path();
             assertThat(ParquetJava.read(file, schema)).isEqualTo(rows);
             assertThat(rig.rows(ParquetSource.of(folder).read(rig.gpu))).isEqualTo(rows);
             assertThat(Datasets.footer(file).row_groups.get(0).columns)

@@ -1,37 +1,37 @@
 package dev.reactorgpu.io;
 
-import org.junit.jupiter.api.AfterEach;
-import dev.reactorgpu.BackendKind;
-import org.junit.jupiter.api.BeforeEach;
-import dev.reactorgpu.error.DatasetException;
-import dev.reactorgpu.testing.Fields;
-import java.nio.file.Files;
-import reactor.core.publisher.Flux;
-import dev.reactorgpu.GpuFlux;
-import dev.reactorgpu.GpuTable;
-import java.io.IOException;
-import java.util.List;
-import reactor.core.publisher.Mono;
-import software.amazon.awssdk.services.s3.model.MultipartUpload;
-import dev.reactorgpu.testing.Numbers;
-import dev.reactorgpu.testing.OnBothBackends;
-import java.nio.file.Path;
-import dev.reactorgpu.testing.Rig;
-import software.amazon.awssdk.services.s3.S3AsyncClient;
-import reactor.core.scheduler.Schedulers;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
-import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.testing.Fields;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.async.AsyncRequestBody;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3AsyncClient;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /** Runs against the server on loopback whose port is in {@code REACTOR_GPU_TEST_S3_PORT}. {@code .ci/with-s3} starts one. */
 class S3Test {
@@ -49,13 +49,18 @@ class S3Test {
         assumeTrue(System.getenv("REACTOR_GPU_TEST_S3_PORT") != null, "There is no S3 server");
         port = Integer.parseInt(System.getenv("REACTOR_GPU_TEST_S3_PORT"));
         URI endpoint = URI.create("http://127.0.0.1:" + port);
-        s3 = S3Options.defaults().endpoint(endpoint).region("us-east-1").pathStyle().credentials("test", "test-secret", null);
+        s3 = S3Options.defaults()
+                .endpoint(endpoint)
+                .region("us-east-1")
+                .pathStyle()
+                .credentials("test", "test-secret", null);
         client = S3AsyncClient.builder()
                 .endpointOverride(endpoint)
                 .region(Region.US_EAST_1)
                 .forcePathStyle(true)
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create("test", "test-secret")))
+                .credentialsProvider(
+                        StaticCredentialsProvider.create(AwsBasicCredentials.create("test", "test-secret")))
                 .build();
         if (client.listBuckets().join().buckets().isEmpty()) {
             client.createBucket(request -> request.bucket(BUCKET)).join();
@@ -70,7 +75,9 @@ class S3Test {
     }
 
     private List<MultipartUpload> uploads() {
-        return client.listMultipartUploads(request -> request.bucket(BUCKET).prefix(prefix)).join().uploads();
+        return client.listMultipartUploads(request -> request.bucket(BUCKET).prefix(prefix))
+                .join()
+                .uploads();
     }
 
     private ParquetSink sink(S3Options options) {
@@ -78,8 +85,12 @@ class S3Test {
     }
 
     private long sum(Rig rig, S3Options options) {
-        return ParquetSource.of(root).s3(options).read(rig.gpu)
-                .as(GpuFlux.use(tables -> tables.map(table -> rig.rows(table).stream().mapToLong(row -> (Long) row.get(0)).sum())))
+        return ParquetSource.of(root)
+                .s3(options)
+                .read(rig.gpu)
+                .as(GpuFlux.use(tables -> tables.map(table -> rig.rows(table).stream()
+                        .mapToLong(row -> (Long) row.get(0))
+                        .sum())))
                 .reduce(0L, Long::sum)
                 .block();
     }
@@ -87,9 +98,16 @@ class S3Test {
     @OnBothBackends
     void aFileOfSeveralPartsIsWrittenWithinTheHostBudgetAndReadInRanges(BackendKind kind) {
         try (Rig rig = Rig.open(kind, builder -> builder.hostMemory(8 << 20))) {
-            WriteResult result = sink(s3).write(Numbers.tables(rig, 30, LARGE / 30)).block();
-            assertThat(result.files()).singleElement().extracting(WrittenFile::path).asString().startsWith(root + "/part-");
-            assertThat(rig.gpu.stats().spilledToDiskBytes()).as("parts that the host budget could not hold").isPositive();
+            WriteResult result =
+                    sink(s3).write(Numbers.tables(rig, 30, LARGE / 30)).block();
+            assertThat(result.files())
+                    .singleElement()
+                    .extracting(WrittenFile::path)
+                    .asString()
+                    .startsWith(root + "/part-");
+            assertThat(rig.gpu.stats().spilledToDiskBytes())
+                    .as("parts that the host budget could not hold")
+                    .isPositive();
             assertThat(sum(rig, s3)).isEqualTo((long) LARGE * (LARGE - 1) / 2);
         }
     }
@@ -97,13 +115,20 @@ class S3Test {
     @Test
     void moreThanAThousandObjectsAreListed(@TempDir Path folder) throws IOException {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
-            byte[] file = Files.readAllBytes(Datasets.put(rig, folder.resolve("f"), Numbers.SCHEMA, List.of(Fields.row(1L))));
+            byte[] file =
+                    Files.readAllBytes(Datasets.put(rig, folder.resolve("f"), Numbers.SCHEMA, List.of(Fields.row(1L))));
             Flux.range(0, 1100)
-                    .flatMap(i -> Mono.fromFuture(client.putObject(
-                            request -> request.bucket(BUCKET).key(prefix + "/k=" + i % 3 + " é/" + i + ".parquet"), AsyncRequestBody.fromBytes(file))), 8)
+                    .flatMap(
+                            i -> Mono.fromFuture(client.putObject(
+                                    request ->
+                                            request.bucket(BUCKET).key(prefix + "/k=" + i % 3 + " é/" + i + ".parquet"),
+                                    AsyncRequestBody.fromBytes(file))),
+                            8)
                     .blockLast();
             assertThat(sum(rig, s3)).isEqualTo(1100);
-            assertThat(rig.rows(ParquetSource.of(root + "/*/7?.parquet").s3(s3).read(rig.gpu))).hasSize(10).contains(Fields.row(1L, "1 é"));
+            assertThat(rig.rows(ParquetSource.of(root + "/*/7?.parquet").s3(s3).read(rig.gpu)))
+                    .hasSize(10)
+                    .contains(Fields.row(1L, "1 é"));
         }
     }
 
@@ -117,7 +142,9 @@ class S3Test {
     @Test
     void simultaneousAppendsAllLand() {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
-            Flux.range(0, 4).flatMap(i -> sink(s3).mode(WriteMode.APPEND).write(Numbers.tables(rig, 1, 5))).blockLast();
+            Flux.range(0, 4)
+                    .flatMap(i -> sink(s3).mode(WriteMode.APPEND).write(Numbers.tables(rig, 1, 5)))
+                    .blockLast();
             assertThat(sum(rig, s3)).isEqualTo(40);
         }
     }
@@ -130,7 +157,9 @@ class S3Test {
                         throw new IllegalStateException("late");
                     })
                     .subscribeOn(Schedulers.boundedElastic());
-            assertThatThrownBy(sink(s3).write(Numbers.tables(rig, 30, LARGE / 30).concatWith(failure))::block).hasMessage("late");
+            assertThatThrownBy(
+                            sink(s3).write(Numbers.tables(rig, 30, LARGE / 30).concatWith(failure))::block)
+                    .hasMessage("late");
             assertThat(s3.settings.storageFor(root).list(root, folder -> true)).isEmpty();
         }
     }
@@ -149,9 +178,13 @@ class S3Test {
             assertThat(proxy.hasRecovered()).isTrue();
 
             proxy.cutAfter(10 << 20, true);
-            assertThatThrownBy(() -> sum(rig, flaky)).isInstanceOf(DatasetException.class).hasMessageContaining(root + "/part-");
+            assertThatThrownBy(() -> sum(rig, flaky))
+                    .isInstanceOf(DatasetException.class)
+                    .hasMessageContaining(root + "/part-");
             proxy.cutAfter(10 << 20, true);
-            assertThatThrownBy(sink(flaky).write(Numbers.tables(rig, 20, LARGE / 30))::block).isInstanceOf(DatasetException.class).hasMessageContaining(root);
+            assertThatThrownBy(sink(flaky).write(Numbers.tables(rig, 20, LARGE / 30))::block)
+                    .isInstanceOf(DatasetException.class)
+                    .hasMessageContaining(root);
             assertThat(sum(rig, s3)).isEqualTo(expected);
 
             assertThat(uploads()).isNotEmpty();
@@ -162,7 +195,9 @@ class S3Test {
 
     @Test
     void wrongCredentialsAreAnErrorThatNamesTheDataset() {
-        assertThatThrownBy(ParquetSource.of(root).s3(s3.credentials("test", "wrong", null)).schema()::block)
+        assertThatThrownBy(ParquetSource.of(root)
+                        .s3(s3.credentials("test", "wrong", null))
+                        .schema()::block)
                 .isInstanceOf(DatasetException.class)
                 .hasMessageContainingAll(root, "403");
     }

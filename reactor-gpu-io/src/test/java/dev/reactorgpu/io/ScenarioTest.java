@@ -1,39 +1,40 @@
 package dev.reactorgpu.io;
 
-import org.junit.jupiter.params.provider.Arguments;
-import dev.reactorgpu.ArrowFunction;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.reactorgpu.BackendKind;
-import org.apache.arrow.vector.BigIntVector;
-import java.util.concurrent.CountDownLatch;
-import dev.reactorgpu.error.DeviceMemoryException;
-import reactor.core.Disposable;
-import dev.reactorgpu.testing.Faults;
-import dev.reactorgpu.testing.Fields;
-import java.nio.file.Files;
-import reactor.core.publisher.Flux;
-import java.util.function.Function;
-import dev.reactorgpu.GpuFlux;
-import dev.reactorgpu.GpuTable;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.reactorgpu.MapOptions;
-import org.junit.jupiter.params.provider.MethodSource;
-import reactor.core.publisher.Mono;
-import dev.reactorgpu.testing.Numbers;
-import dev.reactorgpu.testing.OnBothBackends;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.reactorgpu.testing.Rig;
-import reactor.core.scheduler.Schedulers;
-import org.apache.arrow.vector.types.pojo.Schema;
-import reactor.test.StepVerifier;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.reactorgpu.ArrowFunction;
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.MapOptions;
+import dev.reactorgpu.error.DeviceMemoryException;
+import dev.reactorgpu.testing.Faults;
+import dev.reactorgpu.testing.Fields;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.test.StepVerifier;
 
 /** Stock operators between a source and a sink, under a budget of about three batches, however the pipeline ends. */
 class ScenarioTest {
@@ -54,11 +55,14 @@ class ScenarioTest {
 
     /** A source would cut its batches to a share of so small a budget, so each is made 16 times as long. */
     private Flux<GpuTable> batches(Rig rig) {
-        
+
         return ParquetSource.of(folder.resolve("in"))
                 .read(rig.gpu)
-                
-                .transform(GpuFlux.map(ScenarioTest::inflate, MapOptions.defaults().scratch((bytes, rows) -> BATCH_BYTES).retryable()));
+                .transform(GpuFlux.map(
+                        ScenarioTest::inflate,
+                        MapOptions.defaults()
+                                .scratch((bytes, rows) -> BATCH_BYTES)
+                                .retryable()));
     }
 
     private static ArrowFunction inflate() {
@@ -77,7 +81,12 @@ class ScenarioTest {
         long all = (long) FILES * ROWS;
         Function<GpuTable, Mono<GpuTable>> later = table -> Mono.just(table).publishOn(Schedulers.parallel());
         List<Scenario> scenarios = List.of(
-                new Scenario("filter", all / 2, tables -> tables.index().filter(pair -> pair.getT1() % 2 == 0).map(pair -> pair.getT2())),
+                new Scenario(
+                        "filter",
+                        all / 2,
+                        tables -> tables.index()
+                                .filter(pair -> pair.getT1() % 2 == 0)
+                                .map(pair -> pair.getT2())),
                 new Scenario("take", 3L * ROWS, tables -> tables.take(3, false)),
                 new Scenario("publishOn", all, tables -> tables.publishOn(Schedulers.parallel())),
                 new Scenario("flatMap", all, tables -> tables.flatMap(later)),
@@ -85,10 +94,15 @@ class ScenarioTest {
                 new Scenario("zip", all, tables -> Flux.zip(tables, tables, (left, right) -> right)),
                 new Scenario("buffer", all, tables -> tables.buffer(5).flatMapIterable(some -> some)),
                 new Scenario("collectList", all, tables -> tables.collectList().flatMapIterable(some -> some)),
-                new Scenario("timeout", -1, tables -> tables.timeout(Mono.never(), oneInFive(Mono.just(1), Mono.never()))),
-                new Scenario("retry", all + 4L * ROWS, tables -> Flux.defer(() -> failOnce(tables).retry(1))),
+                new Scenario(
+                        "timeout", -1, tables -> tables.timeout(Mono.never(), oneInFive(Mono.just(1), Mono.never()))),
+                new Scenario(
+                        "retry",
+                        all + 4L * ROWS,
+                        tables -> Flux.defer(() -> failOnce(tables).retry(1))),
                 new Scenario("throwing map", -1, tables -> Flux.defer(() -> failOnce(tables))));
-        return Stream.of(BackendKind.CPU, BackendKind.GPU).flatMap(kind -> scenarios.stream().map(scenario -> Arguments.of(kind, scenario)));
+        return Stream.of(BackendKind.CPU, BackendKind.GPU)
+                .flatMap(kind -> scenarios.stream().map(scenario -> Arguments.of(kind, scenario)));
     }
 
     private static Function<GpuTable, Mono<Integer>> oneInFive(Mono<Integer> rare, Mono<Integer> usual) {
@@ -109,7 +123,9 @@ class ScenarioTest {
     private Rig open(BackendKind kind, Faults faults) {
         Rig rig = Rig.open(
                 kind,
-                builder -> builder.deviceMemory(3 * BATCH_BYTES + 8192).hostMemory(8 * BATCH_BYTES).spillFolder(folder.resolve("spill")),
+                builder -> builder.deviceMemory(3 * BATCH_BYTES + 8192)
+                        .hostMemory(8 * BATCH_BYTES)
+                        .spillFolder(folder.resolve("spill")),
                 faults);
         Datasets.numbers(rig, folder.resolve("in"), FILES, ROWS / 16);
         return rig;
@@ -134,7 +150,8 @@ class ScenarioTest {
                 }
                 return pair.getT2();
             });
-            assertThatThrownBy(sink.write(failing.transform(scenario.operator))::block).hasMessage("upstream");
+            assertThatThrownBy(sink.write(failing.transform(scenario.operator))::block)
+                    .hasMessage("upstream");
             assertThat(rig.gpu.stats().openTables()).isZero();
             assertNothingRemains(rig, out);
             assertThat(Datasets.entries(out)).isEmpty();
@@ -171,9 +188,13 @@ class ScenarioTest {
     void anAllocationFailureAtEachStepInTurnGivesTheRightResultOrAClearError(BackendKind kind) throws IOException {
         Faults faults = new Faults();
         Schema schema = Fields.schema(Fields.field("n", Fields.INT64), Fields.field("k", Fields.INT32));
-        List<List<Object>> rows = LongStream.range(0, 60).mapToObj(n -> Fields.row(n, n % 3)).toList();
+        List<List<Object>> rows =
+                LongStream.range(0, 60).mapToObj(n -> Fields.row(n, n % 3)).toList();
         try (Rig rig = Rig.open(kind, builder -> builder, faults)) {
-            ParquetSink.to(folder.resolve("in")).partitionBy("k").write(rig.tables(schema, rows, 60)).block();
+            ParquetSink.to(folder.resolve("in"))
+                    .partitionBy("k")
+                    .write(rig.tables(schema, rows, 60))
+                    .block();
             Path out = folder.resolve("out");
             int refusals = 0;
             for (int step = 0; ; step++) {
@@ -181,8 +202,10 @@ class ScenarioTest {
                 Mono<WriteResult> write = ParquetSource.of(folder.resolve("in"))
                         .filter(ParquetFilter.ge("n", 0))
                         .read(rig.gpu)
-                        .transform(GpuFlux.map(() -> Numbers.IDENTITY, MapOptions.defaults().retryable()))
-                        .transform(GpuFlux.map(() -> Numbers.IDENTITY, MapOptions.defaults().named("once")))
+                        .transform(GpuFlux.map(
+                                () -> Numbers.IDENTITY, MapOptions.defaults().retryable()))
+                        .transform(GpuFlux.map(
+                                () -> Numbers.IDENTITY, MapOptions.defaults().named("once")))
                         .as(ParquetSink.to(out).partitionBy("k").mode(WriteMode.OVERWRITE)::write);
                 try {
                     assertThat(write.block().rowCount()).isEqualTo(60);

@@ -1,16 +1,15 @@
 package dev.reactorgpu.io;
 
 import dev.reactorgpu.BackendKind;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.nio.file.Files;
 import dev.reactorgpu.GpuTable;
-import java.io.IOException;
 import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Queue;
-import dev.reactorgpu.testing.Rig;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.reactivestreams.Subscriber;
-
 import org.reactivestreams.tck.SubscriberBlackboxVerification;
 import org.reactivestreams.tck.TestEnvironment;
 import org.testng.annotations.AfterClass;
@@ -42,7 +41,8 @@ public class SinkTckTest extends SubscriberBlackboxVerification<GpuTable> {
 
     @Override
     public Subscriber<GpuTable> createSubscriber() {
-        ParquetSubscriber subscriber = ParquetSink.to(folder.resolve("out" + subscribers.size())).subscriber();
+        ParquetSubscriber subscriber =
+                ParquetSink.to(folder.resolve("out" + subscribers.size())).subscriber();
         subscribers.add(subscriber);
         return subscriber;
     }

@@ -1,15 +1,14 @@
 package dev.reactorgpu.io;
 
 import dev.reactorgpu.BackendKind;
-import java.nio.file.Files;
 import dev.reactorgpu.GpuTable;
-import java.io.IOException;
-import java.util.List;
 import dev.reactorgpu.testing.Numbers;
-import java.nio.file.Path;
-import org.reactivestreams.Publisher;
 import dev.reactorgpu.testing.Rig;
-
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.reactivestreams.Publisher;
 import org.reactivestreams.tck.PublisherVerification;
 import org.reactivestreams.tck.TestEnvironment;
 import org.testng.annotations.AfterClass;
@@ -32,7 +31,11 @@ public class SourceTckTest extends PublisherVerification<GpuTable> {
     public void open() throws IOException {
         rig = Rig.open(BackendKind.AUTO, builder -> builder.deviceMemory(24L * 10 * ROWS));
         folder = Files.createTempDirectory("tck");
-        files = ParquetSink.to(folder).maxFileRows(ROWS).write(Numbers.tables(rig, FILES, ROWS)).block().files();
+        files = ParquetSink.to(folder)
+                .maxFileRows(ROWS)
+                .write(Numbers.tables(rig, FILES, ROWS))
+                .block()
+                .files();
     }
 
     @AfterClass

@@ -62,6 +62,11 @@ public interface Backend extends Resource {
     /** Copies the batch into one block from {@code memory}, and waits for the copy. It needs no device memory. */
     HostTable download(Batch batch, Schema schema, LongFunction<ArrowBuf> memory);
 
+    /** As {@link #download}, but the copy is whole only after {@link #await}, and both tables must stay open until then. */
+    default HostTable startDownload(Batch batch, Schema schema, LongFunction<ArrowBuf> memory) {
+        return download(batch, schema, memory);
+    }
+
     /** Shares the columns. */
     Batch select(Batch batch, int... columns);
 
@@ -80,6 +85,9 @@ public interface Backend extends Resource {
 
     /** Copies the rows between neighbouring bounds into batches that can be freed one by one. */
     List<Batch> split(Batch batch, int[] bounds);
+
+    /** Gives each column with the layout of text, at the top level, the layout of a list of bytes. */
+    Batch textAsLists(Batch batch);
 
     /** Groups by columns that are not nested. Keys are equal when their bits are, and nulls equal each other. */
     Groups group(Batch keys);

@@ -170,6 +170,26 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
+    public Batch textAsLists(Batch batch) {
+        ArrowBuf none = allocator.getEmpty();
+        return sharing(batch.rows(), CpuBatch.tableOf(batch).columns().stream().map(column -> {
+            if (column.layout().kind() != Layout.Kind.BYTES) {
+                return column;
+            }
+            HostColumn bytes = new HostColumn(
+                    Layout.fixed(1), (int) column.data().capacity(), 0, none, none, column.data(), List.of());
+            return new HostColumn(
+                    new Layout(Layout.Kind.LIST, 0, List.of(bytes.layout())),
+                    column.length(),
+                    column.nullCount(),
+                    column.validity(),
+                    column.offsets(),
+                    none,
+                    List.of(bytes));
+        }));
+    }
+
+    @Override
     public Groups group(Batch keys) {
         int rows = keys.rows();
         int[] groupOfRow = new int[rows];

@@ -1,5 +1,6 @@
 package dev.reactorgpu.internal.cudf;
 
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.ContiguousTable;
@@ -24,6 +25,7 @@ import dev.reactorgpu.internal.util.Owned;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -105,7 +107,16 @@ public final class CudfBackend implements Backend {
 
     @Override
     public HostTable download(Batch batch, Schema schema, LongFunction<ArrowBuf> memory) {
-        return Transfers.download(batch, schema, memory);
+        try (Owned owned = new Owned()) {
+            HostTable table = owned.add(startDownload(batch, schema, memory));
+            await();
+            return owned.handOver(table);
+        }
+    }
+
+    @Override
+    public HostTable startDownload(Batch batch, Schema schema, LongFunction<ArrowBuf> memory) {
+        return Transfers.startDownload(batch, schema, memory);
     }
 
     @Override
@@ -198,6 +209,34 @@ public final class CudfBackend implements Backend {
             return result.handOver(Arrays.stream(parts)
                     .<Batch>map(part -> result.add(CudfBatch.share(part)))
                     .toList());
+        }
+    }
+
+    @Override
+    public Batch textAsLists(Batch batch) {
+        try (Owned owned = new Owned()) {
+            return owned.handOver(new CudfBatch(
+                    batch.rows(),
+                    CudfBatch.columnsOf(batch).stream()
+                            .map(column -> owned.add(
+                                    column.getType().equals(DType.STRING) ? asList(column) : column.incRefCount()))
+                            .toList()));
+        }
+    }
+
+    private static ColumnVector asList(ColumnVector text) {
+        BaseDeviceMemoryBuffer data = text.getData();
+        long rows = text.getRowCount();
+        try (ColumnView bytes =
+                        new ColumnView(DType.UINT8, data == null ? 0 : data.getLength(), Optional.of(0L), data, null);
+                ColumnView list = new ColumnView(
+                        DType.LIST,
+                        rows,
+                        Optional.of(text.getNullCount()),
+                        text.getValid(),
+                        rows > 0 ? text.getOffsets() : null,
+                        new ColumnView[] {bytes})) {
+            return list.copyToColumnVector();
         }
     }
 

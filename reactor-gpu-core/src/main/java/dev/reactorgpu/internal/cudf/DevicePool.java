@@ -98,7 +98,7 @@ public final class DevicePool {
             } catch (RmmException e) {
                 LOG.warn("The device pool stays, because cuDF objects made outside this library are still open.", e);
             }
-            pinned.trim();
+            pinned.trim(Long.MAX_VALUE);
         }
     }
 

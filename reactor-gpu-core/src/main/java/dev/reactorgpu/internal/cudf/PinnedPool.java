@@ -7,6 +7,8 @@ import ai.rapids.cudf.HostMemoryBuffer;
 import com.sun.jna.NativeLibrary;
 import dev.reactorgpu.internal.util.FreeList;
 import dev.reactorgpu.internal.util.Sizes;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,8 +51,7 @@ public final class PinnedPool {
 
     ArrowBuf allocate(long bytes, BufferAllocator account) {
         long length = Sizes.roundUp(Math.max(bytes, 1), 256);
-        Extent reused = reuse(length);
-        Extent extent = reused != null ? reused : grow(length);
+        Extent extent = find(length);
         return account.wrapForeignAllocation(
                 new ForeignAllocation(bytes, extent.slab().memory().getAddress() + extent.start()) {
                     @Override
@@ -66,23 +67,37 @@ public final class PinnedPool {
         return new Place(slab.getValue().memory(), buffer.memoryAddress() - slab.getKey());
     }
 
-    /** Small requests keep to small slabs, where they cannot block a large one. */
-    private synchronized @Nullable Extent reuse(long length) {
+    /** Pinning and unpinning stall every stream, so slabs are given up only when nothing else helps. */
+    private Extent find(long length) {
+        // Small requests prefer small slabs, where they cannot block a large one.
+        Extent extent = reuse(length, Math.max(SMALL_SLAB, 4 * length));
+        if (extent != null) {
+            return extent;
+        }
+        long slabSize = Math.max(Math.min(SMALL_SLAB, limit / 4), Sizes.roundUp(length, SLAB_STEP));
+        if (claim(slabSize)) {
+            return grow(length, slabSize, true);
+        }
+        extent = reuse(length, Long.MAX_VALUE);
+        if (extent != null) {
+            return extent;
+        }
+        trim(slabSize);
+        return claim(slabSize) ? grow(length, slabSize, true) : grow(length, length, false);
+    }
+
+    private synchronized @Nullable Extent reuse(long length, long largestSlab) {
         for (Slab slab : slabsByAddress.values()) {
-            if (slab.pooled() && slab.size() <= Math.max(SMALL_SLAB, 4 * length)) {
-                long start = slab.free().take(length);
-                if (start >= 0) {
-                    return new Extent(slab, start);
-                }
+            long start =
+                    slab.pooled() && slab.size() <= largestSlab ? slab.free().take(length) : -1;
+            if (start >= 0) {
+                return new Extent(slab, start);
             }
         }
         return null;
     }
 
-    private Extent grow(long length) {
-        long slabSize = Math.max(Math.min(SMALL_SLAB, limit / 4), Sizes.roundUp(length, SLAB_STEP));
-        boolean pooled = claim(slabSize) || (trim() && claim(slabSize));
-        long size = pooled ? slabSize : length;
+    private Extent grow(long length, long size, boolean pooled) {
         HostMemoryBuffer memory = HostMemoryBuffer.allocate(size, false);
         memory.noWarnLeakExpected();
         long firstPage = Sizes.roundUp(memory.getAddress(), PAGE);
@@ -127,17 +142,20 @@ public final class PinnedPool {
         slab.memory().close();
     }
 
-    /** Frees the slabs that nobody uses, and returns whether there were any. */
-    boolean trim() {
-        List<Slab> unused;
+    /** Frees slabs that nobody uses, until they add up to this many bytes. */
+    void trim(long bytes) {
+        List<Slab> unused = new ArrayList<>();
         synchronized (this) {
-            unused = slabsByAddress.values().stream()
-                    .filter(slab -> slab.free().used() == 0)
-                    .toList();
-            for (Slab slab : unused) {
-                slabsByAddress.remove(slab.memory().getAddress());
-                pinnedBytes -= slab.size();
+            long freed = 0;
+            for (Iterator<Slab> slabs = slabsByAddress.values().iterator(); freed < bytes && slabs.hasNext(); ) {
+                Slab slab = slabs.next();
+                if (slab.free().used() == 0) {
+                    slabs.remove();
+                    unused.add(slab);
+                    freed += slab.size();
+                }
             }
+            pinnedBytes -= freed;
         }
         for (Slab slab : unused) {
             if (slab.pinned()) {
@@ -146,7 +164,6 @@ public final class PinnedPool {
             }
             slab.memory().close();
         }
-        return !unused.isEmpty();
     }
 
     synchronized long pinnedBytes() {

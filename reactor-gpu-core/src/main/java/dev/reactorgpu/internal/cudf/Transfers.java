@@ -114,7 +114,7 @@ final class Transfers {
         return target;
     }
 
-    static HostTable download(Batch batch, Schema schema, LongFunction<ArrowBuf> memory) {
+    static HostTable startDownload(Batch batch, Schema schema, LongFunction<ArrowBuf> memory) {
         List<Long> sources = new ArrayList<>();
         List<Shape> shapes = new ArrayList<>();
         List<ColumnVector> columns = CudfBatch.columnsOf(batch);
@@ -133,8 +133,10 @@ final class Transfers {
                         copy(sources.get(i), target.memoryAddress(), target.capacity());
                     }
                 }
-            } finally {
+            } catch (RuntimeException e) {
+                // Copies that are already queued must not outlive their target.
                 Cuda.DEFAULT_STREAM.sync();
+                throw e;
             }
             return owned.handOver(table);
         }

@@ -8,7 +8,7 @@ import java.util.OptionalLong;
 
 /** What a user chose for a context. An empty {@code deviceMemory} is taken from the backend. */
 public record Settings(OptionalLong deviceMemory, long hostMemory, long diskLimit, Path spillFolder, int streams) {
-    private static final long MOST_TRANSFER_BYTES = 3 * Sizes.GIB;
+    private static final long MOST_TRANSFER_BYTES = 2 * Sizes.GIB;
 
     /** The machine's memory, or the container's limit. */
     public static long physicalMemory() {
@@ -22,10 +22,15 @@ public record Settings(OptionalLong deviceMemory, long hostMemory, long diskLimi
 
     /** Host memory for files that are read ahead. Files that are being written get as much again. */
     public long transferBytes() {
-        return Math.min(hostMemory / 4, MOST_TRANSFER_BYTES);
+        return Math.min(hostMemory / 6, MOST_TRANSFER_BYTES);
+    }
+
+    /** Both kinds of buffer, and half as much again for the gaps between them. */
+    public long pinnedBytes() {
+        return 3 * transferBytes();
     }
 
     public long spillBytes() {
-        return hostMemory - 2 * transferBytes();
+        return hostMemory - pinnedBytes();
     }
 }

@@ -2,8 +2,10 @@ package dev.reactorgpu.internal.host;
 
 import dev.reactorgpu.internal.util.Resource;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.util.MemoryUtil;
 
 /**
  * An immutable column in host memory. It owns one reference to each buffer, and each buffer has its exact size.
@@ -27,7 +29,9 @@ public record HostColumn(
 
     /** Where the row's bytes or elements start. Row {@code length} gives the end of the last one. */
     public int offset(int row) {
-        return offsets.getInt(4L * row);
+        // ArrowBuf's own check also reads a volatile count, which is most of the cost of a loop over rows.
+        Objects.checkFromIndexSize(4L * row, 4, offsets.capacity());
+        return MemoryUtil.getInt(offsets.memoryAddress() + 4L * row);
     }
 
     /** The value of a column up to 8 bytes wide, sign-extended. */

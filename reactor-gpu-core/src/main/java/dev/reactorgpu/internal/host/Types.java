@@ -81,8 +81,11 @@ public final class Types {
                 type = decimal(decimal.getPrecision(), decimal.getScale());
             }
             case Null, Bool, Int, FloatingPoint, Utf8, Binary, FixedSizeBinary, Time, Timestamp, Duration -> {}
- default -> throw unsupported(path, type); }
- if (!hasValidSize(type)) { throw unsupported(path, type); }
+            default -> throw unsupported(path, type);
+        }
+        if (!hasValidSize(type)) {
+            throw unsupported(path, type);
+        }
         return new Field(name, new FieldType(field.isNullable(), type, null, field.getMetadata()), children);
     }
 
@@ -93,7 +96,9 @@ public final class Types {
         } else if (type instanceof ArrowType.Time time) {
             return time.getBitWidth() == (unitsPerSecond(time.getUnit()) <= 1000 ? 32 : 64);
         } else if (type instanceof ArrowType.Decimal decimal) {
-            return decimal.getPrecision() >= 1 && decimal.getPrecision() <= 76 && Math.abs((long) decimal.getScale()) <= 76;
+            return decimal.getPrecision() >= 1
+                    && decimal.getPrecision() <= 76
+                    && Math.abs((long) decimal.getScale()) <= 76;
         }
         return !(type instanceof ArrowType.FixedSizeBinary binary) || binary.getByteWidth() > 0;
     }

@@ -26,12 +26,16 @@ public final class MemorySemaphore {
             .thenComparingLong(waiter -> waiter.ticket);
 
     private final long limit;
+    /** More decoders than this only share the bus, and finish together instead of one after the other. */
+    private final int mostSources;
+
     private final Ledger ledger = new Ledger();
     /** In the order of their turns. */
     private final Map<Activity, TreeSet<Reservation>> waiting = new LinkedHashMap<>();
 
     private int streams;
     private int running;
+    private int runningSources;
     private int stalled;
     private boolean exclusive;
     private long reserved;
@@ -41,6 +45,7 @@ public final class MemorySemaphore {
     public MemorySemaphore(long limit, int streams) {
         this.limit = limit;
         this.streams = streams;
+        mostSources = Math.max(2, streams * 3 / 8);
     }
 
     public long limit() {
@@ -112,6 +117,9 @@ public final class MemorySemaphore {
             Request request = waiter.request;
             long need = request.bytes() + bytesToRestore(request);
             long excess = used() + need - (request.source() ? limit - limit / 4 : limit);
+            if (request.source() && runningSources >= mostSources) {
+                continue;
+            }
             if (request.alone()) {
                 return running == 0 ? grant(waiter, need, Long.MAX_VALUE) : null;
             }
@@ -150,6 +158,7 @@ public final class MemorySemaphore {
         waiter.bytes = Math.min(need, limit);
         reserved += waiter.bytes;
         running++;
+        runningSources += request.source() ? 1 : 0;
         exclusive = request.alone();
         request.pipeline().enter();
         return waiter;
@@ -160,6 +169,7 @@ public final class MemorySemaphore {
             grant.request.inputs().forEach(input -> ledger.change(input, () -> input.pins--));
             reserved -= grant.bytes;
             running--;
+            runningSources -= grant.request.source() ? 1 : 0;
             exclusive = false;
             finished++;
             notifyAll();

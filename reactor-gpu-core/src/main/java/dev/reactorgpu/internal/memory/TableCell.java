@@ -84,6 +84,11 @@ public final class TableCell {
         return origin;
     }
 
+    /** It may change at any moment. */
+    public boolean isOnDevice() {
+        return batch != null;
+    }
+
     /** The data, for a step that has this table among its inputs. */
     public Batch batch() {
         return requireNonNull(batch, "The table is not an input of the running step");

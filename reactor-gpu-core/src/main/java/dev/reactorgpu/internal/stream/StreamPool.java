@@ -1,13 +1,10 @@
 package dev.reactorgpu.internal.stream;
 
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Threads;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-
-import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.internal.util.Threads;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 
@@ -20,7 +17,13 @@ public final class StreamPool implements Resource {
 
     public StreamPool(int size) {
         AtomicInteger next = new AtomicInteger();
-        threads = new ThreadPoolExecutor(size, size, LINGER_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.daemons("reactor-gpu-stream"));
+        threads = new ThreadPoolExecutor(
+                size,
+                size,
+                LINGER_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                Threads.daemons("reactor-gpu-stream"));
         index = ThreadLocal.withInitial(next::getAndIncrement);
     }
 

@@ -46,13 +46,17 @@ final class MinMax {
         } else if (type instanceof ArrowType.Decimal && (width == 0 || width > 8)) {
             return (a, i, b, j) -> Decimals.get(a, i).compareTo(Decimals.get(b, j));
         } else if (width == 0) {
-            return (a, i, b, j) -> ByteFunctionHelpers.compare(
-                    a.data(), a.offset(i), a.offset(i + 1), b.data(), b.offset(j), b.offset(j + 1));
+            return MinMax::compareBytes;
         } else if (type instanceof ArrowType.Int integer && !integer.getIsSigned()) {
             // Extending the sign keeps the unsigned order.
             return (a, i, b, j) -> Long.compareUnsigned(a.getLong(i), b.getLong(j));
         }
         return (a, i, b, j) -> Long.compare(a.getLong(i), b.getLong(j));
+    }
+
+    private static int compareBytes(HostColumn a, int rowOfA, HostColumn b, int rowOfB) {
+        return ByteFunctionHelpers.compare(
+                a.data(), a.offset(rowOfA), a.offset(rowOfA + 1), b.data(), b.offset(rowOfB), b.offset(rowOfB + 1));
     }
 
     void add(List<Run> runs) {

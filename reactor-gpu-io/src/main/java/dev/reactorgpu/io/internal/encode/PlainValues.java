@@ -45,12 +45,31 @@ final class PlainValues {
                 out.add(run.column().data(), (long) run.from() * width, (long) run.count() * width);
                 continue;
             }
+            if (width == 0) {
+                writeSized(run, out);
+                continue;
+            }
             for (int row = run.from(); row < run.to(); row++) {
-                if (width == 0) {
-                    out.add(run.column().offset(row + 1) - run.column().offset(row), 4);
-                }
                 writeBare(run.column(), row, out);
             }
+        }
+    }
+
+    /** Copies the run's bytes at once to the end of their place, and then moves each value down behind its length. */
+    private static void writeSized(Run run, Bytes out) {
+        HostColumn column = run.column();
+        int start = column.offset(run.from());
+        int to = out.extend(4L * run.count());
+        int from = out.size();
+        out.add(column.data(), start, column.offset(run.to()) - start);
+        byte[] array = out.array();
+        for (int row = run.from(); row < run.to(); row++) {
+            int length = column.offset(row + 1) - start;
+            out.set(to, length, 4);
+            System.arraycopy(array, from, array, to + 4, length);
+            start += length;
+            from += length;
+            to += 4 + length;
         }
     }
 

@@ -48,15 +48,18 @@ final class RunWriter {
     }
 
     private void pack(int next, int count) {
-        for (int i = 0; i < count; i++) {
+        for (int left = count, taken; left > 0; left -= taken) {
             if (headerAt < 0) {
                 headerAt = out.extend(1);
             }
-            bits |= (long) next << bitCount;
-            for (bitCount += width; bitCount >= 8; bitCount -= 8, bits >>>= 8) {
+            // Single bits, as the levels of vectors are, fill the rest of their group at once.
+            taken = width == 1 ? Math.min(left, GROUP - packed % GROUP) : 1;
+            bits |= (next * ((1L << taken) - 1)) << bitCount;
+            for (bitCount += taken * width; bitCount >= 8; bitCount -= 8, bits >>>= 8) {
                 out.add(bits, 1);
             }
-            if (++packed == GROUP * MOST_GROUPS) {
+            packed += taken;
+            if (packed == GROUP * MOST_GROUPS) {
                 endPacking();
             }
         }

@@ -52,6 +52,10 @@ final class Shredder {
             int repetition = row == from ? first : rest;
             boolean isNull = column.isNull(row);
             boolean list = !isNull && column.layout().kind() == Layout.Kind.LIST;
+            if (list && depth == 0 && isDense(column)) {
+                addDense(column, row, to, present);
+                return;
+            }
             end = list ? row + 1 : endOfRun(column, row, to);
             if (isNull) {
                 ChunkEncoder.requireNullable(field, true, leaf.fields().get(0));
@@ -73,6 +77,27 @@ final class Shredder {
                 levels(repetition, rest, present, end - row);
                 addValues(column, row, end);
             }
+        }
+    }
+
+    /** A list of values without any null, as vectors usually are. */
+    private boolean isDense(HostColumn lists) {
+        return leaf.fields().size() == 2
+                && lists.nullCount() == 0
+                && lists.child(0).nullCount() == 0;
+    }
+
+    /** The same as the general case, with one run of values for all rows. */
+    private void addDense(HostColumn lists, int from, int to, int empty) {
+        int present = empty + (leaf.field().isNullable() ? 2 : 1);
+        int start = lists.offset(from);
+        for (int row = from; row < to; row++) {
+            int end = lists.offset(row + 1);
+            levels(0, 1, end == start ? empty : present, Math.max(1, end - start));
+            start = end;
+        }
+        if (start > lists.offset(from)) {
+            addValues(lists.child(0), lists.offset(from), start);
         }
     }
 

@@ -55,7 +55,9 @@ final class DeviceRead implements HostTask<TableHandle> {
             return false;
         }
         return piece.layout().leaves().stream().allMatch(CudfSchema::canDecode)
-                && stored.stream().allMatch(column -> !(column.narrowsNullability() || CudfSchema.mishandlesNulls(column)) || hasNoNulls(piece, column))
+                && stored.stream()
+                        .allMatch(column -> !(column.narrowsNullability() || CudfSchema.mishandlesNulls(column))
+                                || hasNoNulls(piece, column))
                 && piece.chunks().stream()
                         .allMatch(chunk -> CODECS.contains(chunk.codec)
                                 && Math.max(chunk.num_values, chunk.total_compressed_size) < LARGEST_CHUNK)

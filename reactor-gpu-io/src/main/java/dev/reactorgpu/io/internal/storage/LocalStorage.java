@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.internal.util.Threads;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -31,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +44,9 @@ public final class LocalStorage implements Storage {
     private static final int LARGEST_HEAP_READ = 1 << 20;
 
     private static final int CREATE_ATTEMPTS = 10;
+    private static final int PART_BYTES = 8 << 20;
+    private static final int THREADS_IN_READ = 4;
+    private static final Semaphore LARGE_READS = new Semaphore(Math.max(2, Threads.cores() / 5), true);
 
     private interface Action<T> {
         T apply(Path path) throws IOException;
@@ -48,7 +55,7 @@ public final class LocalStorage implements Storage {
     private static <T> T attempt(String verb, String path, Action<T> action) {
         try {
             return action.apply(LocalPaths.toPath(path));
-        } catch (IOException | InvalidPathException e) {
+        } catch (IOException | UncheckedIOException | InvalidPathException e) {
             String reason = e instanceof NoSuchFileException
                     ? "it does not exist"
                     : e instanceof AccessDeniedException
@@ -156,12 +163,32 @@ public final class LocalStorage implements Storage {
                 if (now == null || now.size() != file.size() || !now.version().equals(file.version())) {
                     throw new IOException("it has changed since it was listed");
                 }
-                for (Range range : ranges) {
-                    fill(channel, range.offset(), range.target());
-                }
+                fillAll(channel, ranges);
             }
             return path;
         });
+    }
+
+    /** Large reads take turns and share the cores, so that the first ones finish early instead of all finishing late. */
+    private static void fillAll(FileChannel channel, List<Range> ranges) throws IOException {
+        if (ranges.stream().mapToLong(range -> range.target().remaining()).sum() < 4L * PART_BYTES) {
+            for (Range range : ranges) {
+                fill(channel, range.offset(), range.target());
+            }
+            return;
+        }
+        LARGE_READS.acquireUninterruptibly();
+        try {
+            Parallel.forEach(Range.inParts(ranges, PART_BYTES), THREADS_IN_READ, part -> {
+                try {
+                    fill(channel, part.offset(), part.target());
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e.getMessage(), e);
+                }
+            });
+        } finally {
+            LARGE_READS.release();
+        }
     }
 
     private static void fill(FileChannel channel, long offset, ByteBuffer target) throws IOException {

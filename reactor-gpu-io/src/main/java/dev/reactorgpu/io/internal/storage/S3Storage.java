@@ -4,7 +4,6 @@ import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.util.Parallel;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -89,15 +88,7 @@ final class S3Storage implements Storage {
 
     @Override
     public void read(StoredFile file, List<Range> ranges) {
-        List<Range> parts = new ArrayList<>();
-        for (Range range : ranges) {
-            ByteBuffer target = range.target();
-            for (int done = 0; done < target.remaining(); done += READ_PART_BYTES) {
-                int length = Math.min(READ_PART_BYTES, target.remaining() - done);
-                parts.add(new Range(range.offset() + done, target.slice(target.position() + done, length)));
-            }
-        }
-        Parallel.forEach(parts, READS_AT_ONCE, part -> fetch(file, part));
+        Parallel.forEach(Range.inParts(ranges, READ_PART_BYTES), READS_AT_ONCE, part -> fetch(file, part));
     }
 
     /** The SDK's threads never see the target, so a late attempt cannot write to memory that has been freed. */

@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.storage;
 
 import dev.reactorgpu.internal.spill.SpillStore;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,19 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Storage {
     /** A part of a file, and where to put it. */
-    record Range(long offset, ByteBuffer target) {}
+    record Range(long offset, ByteBuffer target) {
+        static List<Range> inParts(List<Range> ranges, int partBytes) {
+            List<Range> parts = new ArrayList<>();
+            for (Range range : ranges) {
+                for (int done = 0, length; done < range.target.remaining(); done += length) {
+                    length = Math.min(partBytes, range.target.remaining() - done);
+                    parts.add(
+                            new Range(range.offset + done, range.target.slice(range.target.position() + done, length)));
+                }
+            }
+            return parts;
+        }
+    }
 
     /** A finished file that nobody sees until it is published. The token is all that another process needs for that. */
     record Pending(String path, String token) {}

@@ -77,7 +77,12 @@ record Encode(
         }
         int column = Arrays.binarySearch(hostColumns, leaf.column());
         List<ChunkEncoder.Rows> rows = plan.parts().stream()
-                .map(part -> new ChunkEncoder.Rows(tables.get(part.shard()).column(column), part.from(), part.to()))
+                .map(part -> new ChunkEncoder.Rows(
+                        job.plan()
+                                .asStored(
+                                        leaf.column(), tables.get(part.shard()).column(column)),
+                        part.from(),
+                        part.to()))
                 .toList();
         return memory.add(ChunkEncoder.encode(leaf, rows, codec, allocator));
     }

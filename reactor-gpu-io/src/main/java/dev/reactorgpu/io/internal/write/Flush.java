@@ -11,6 +11,7 @@ import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
@@ -47,6 +48,7 @@ final class Flush implements DeviceTask<EncodedGroups> {
     private final List<Shard> shards;
     private final List<GroupPlan> groups;
     private final List<SchemaWriter.LeafPath> deviceLeaves;
+    private Set<TableHandle> resident = Set.of();
     private @Nullable Shared<Resource> claim;
 
     private Flush(WriteJob job, List<Shard> shards, List<GroupPlan> groups, List<SchemaWriter.LeafPath> deviceLeaves) {
@@ -58,7 +60,7 @@ final class Flush implements DeviceTask<EncodedGroups> {
 
     /** Takes ownership of the shards. */
     static Flush of(WriteJob job, List<Shard> shards, List<GroupPlan> groups) {
-        if (job.engine().backend().isGpu()) {
+        if (job.engine().backend().isGpu() && shards.stream().allMatch(shard -> hasRealText(shard, job.plan()))) {
             Flush flush = new Flush(
                     job,
                     shards,
@@ -74,6 +76,10 @@ final class Flush implements DeviceTask<EncodedGroups> {
         return new Flush(job, shards, groups, List.of());
     }
 
+    private static boolean hasRealText(Shard shard, WritePlan plan) {
+        return Layout.of(shard.table().schema().getFields()).equals(Layout.of(plan.data.getFields()));
+    }
+
     private long bytes() {
         return shards.stream().mapToLong(shard -> shard.table().bytes()).sum();
     }
@@ -85,9 +91,12 @@ final class Flush implements DeviceTask<EncodedGroups> {
 
     @Override
     public List<TableHandle> inputs() {
-        return deviceLeaves.isEmpty()
-                ? List.of()
-                : shards.stream().map(Shard::table).toList();
+        return shards.stream().map(Shard::table).filter(this::isInput).toList();
+    }
+
+    /** A shard that is on the device anyway stays there for the step, so that its copy needs no wait of its own. */
+    private boolean isInput(TableHandle table) {
+        return !deviceLeaves.isEmpty() || resident.contains(table);
     }
 
     @Override
@@ -100,7 +109,13 @@ final class Flush implements DeviceTask<EncodedGroups> {
 
     @Override
     public boolean tryStart(boolean first) {
-        Resource granted = engine().writeBudget().claim(bytes(), first);
+        long bytes = bytes();
+        resident = shards.stream()
+                .filter(shard -> bytes <= engine().semaphore().limit() / 4)
+                .map(Shard::table)
+                .filter(table -> table.cell().isOnDevice())
+                .collect(Collectors.toSet());
+        Resource granted = engine().writeBudget().claim(bytes, first);
         claim = granted == null ? null : new Shared<>(granted);
         return granted != null;
     }
@@ -118,6 +133,7 @@ final class Flush implements DeviceTask<EncodedGroups> {
         List<HostTable> tables = shards.stream()
                 .map(shard -> memory.add(download(shard, hostColumns, step)))
                 .toList();
+        step.backend().await();
         if (!deviceLeaves.isEmpty() && !allFit(encoded, tables)) {
             memory.close();
             return Result.then(split());
@@ -145,12 +161,13 @@ final class Flush implements DeviceTask<EncodedGroups> {
     }
 
     private HostTable download(Shard shard, int[] columns, StepContext step) {
-        if (deviceLeaves.isEmpty()) {
+        if (!isInput(shard.table())) {
             return shard.table().copyToHost(engine()::transferBuffer);
         }
         Batch selected =
                 step.temporary(step.backend().select(shard.table().cell().batch(), columns));
-        return step.backend().download(selected, Types.select(job.plan().data, columns), engine()::transferBuffer);
+        return step.backend()
+                .startDownload(selected, Types.select(shard.table().schema(), columns), engine()::transferBuffer);
     }
 
     /** Only the host can halve a row group that turns out too large for a file, so these must leave ample room. */

@@ -27,6 +27,12 @@ final class Grouper implements Operator<TableHandle, Grouper.Shards>, TableTask.
     /** For the sort's order, its keys and its own scratch. */
     private static final int SCRATCH_PER_ROW = 40;
 
+    /**
+     * Rows this wide are encoded on the host, so their shards keep text as lists of bytes. cuDF asks the device for the size
+     * of a text column each time, and with a wait for every shard that was a quarter of the streams' time.
+     */
+    private static final long WIDE_ROW_BYTES = 512;
+
     private final WriteJob job;
 
     /** All shards of one table. */
@@ -78,9 +84,11 @@ final class Grouper implements Operator<TableHandle, Grouper.Shards>, TableTask.
         List<int[]> bounds = buckets.stream()
                 .map(bucket -> runningTotal(bucket.stream().mapToInt(group -> group.to() - group.from())))
                 .toList();
-        List<Batch> parts =
-                backend.split(sorted, runningTotal(bounds.stream().mapToInt(each -> each[each.length - 1])));
-        List<TableHandle> tables = step.emit(parts, plan.data);
+        boolean wide = input.bytes() >= WIDE_ROW_BYTES * input.rows();
+        List<Batch> parts = backend.split(
+                wide ? step.temporary(backend.textAsLists(sorted)) : sorted,
+                runningTotal(bounds.stream().mapToInt(each -> each[each.length - 1])));
+        List<TableHandle> tables = step.emit(parts, wide ? plan.dataAsLists : plan.data);
         List<Shard> shards = new ArrayList<>();
         for (List<Group> bucket : buckets) {
             shards.add(new Shard(

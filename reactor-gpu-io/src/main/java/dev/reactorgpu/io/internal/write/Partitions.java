@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * batch gets a bucket of its own, or its frequent flushes would give its neighbours tiny row groups.
  */
 final class Partitions {
-    private static final int SHARED_BUCKETS = 32;
+    private static final int SHARED_BUCKETS = 24;
     private static final int OWN_BUCKETS = 16;
 
     private final List<String> keys;

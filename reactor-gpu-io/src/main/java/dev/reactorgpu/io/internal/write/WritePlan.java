@@ -1,6 +1,8 @@
 package dev.reactorgpu.io.internal.write;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.internal.format.ArrowHints;
 import dev.reactorgpu.io.internal.format.Footer;
@@ -14,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.format.ColumnOrder;
@@ -33,6 +36,8 @@ final class WritePlan {
     final Schema keys;
     /** The stored columns as the tables have them. */
     final Schema data;
+    /** The same, with lists of bytes in place of text. */
+    final Schema dataAsLists;
     /** The stored columns as the files have them, which may allow or forbid nulls as an existing dataset does. */
     final Schema stored;
 
@@ -58,6 +63,11 @@ final class WritePlan {
         keys = Types.select(input, keyColumns);
         keys.getFields().forEach(KeyText::requireSpellable);
         data = Types.select(input, dataColumns);
+        Field oneByte = Field.nullable("element", new ArrowType.Int(8, false));
+        dataAsLists = new Schema(data.getFields().stream()
+                .map(field ->
+                        Layout.of(field).equals(Layout.BYTES) ? Types.list(field.getName(), true, oneByte) : field)
+                .toList());
         stored = adapt.apply(data);
         SchemaWriter writer = new SchemaWriter(stored.getFields());
         leaves = writer.leaves();
@@ -78,6 +88,22 @@ final class WritePlan {
                 .setKey_value_metadata(entries)
                 .setCreated_by(CREATED_BY)
                 .setColumn_orders(Collections.nCopies(leaves.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))));
+    }
+
+    /** A view of a stored column on the host in which a list that stands for text is text again. */
+    HostColumn asStored(int column, HostColumn values) {
+        if (values.layout().kind() != Layout.Kind.LIST
+                || !Layout.of(data.getFields().get(column)).equals(Layout.BYTES)) {
+            return values;
+        }
+        return new HostColumn(
+                Layout.BYTES,
+                values.length(),
+                values.nullCount(),
+                values.validity(),
+                values.offsets(),
+                values.child(0).data(),
+                List.of());
     }
 
     void requireSameSchema(Schema other) {
