@@ -63,7 +63,7 @@ final class Job {
             progress.dispose();
             ended.countDown();
         }
-        Runtime.getRuntime().removeShutdownHook(hook);
+
         double seconds = (System.nanoTime() - start) / 1e9;
         GpuStats stats = gpu.stats();
         command.getOut()

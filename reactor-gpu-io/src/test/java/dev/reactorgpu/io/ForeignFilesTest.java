@@ -61,7 +61,8 @@ class ForeignFilesTest {
                 Path file = ParquetJava.write(
                         folder.resolve(variant + ".parquet"),
                         message,
-                        options -> options.withWriterVersion(ParquetProperties.WriterVersion.values()[bits & 1])
+                        options -> options.withWriterVersion(
+                                        ParquetProperties.WriterVersion.fromString((bits & 1) == 0 ? "v1" : "v2"))
                                 .withDictionaryEncoding((bits & 2) != 0)
                                 .withByteStreamSplitEncoding((bits & 4) != 0)
                                 .withCompressionCodec(

@@ -73,7 +73,8 @@ class MutationTest {
                     .toList();
             ParquetSink sink = ParquetSink.to(folder.resolve("sample" + seed))
                     .partitionBy("k")
-                    .compression(Compression.values()[seed % 3 + 1]);
+                    .compression(List.of(Compression.NONE, Compression.SNAPPY, Compression.ZSTD)
+                            .get(seed % 3));
             samples.add(Files.readAllBytes(Path.of(sink.write(rig.tables(schema, rows, 60))
                     .block()
                     .files()

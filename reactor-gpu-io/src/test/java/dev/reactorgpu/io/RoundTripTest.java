@@ -1,6 +1,7 @@
 package dev.reactorgpu.io;
 
 import static dev.reactorgpu.testing.Fields.FLOAT32;
+import static dev.reactorgpu.testing.Fields.FLOAT64;
 import static dev.reactorgpu.testing.Fields.STRING;
 import static dev.reactorgpu.testing.Fields.field;
 import static dev.reactorgpu.testing.Fields.listOf;
@@ -15,8 +16,11 @@ import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.RandomTables;
 import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -52,8 +56,8 @@ class RoundTripTest {
                 RandomTables random = new RandomTables(seed, forDuckDb ? FOR_DUCKDB : RandomTables.SCALARS);
                 Schema schema = random.schema();
                 List<List<Object>> rows = random.rows(schema, new int[] {0, 1, 40, 300, 1500}[seed % 5]);
-                ParquetSink first =
-                        ParquetSink.to(folder.resolve("a" + seed)).compression(Compression.values()[seed / 2 % 4]);
+                ParquetSink first = ParquetSink.to(folder.resolve("a" + seed))
+                        .compression(List.of(Compression.values()).get(seed / 2 % 4));
                 first.maxFileRows(1000)
                         .write(rig.tables(schema, rows, 7 + seed))
                         .block();
@@ -111,6 +115,34 @@ class RoundTripTest {
                 }
             }
         }
+    }
+
+    @OnBothBackends
+    void floatsWithoutNanGetLimitsWithSignedZeroes(BackendKind kind) throws IOException {
+        Schema schema = schema(field("below", FLOAT32), field("above", FLOAT64));
+        List<List<Object>> rows = IntStream.range(0, 100_000)
+                .mapToObj(i -> row(i % 3 == 0 ? null : -(i % 50 / 2f), i % 9 / 4.0))
+                .toList();
+        try (Rig rig = Rig.open(kind)) {
+            String file = ParquetSink.to(folder)
+                    .write(rig.tables(schema, rows, 100_000))
+                    .block()
+                    .files()
+                    .get(0)
+                    .path();
+            assertThat(Datasets.footer(file).row_groups.get(0).columns)
+                    .flatExtracting(chunk -> List.of(
+                            chunk.meta_data.statistics.getMin_value(), chunk.meta_data.statistics.getMax_value()))
+                    .<Number>extracting(limit -> limit.length == 4
+                            ? (Number) littleEndian(limit).getFloat()
+                            : (Number) littleEndian(limit).getDouble())
+                    .containsExactly(-24.5f, 0f, -0.0, 2.0);
+            assertThat(ParquetJava.read(file, schema)).isEqualTo(rows);
+        }
+    }
+
+    private static ByteBuffer littleEndian(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     private static void checkStatistics(ColumnChunkMetaData chunk, Field field, List<Object> values) {

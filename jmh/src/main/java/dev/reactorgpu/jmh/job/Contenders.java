@@ -44,7 +44,7 @@ record Contenders(
                         false,
                         () -> CudfLoop.run(context.get(), Folders.parquetFiles(input), output, name.endsWith("tuned")),
                         check);
-            case "duckdb" -> Contender.of(name, workload.compresses(), this::duckDb, check);
+            case "duckdb" -> Contender.of(name, false, this::duckDb, check);
             case "pyarrow" ->
                 new Contender(
                         name,

@@ -168,12 +168,13 @@ public final class VectorJobCommand implements Callable<Integer> {
             if (name.equals(Contenders.OURS)) {
                 GpuStats stats = context().stats();
                 System.out.printf(
-                        "  peaks: device %s, host %s, pinned %s, %d descriptors; spilled %s%n",
+                        "  peaks: device %s, host %s, pinned %s, %d descriptors; spilled %s; %d row groups decoded on the host%n",
                         Sizes.format(stats.peakDeviceBytes()),
                         Sizes.format(stats.peakHostBytes()),
                         Sizes.format(stats.pinnedBytes()),
                         watch.mostDescriptors(),
-                        Sizes.format(stats.spilledBytes()));
+                        Sizes.format(stats.spilledBytes()),
+                        stats.hostDecodedRowGroups());
                 if (readBack) {
                     printReadBack(output);
                 }

@@ -23,6 +23,8 @@ import dev.reactorgpu.io.internal.encode.ChunkEncoder;
 import dev.reactorgpu.io.internal.encode.EncodedChunk;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,8 +35,8 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 
 /** Has cuDF encode columns that are not nested as one row group, and takes the chunks out of the file that it writes. */
@@ -49,25 +51,20 @@ public final class CudfEncoder {
     }
 
     /**
-     * Returns a chunk for each column of the batch.
+     * Returns an uncompressed chunk for each column of the batch. cuDF compresses a page on one block of threads, which
+     * holds a stream many times longer than the encoding does, so that is left to the host.
      *
      * @param memory gives pinned buffers
      */
     public static List<EncodedChunk> encode(
-            Batch batch,
-            List<SchemaWriter.LeafPath> leaves,
-            CompressionCodec codec,
-            LongFunction<ArrowBuf> memory,
-            BufferAllocator allocator) {
+            Batch batch, List<SchemaWriter.LeafPath> leaves, LongFunction<ArrowBuf> memory, BufferAllocator allocator) {
+
         ParquetWriterOptions.Builder options = ParquetWriterOptions.builder()
                 .withRowGroupSizeRows(Integer.MAX_VALUE)
                 .withRowGroupSizeBytes(Long.MAX_VALUE >> 1)
                 .withDictionaryPolicy(ParquetWriterOptions.DictionaryPolicy.ADAPTIVE)
                 .withStatisticsFrequency(ParquetWriterOptions.StatisticsFrequency.ROWGROUP)
-                .withCompressionType(
-                        codec == CompressionCodec.UNCOMPRESSED
-                                ? CompressionType.NONE
-                                : CompressionType.valueOf(codec.name()));
+                .withCompressionType(CompressionType.NONE);
         try (Owned temporary = new Owned();
                 Owned result = new Owned()) {
             List<ColumnVector> columns = CudfBatch.columnsOf(batch);
@@ -89,28 +86,46 @@ public final class CudfEncoder {
             List<EncodedChunk> chunks = new ArrayList<>();
             for (int i = 0; i < views.length; i++) {
                 ColumnMetaData chunk = metadata.row_groups.get(0).columns.get(i).meta_data;
+                if (isFloating(columns.get(i))) {
+                    setFloatLimits(chunk, columns.get(i));
+                }
                 long text = views[i].getType().equals(DType.STRING) ? views[i].getDeviceMemorySize() : 0;
-                chunks.add(result.add(EncodedChunk.adopt(bytes, chunk, leaves.get(i), hasNan(views[i]), text)));
+                chunks.add(result.add(EncodedChunk.adopt(bytes, chunk, leaves.get(i), text)));
             }
             return result.handOver(chunks);
         }
     }
 
+    /** Floats go as their bits, because cuDF's dictionary takes -0.0 for 0.0. */
     private static ColumnView physical(ColumnVector column, Owned temporary) {
         DType type = column.getType();
-        return type.isDecimalType() || type.isTimestampType() || type.isDurationType()
+        return isFloating(column) || type.isDecimalType() || type.isTimestampType() || type.isDurationType()
                 ? temporary.add(column.bitCastTo(CudfTypes.integer(type.getSizeInBytes(), true)))
                 : column;
     }
 
-    private static boolean hasNan(ColumnView column) {
-        if (!column.getType().equals(DType.FLOAT32) && !column.getType().equals(DType.FLOAT64)) {
-            return false;
-        }
+    private static boolean isFloating(ColumnView column) {
+        return column.getType().equals(DType.FLOAT32) || column.getType().equals(DType.FLOAT64);
+    }
+
+    /** Replaces the limits of the bits by those of the numbers, or by none if there is a NaN. */
+    private static void setFloatLimits(ColumnMetaData chunk, ColumnView column) {
+        chunk.setStatistics(new Statistics().setNull_count(column.getNullCount()));
         try (ColumnVector nans = column.isNan();
-                Scalar any = nans.any()) {
-            return any.isValid() && any.getBoolean();
+                Scalar anyNan = nans.any();
+                Scalar min = column.min();
+                Scalar max = column.max()) {
+            if (min.isValid() && !anyNan.getBoolean()) {
+                chunk.statistics.setMin_value(plain(min)).setMax_value(plain(max));
+            }
         }
+    }
+
+    private static byte[] plain(Scalar number) {
+        ByteBuffer bytes =
+                ByteBuffer.allocate(number.getType().getSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
+        return (bytes.capacity() == 4 ? bytes.putFloat(number.getFloat()) : bytes.putDouble(number.getDouble()))
+                .array();
     }
 
     /** Lends cuDF's writer pinned buffers, and keeps what it hands back. */

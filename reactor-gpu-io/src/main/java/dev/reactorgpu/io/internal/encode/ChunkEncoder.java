@@ -161,7 +161,11 @@ public final class ChunkEncoder {
         }
         int compressed = Codecs.compress(CompressionCodec.SNAPPY, body.array(), 0, body.size())
                 .remaining();
-        return compressed <= (1 - LEAST_SAVING) * body.size() ? CompressionCodec.SNAPPY : CompressionCodec.UNCOMPRESSED;
+        return isWorthACodec(body.size(), compressed) ? CompressionCodec.SNAPPY : CompressionCodec.UNCOMPRESSED;
+    }
+
+    public static boolean isWorthACodec(long plainBytes, long compressedBytes) {
+        return (double) compressedBytes <= (1 - LEAST_SAVING) * (double) plainBytes;
     }
 
     private void writePlain(Shredder.Page page, CompressionCodec chosen, PageOutput output) {

@@ -26,11 +26,10 @@ import org.apache.parquet.format.Type;
 public record EncodedChunk(ColumnMetaData metadata, List<ByteBuffer> bytes, long textBytes, ArrowBuf memory)
         implements Resource {
     /** Takes a chunk out of another encoder's file, which it retains. */
-    public static EncodedChunk adopt(
-            ArrowBuf file, ColumnMetaData chunk, SchemaWriter.LeafPath leaf, boolean hasNan, long textBytes) {
+    public static EncodedChunk adopt(ArrowBuf file, ColumnMetaData chunk, SchemaWriter.LeafPath leaf, long textBytes) {
         long start = Footer.start(chunk);
         ColumnMetaData metadata = new ColumnMetaData(
-                chunk.type,
+                leaf.element().type,
                 chunk.encodings,
                 leaf.pathInSchema(),
                 chunk.codec,
@@ -44,7 +43,7 @@ public record EncodedChunk(ColumnMetaData metadata, List<ByteBuffer> bytes, long
         Statistics theirs = chunk.statistics;
         if (theirs != null && theirs.isSetNull_count()) {
             Statistics ours = new Statistics().setNull_count(theirs.null_count);
-            if (!hasNan && theirs.isSetMin_value() && theirs.isSetMax_value()) {
+            if (theirs.isSetMin_value() && theirs.isSetMax_value()) {
                 MinMax.setLimits(ours, leaf, theirs.getMin_value(), theirs.getMax_value());
             }
             metadata.setStatistics(ours);
@@ -56,7 +55,7 @@ public record EncodedChunk(ColumnMetaData metadata, List<ByteBuffer> bytes, long
         return new EncodedChunk(metadata, Buffers.views(file, start, chunk.total_compressed_size), textBytes, file);
     }
 
-    /** Compresses the pages of an adopted chunk that its encoder left uncompressed. This chunk stays open. */
+    /** Compresses the pages of an adopted, uncompressed chunk. This chunk stays open. */
     public EncodedChunk compress(CompressionCodec codec, BufferAllocator allocator) {
         try (PageOutput output = new PageOutput(allocator)) {
             ByteBuffer pages = bytes.get(0).duplicate();

@@ -70,10 +70,16 @@ record Encode(
         CompressionCodec codec = job.spec().codec();
         BufferAllocator allocator = job.engine().hostAllocator();
         if (ready != null) {
-            // cuDF leaves a chunk uncompressed if its codec gains nothing.
-            return codec == null || ready.metadata().codec == codec
-                    ? ready
-                    : memory.add(ready.compress(codec, allocator));
+            if (codec == CompressionCodec.UNCOMPRESSED) {
+                return ready;
+            }
+            EncodedChunk compressed =
+                    memory.add(ready.compress(codec == null ? CompressionCodec.SNAPPY : codec, allocator));
+            return codec != null
+                            || ChunkEncoder.isWorthACodec(
+                                    ready.metadata().total_compressed_size, compressed.metadata().total_compressed_size)
+                    ? compressed
+                    : ready;
         }
         int column = Arrays.binarySearch(hostColumns, leaf.column());
         List<ChunkEncoder.Rows> rows = plan.parts().stream()

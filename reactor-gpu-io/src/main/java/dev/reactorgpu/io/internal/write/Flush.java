@@ -25,11 +25,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 final class Flush implements DeviceTask<EncodedGroups> {
     /** A call of cuDF's encoder takes as long as the host needs for about this many values. */
     private static final long VALUES_WORTH_A_CALL = 150_000;
-    /** cuDF's Zstd takes this much however small the table is. */
-    private static final long ZSTD_SCRATCH = 1200 * Sizes.MIB;
 
     private static final long BYTES_IN_HOST_TASK = 24 * Sizes.MIB;
 
@@ -102,9 +98,7 @@ final class Flush implements DeviceTask<EncodedGroups> {
     @Override
     public long estimate() {
         long largest = groups.stream().mapToLong(GroupPlan::bytes).max().orElse(0);
-        return deviceLeaves.isEmpty()
-                ? 0
-                : bytes() + 6 * largest + (job.spec().codec() == CompressionCodec.ZSTD ? ZSTD_SCRATCH : 0);
+        return deviceLeaves.isEmpty() ? 0 : bytes() + 6 * largest;
     }
 
     @Override
@@ -202,15 +196,15 @@ final class Flush implements DeviceTask<EncodedGroups> {
             selected.add(step.temporary(backend.select(shard.table().cell().batch(), columns)));
         }
         Batch all = step.temporary(backend.concatenate(selected));
-        CompressionCodec codec = Objects.requireNonNullElse(job.spec().codec(), CompressionCodec.SNAPPY);
+
         List<Map<Integer, EncodedChunk>> encoded = new ArrayList<>();
         for (GroupPlan group : groups) {
             RowRanges ranges = new RowRanges();
             group.parts()
                     .forEach(part -> ranges.add(starts[part.shard()] + part.from(), starts[part.shard()] + part.to()));
             try (Batch rows = backend.take(all, ranges)) {
-                List<EncodedChunk> chunks = CudfEncoder.encode(
-                        rows, deviceLeaves, codec, engine()::transferBuffer, engine().hostAllocator());
+                List<EncodedChunk> chunks =
+                        CudfEncoder.encode(rows, deviceLeaves, engine()::transferBuffer, engine().hostAllocator());
                 chunks.forEach(memory::add);
                 encoded.add(IntStream.range(0, columns.length)
                         .boxed()

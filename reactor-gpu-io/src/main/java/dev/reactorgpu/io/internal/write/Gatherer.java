@@ -24,9 +24,11 @@ import java.util.Set;
  */
 final class Gatherer implements Operator<Grouper.Shards, EncodedGroups> {
     private static final long TINY_ROW_GROUP = Sizes.MIB;
-    private static final long FAIR_ROW_GROUP = 4 * Sizes.MIB;
+    /** The largest bucket holds up to twice the average, so row groups come out about half as large again. */
+    private static final long FAIR_ROW_GROUP = 3328 * Sizes.KIB;
+
     private static final long LARGE_ROW_GROUP = 32 * Sizes.MIB;
-    private static final long LEAST_LIMIT = Sizes.GIB;
+    private static final long LEAST_LIMIT = 2 * Sizes.GIB;
 
     private final WriteJob job;
     private final Map<Integer, Bucket> buckets = new HashMap<>();
@@ -69,7 +71,7 @@ final class Gatherer implements Operator<Grouper.Shards, EncodedGroups> {
     private long limit() {
         Engine engine = job.engine();
         long partitions = job.partitions().count();
-        long onDevice = engine.semaphore().limit() / 3;
+        long onDevice = engine.semaphore().limit() / 4;
         long spilled = Math.min(
                 partitions * TINY_ROW_GROUP, engine.tiers().spillStore().hostLimit() / 2);
         long wanted = Math.max(LEAST_LIMIT, Math.max(partitions * FAIR_ROW_GROUP, seenBytes / 4));
