@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The stages of one running pipeline and the handles that travel between them. Its end leaves none of them open. */
 public final class Scope {
-    private final Activity activity = new Activity();
+    private final Activity activity;
     private final Set<TableHandle> handles = new HashSet<>();
     private final Set<Stage> stages = new HashSet<>();
     private final CompletableFuture<Void> swept = new CompletableFuture<>();
@@ -21,6 +21,15 @@ public final class Scope {
     public interface Stage {
         /** Asks it to stop and then {@link #leave}. It must not block. */
         void abandon();
+    }
+
+    public Scope() {
+        this(new Activity());
+    }
+
+    /** A scope inside a pipeline, which can end before the pipeline does. */
+    public Scope(Activity activity) {
+        this.activity = activity;
     }
 
     public Activity activity() {

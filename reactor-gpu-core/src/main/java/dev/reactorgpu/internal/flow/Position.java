@@ -11,7 +11,7 @@ import reactor.util.context.ContextView;
  * @param depth how many stages are downstream
  */
 public record Position(Scope scope, boolean swept, int depth) {
-    static Position in(ContextView context) {
+    public static Position in(ContextView context) {
         return context.<Position>getOrEmpty(Position.class).orElseGet(() -> new Position(new Scope(), false, 0));
     }
 
