@@ -13,6 +13,7 @@ import dev.reactorgpu.internal.util.Threads;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -34,12 +35,20 @@ public final class TableCell {
 
     private volatile @Nullable Batch batch;
     private @Nullable Spilled spilled;
+    private volatile @Nullable Watcher watcher;
 
     // Guarded by the semaphore.
     boolean resident;
     boolean leaving;
     int pins;
     int waiters;
+
+    /** Hears what becomes of a table's bytes, on any thread. */
+    public interface Watcher {
+        void spilled(long bytes);
+
+        void freed(long bytes);
+    }
 
     private TableCell(Tiers tiers, Schema schema, int rows, long bytes, String origin) {
         this.tiers = tiers;
@@ -66,6 +75,15 @@ public final class TableCell {
         cell.spilled = stored;
         tiers.semaphore().added(cell, null);
         return cell;
+    }
+
+    /** Sets the table's watcher, and returns false if it has one already. */
+    public synchronized boolean watch(Watcher first) {
+        if (watcher != null) {
+            return false;
+        }
+        watcher = first;
+        return true;
     }
 
     public Schema schema() {
@@ -146,6 +164,14 @@ public final class TableCell {
         batch().close();
         batch = null;
         tiers.counters().add(Counter.SPILLED_BYTES, bytes);
+        tell(listener -> listener.spilled(bytes));
+    }
+
+    private void tell(Consumer<Watcher> news) {
+        Watcher listener = watcher;
+        if (listener != null) {
+            news.accept(listener);
+        }
     }
 
     /** Takes another reference, unless the last one is gone. */
@@ -164,6 +190,7 @@ public final class TableCell {
             try {
                 Owned.closeAll(takeData());
             } finally {
+                tell(listener -> listener.freed(bytes));
                 tiers.semaphore().removed(this);
             }
         }
