@@ -61,7 +61,7 @@ public final class Nvrtc {
         PointerByReference program = new PointerByReference();
         call("nvrtcCreateProgram", program, source, "kernel.cu", 0, 0L, 0L);
         try {
-            String[] options = {"--gpu-architecture=sm_" + architecture, "--std=c++17"};
+            String[] options = {"--gpu-architecture=sm_" + architecture, "--std=c++17", "--device-int128"};
             if (status("nvrtcCompileProgram", program.getValue(), options.length, options) != 0) {
                 throw new GpuException("The CUDA source does not compile:\n"
                         + Native.toString(fetch("nvrtcGetProgramLog", program.getValue())));
