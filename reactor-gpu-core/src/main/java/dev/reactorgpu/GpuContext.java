@@ -20,6 +20,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.memory.BufferAllocator;
@@ -80,6 +81,23 @@ public final class GpuContext implements AutoCloseable {
             Schema schema = Types.normalize(root.getSchema());
             HostTable copy = ArrowImport.copy(root, schema, engine.hostAllocator());
             return new GpuTable(engine.adopt(copy, schema, "fromArrow at " + CallSite.callerOf(GpuContext.class)));
+        }
+    }
+
+    /**
+     * Makes a table, which the caller owns, with a column for each component of the record. A {@code BigDecimal} needs
+     * {@link Digits}. The table waits in host memory or on disk until a step needs it. This method blocks.
+     */
+    public <R extends Record> GpuTable fromRecords(Class<R> type, List<R> records) {
+        Threads.requireBlockingAllowed("fromRecords");
+        Resource hold = engine.hold();
+        try (hold) {
+            engine.requireOpen();
+            RecordWriter writer = new RecordWriter(type);
+            return new GpuTable(engine.adopt(
+                    writer.write(records, engine.hostAllocator()),
+                    writer.schema(),
+                    "fromRecords at " + CallSite.callerOf(GpuContext.class)));
         }
     }
 

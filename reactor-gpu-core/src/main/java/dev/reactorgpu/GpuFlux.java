@@ -50,4 +50,20 @@ public final class GpuFlux {
                         .contextWrite(Position.terminal(scope)::putInto),
                 scope -> Mono.fromFuture(scope.end(), true));
     }
+
+    /**
+     * A terminal that copies each table to the host when its rows are wanted, and closes it. It asks for a few tables
+     * ahead.
+     */
+    public static Function<Flux<GpuTable>, Flux<Row>> rows() {
+        return RowTerminal.of(Row.class);
+    }
+
+    /**
+     * The same for records. A component takes the column of its name, where case and underscores do not count, and
+     * other columns are ignored. A missing column, a type that could lose values, or a null for a primitive is an error.
+     */
+    public static <R extends Record> Function<Flux<GpuTable>, Flux<R>> rows(Class<R> type) {
+        return RowTerminal.of(requireNonNull(type));
+    }
 }

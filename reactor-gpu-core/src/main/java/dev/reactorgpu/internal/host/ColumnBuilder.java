@@ -3,6 +3,8 @@ package dev.reactorgpu.internal.host;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -87,6 +89,16 @@ public final class ColumnBuilder implements Resource {
             }
         }
         endRows(1);
+    }
+
+    /** Appends a decimal that has the column's scale and fits its precision of at most 38. */
+    public void appendDecimal(BigDecimal value) {
+        BigInteger unscaled = value.unscaledValue();
+        appendLong(unscaled.longValue());
+        if (unscaled.bitLength() >= Long.SIZE) {
+            data.buffer()
+                    .setLong(data.size() - 8, unscaled.shiftRight(Long.SIZE).longValue());
+        }
     }
 
     /** Appends one value as it lies in memory. */
