@@ -1,0 +1,108 @@
+package dev.reactorgpu.ops.internal.cpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.internal.host.ColumnBuilder;
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the values of host columns, in the form that {@link Scalars} describes. */
+final class Cells {
+    private Cells() {}
+
+    /** The values of a column or of a term. */
+    interface Reader {
+        @Nullable
+        Object at(int row);
+    }
+
+    static Reader reader(HostColumn column, ValueType type) {
+        int scale = type.scale();
+        long mask = type.isUnsigned() ? -1L >>> (64 - 8 * type.width()) : -1L;
+        Reader value = switch (type.kind()) {
+            case BOOL -> row -> column.getLong(row) != 0;
+            case FLOAT ->
+                type.width() == 4
+                        ? row -> (double) column.data().getFloat(4L * row)
+                        : row -> column.data().getDouble(8L * row);
+            case DECIMAL ->
+                type.width() == 16
+                        ? row -> wide(column.data(), 16L * row, scale)
+                        : row -> BigDecimal.valueOf(column.getLong(row), scale);
+            case STRING -> row -> new String(column.getBytes(row), UTF_8);
+            case BINARY -> row -> new String(column.getBytes(row), StandardCharsets.ISO_8859_1);
+            // Only whether it is null can be asked of such a value.
+            case NULL, LIST, STRUCT, OPAQUE -> row -> true;
+            default -> row -> column.getLong(row) & mask;
+        };
+        return column.nullCount() == 0 ? value : row -> column.isNull(row) ? null : value.at(row);
+    }
+
+    private static BigDecimal wide(ArrowBuf data, long at, int scale) {
+        long low = data.getLong(at);
+        long high = data.getLong(at + 8);
+        return high == low >> 63
+                ? BigDecimal.valueOf(low, scale)
+                : new BigDecimal(
+                        new BigInteger(ByteBuffer.allocate(16)
+                                .putLong(high)
+                                .putLong(low)
+                                .array()),
+                        scale);
+    }
+
+    static HostColumn column(ValueType type, int rows, Reader values, BufferAllocator allocator) {
+        try (ColumnBuilder builder = new ColumnBuilder(Layout.of(type.field("value")), allocator)) {
+            for (int row = 0; row < rows; row++) {
+                append(builder, type, values.at(row));
+            }
+            return builder.build();
+        }
+    }
+
+    private static void append(ColumnBuilder builder, ValueType type, @Nullable Object value) {
+        if (value == null) {
+            builder.appendNull();
+        } else if (value instanceof Long whole) {
+            builder.appendLong(whole);
+        } else if (value instanceof Boolean truth) {
+            builder.appendLong(truth ? 1 : 0);
+        } else if (value instanceof Double number) {
+            builder.appendLong(
+                    type.width() == 4
+                            ? Float.floatToRawIntBits(number.floatValue())
+                            : Double.doubleToRawLongBits(number));
+        } else if (value instanceof BigDecimal decimal) {
+            builder.appendDecimal(decimal);
+        } else {
+            byte[] bytes =
+                    ((String) value).getBytes(type.is(ValueType.Kind.STRING) ? UTF_8 : StandardCharsets.ISO_8859_1);
+            builder.appendBytes(bytes, 0, bytes.length);
+        }
+    }
+
+    /** A column of integers without nulls. */
+    static HostColumn integers(int width, int rows, IntToLongFunction values, BufferAllocator allocator) {
+        ArrowBuf data = Buffers.exact(allocator, (long) width * rows);
+        for (int row = 0; row < rows; row++) {
+            if (width == 4) {
+                data.setInt(4L * row, (int) values.applyAsLong(row));
+            } else {
+                data.setLong(8L * row, values.applyAsLong(row));
+            }
+        }
+        return new HostColumn(
+                Layout.fixed(width), rows, 0, allocator.getEmpty(), allocator.getEmpty(), data, List.of());
+    }
+}

@@ -1,0 +1,322 @@
+package dev.reactorgpu.ops.internal.cpu;
+
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.cpu.CpuBatch;
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.RowCopier;
+import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.ops.internal.expr.Scalars;
+import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the kernels in Java. Each result is built in host memory and then copied into the backend's budget. */
+public final class CpuKernels implements Kernels {
+    private static final Schema UNUSED = new Schema(List.of());
+
+    private final Backend backend;
+    private final BufferAllocator allocator;
+
+    public CpuKernels(Backend backend, BufferAllocator allocator) {
+        this.backend = backend;
+        this.allocator = allocator;
+    }
+
+    private Batch build(int rows, int columns, IntFunction<HostColumn> column) {
+        try (Owned owned = new Owned()) {
+            List<HostColumn> built = IntStream.range(0, columns)
+                    .mapToObj(i -> owned.add(column.apply(i)))
+                    .toList();
+            return backend.upload(new HostTable(rows, built), UNUSED);
+        }
+    }
+
+    private Batch rowNumbers(int[]... columns) {
+        int rows = columns[0].length;
+        return build(rows, columns.length, i -> Cells.integers(4, rows, row -> columns[i][row], allocator));
+    }
+
+    private static HostColumn column(Batch batch, int index) {
+        return CpuBatch.tableOf(batch).column(index);
+    }
+
+    private static ValueType type(Typed table, int index) {
+        return ValueType.of(table.schema().getFields().get(index));
+    }
+
+    @Override
+    public Batch evaluate(Typed input, List<Term> terms) {
+        Interpreter interpreter = new Interpreter(CpuBatch.tableOf(input.batch()), input.schema());
+        return build(input.batch().rows(), terms.size(), i -> interpreter.evaluate(terms.get(i), allocator));
+    }
+
+    @Override
+    public Batch filter(Batch batch, Batch mask) {
+        HostColumn flags = column(mask, 0);
+        RowRanges kept = new RowRanges();
+        for (int row = 0; row < mask.rows(); row++) {
+            if (!flags.isNull(row) && flags.getLong(row) != 0) {
+                kept.add(row, row + 1);
+            }
+        }
+        return backend.take(batch, kept);
+    }
+
+    @Override
+    public Batch aggregate(Batch keys, Typed values, List<Fold> folds) {
+        int[] groupOfRow = new Keys(keys).enter(new int[2 * keys.rows()]);
+        RowRanges firsts = new RowRanges();
+        for (int row = 0; row < groupOfRow.length; row++) {
+            if (groupOfRow[row] == row) {
+                groupOfRow[row] = (int) firsts.rows();
+                firsts.add(row, row + 1);
+            } else {
+                groupOfRow[row] = groupOfRow[groupOfRow[row]];
+            }
+        }
+        int groups = (int) firsts.rows();
+        IntFunction<HostColumn> folded = i -> {
+            Fold fold = folds.get(i);
+            Cells.Reader reader = Cells.reader(column(values.batch(), i), type(values, i));
+            Object[] states = new Object[groups];
+            if (fold == Fold.COUNT) {
+                Arrays.fill(states, 0L);
+            }
+            for (int row = 0; row < groupOfRow.length; row++) {
+                Object value = reader.at(row);
+                if (value != null) {
+                    states[groupOfRow[row]] = fold(fold, states[groupOfRow[row]], value);
+                }
+            }
+            return Cells.column(fold.result(type(values, i)), groups, group -> states[group], allocator);
+        };
+        try (Batch distinct = backend.take(keys, firsts);
+                Batch results = build(groups, folds.size(), folded)) {
+            return backend.beside(distinct, results);
+        }
+    }
+
+    private static Object fold(Fold fold, @Nullable Object state, Object value) {
+        if (state == null) {
+            return value;
+        }
+        return switch (fold) {
+            case COUNT -> (Long) state + 1;
+            case MIN -> Scalars.compare(value, state) < 0 ? value : state;
+            case MAX -> Scalars.compare(value, state) > 0 ? value : state;
+            case SUM -> {
+                if (state instanceof BigDecimal total) {
+                    yield total.add((BigDecimal) value);
+                }
+                yield state instanceof Long total
+                        ? (Object) (total + (Long) value)
+                        : (Object) ((Double) state + (Double) value);
+            }
+        };
+    }
+
+    @Override
+    public Batch accumulate(Batch keys, Typed values, List<Fold> folds) {
+        Keys runs = new Keys(keys);
+        return build(keys.rows(), folds.size(), i -> {
+            Cells.Reader reader = Cells.reader(column(values.batch(), i), type(values, i));
+            Object[] states = new Object[runs.rows()];
+            for (int row = 0; row < states.length; row++) {
+                Object state = row > 0 && runs.same(row, runs, row - 1) ? states[row - 1] : null;
+                Object value = reader.at(row);
+                states[row] = value == null ? state : fold(folds.get(i), state, value);
+            }
+            return Cells.column(folds.get(i).result(type(values, i)), states.length, row -> states[row], allocator);
+        });
+    }
+
+    private static Object[][] rowsOf(Batch batch, Typed like) {
+        Object[][] rows = new Object[batch.rows()][like.schema().getFields().size()];
+        for (int i = 0; i < like.schema().getFields().size(); i++) {
+            Cells.Reader reader = Cells.reader(column(batch, i), type(like, i));
+            for (int row = 0; row < rows.length; row++) {
+                rows[row][i] = reader.at(row);
+            }
+        }
+        return rows;
+    }
+
+    private static int compare(Object[] left, Object[] right, List<Order> orders) {
+        for (int i = 0; i < left.length; i++) {
+            Order order = orders.get(i);
+            int sign = left[i] == null || right[i] == null
+                    ? Boolean.compare(left[i] == null, right[i] == null) * (order.nullsFirst() ? -1 : 1)
+                    : Scalars.compare(left[i], right[i]) * (order.descending() ? -1 : 1);
+            if (sign != 0) {
+                return sign;
+            }
+        }
+        return 0;
+    }
+
+    @Override
+    public Batch sortOrder(Typed keys, List<Order> orders) {
+        Object[][] rows = rowsOf(keys.batch(), keys);
+        return rowNumbers(IntStream.range(0, rows.length)
+                .boxed()
+                .sorted((a, b) -> compare(rows[a], rows[b], orders))
+                .mapToInt(Integer::intValue)
+                .toArray());
+    }
+
+    @Override
+    public int[] search(Typed sorted, Batch values, List<Order> orders, boolean after) {
+        Object[][] rows = rowsOf(sorted.batch(), sorted);
+        return Stream.of(rowsOf(values, sorted))
+                .mapToInt(value -> firstWhere(rows.length, row -> compare(rows[row], value, orders) >= (after ? 1 : 0)))
+                .toArray();
+    }
+
+    /** Takes a test that is false up to some position and true from there on. */
+    private static int firstWhere(int size, IntPredicate test) {
+        int low = 0;
+        for (int high = size; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (test.test(middle)) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+
+    @Override
+    public Backend.Groups partition(Batch keys, int count, int seed) {
+        Keys hashed = new Keys(keys);
+        int[] bounds = new int[count + 1];
+        int[] order = arrange(
+                IntStream.range(0, keys.rows())
+                        .map(row -> hashed.bucket(row, count, seed))
+                        .toArray(),
+                bounds);
+        return new Backend.Groups(rowNumbers(order), bounds);
+    }
+
+    /** Orders the row numbers by their groups, and fills in where each group starts. */
+    private static int[] arrange(int[] groupOfRow, int[] bounds) {
+        for (int group : groupOfRow) {
+            bounds[group + 1]++;
+        }
+        Arrays.parallelPrefix(bounds, Integer::sum);
+        int[] next = bounds.clone();
+        int[] order = new int[groupOfRow.length];
+        for (int row = 0; row < order.length; row++) {
+            order[next[groupOfRow[row]]++] = row;
+        }
+        return order;
+    }
+
+    @Override
+    public Batch explode(Batch lists) {
+        HostColumn list = column(lists, 0);
+        int[] parents = IntStream.range(0, lists.rows())
+                .flatMap(row ->
+                        IntStream.range(list.offset(row), list.offset(row + 1)).map(element -> row))
+                .toArray();
+        RowCopier.Rows elements =
+                new RowCopier.Rows(list.child(0), RowRanges.of(list.offset(0), list.offset(lists.rows())));
+        return build(
+                parents.length,
+                2,
+                i -> i == 0
+                        ? Cells.integers(4, parents.length, row -> parents[row], allocator)
+                        : RowCopier.copy(List.of(elements), allocator));
+    }
+
+    /** Each row holds two slots. The rows with the key of row {@code r} are in {@code order}, up to {@code ends[r]}. */
+    @Override
+    public Batch index(Batch keys) {
+        int rows = keys.rows();
+        int[] slots = new int[2 * rows];
+        int[] bounds = new int[rows + 1];
+        int[] order = arrange(new Keys(keys).enter(slots), bounds);
+        List<IntToLongFunction> columns = List.of(
+                row -> slots[2 * row] | (long) slots[2 * row + 1] << 32, row -> bounds[row + 1], row -> order[row]);
+        return build(rows, 3, i -> Cells.integers(i == 0 ? 8 : 4, rows, columns.get(i), allocator));
+    }
+
+    @Override
+    public Batch find(Batch index, Batch keys, Batch probe, boolean nullsMatch) {
+        ArrowBuf data = column(index, 0).data();
+        IntUnaryOperator slots = slot -> data.getInt(4L * slot);
+        Keys indexed = new Keys(keys);
+        Keys wanted = new Keys(probe);
+        return rowNumbers(IntStream.range(0, probe.rows())
+                .map(row -> !nullsMatch && wanted.hasNull(row)
+                        ? -1
+                        : slots.applyAsInt(indexed.slotOf(wanted, row, 2 * keys.rows(), slots)) - 1)
+                .toArray());
+    }
+
+    @Override
+    public Batch countPairs(Batch index, Batch found) {
+        HostColumn ends = column(index, 1);
+        HostColumn firsts = column(found, 0);
+        long[] totals = new long[found.rows()];
+        long total = 0;
+        for (int row = 0; row < totals.length; row++) {
+            int first = (int) firsts.getLong(row);
+            total += first < 0 ? 0 : ends.getLong(first) - (first == 0 ? 0 : ends.getLong(first - 1));
+            totals[row] = total;
+        }
+        return build(totals.length, 1, i -> Cells.integers(8, totals.length, row -> totals[row], allocator));
+    }
+
+    @Override
+    public Batch pairs(Batch index, Batch found, Batch counted, long from, int count) {
+        HostColumn totals = column(counted, 0);
+        HostColumn firsts = column(found, 0);
+        HostColumn ends = column(index, 1);
+        HostColumn order = column(index, 2);
+        int[] probeRows = new int[count];
+        int[] indexedRows = new int[count];
+        int row = firstWhere(counted.rows(), i -> totals.getLong(i) > from);
+        for (int i = 0; i < count; i++) {
+            while (totals.getLong(row) <= from + i) {
+                row++;
+            }
+            long left = totals.getLong(row) - (from + i);
+            probeRows[i] = row;
+            indexedRows[i] = (int) order.getLong((int) (ends.getLong((int) firsts.getLong(row)) - left));
+        }
+        return rowNumbers(probeRows, indexedRows);
+    }
+
+    @Override
+    public long last(Batch column) {
+        return column(column, 0).getLong(column.rows() - 1);
+    }
+
+    @Override
+    public void mark(Batch flags, Batch rows) {
+        ArrowBuf data = column(flags, 0).data();
+        HostColumn numbers = column(rows, 0);
+        for (int i = 0; i < rows.rows(); i++) {
+            if (numbers.getLong(i) >= 0) {
+                data.setByte(numbers.getLong(i), 1);
+            }
+        }
+    }
+}

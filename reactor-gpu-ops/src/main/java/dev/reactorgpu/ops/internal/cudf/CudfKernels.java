@@ -1,0 +1,130 @@
+package dev.reactorgpu.ops.internal.cudf;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.OrderByArg;
+import ai.rapids.cudf.PartitionedTable;
+import ai.rapids.cudf.Scalar;
+import ai.rapids.cudf.Table;
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Runs the kernels on the calling thread's stream. */
+public final class CudfKernels implements Kernels {
+    private static ColumnVector only(Batch batch) {
+        return CudfBatch.columnsOf(batch).get(0);
+    }
+
+    @Override
+    public Batch evaluate(Typed input, List<Term> terms) {
+        return Evaluation.run(input, terms);
+    }
+
+    @Override
+    public Batch filter(Batch batch, Batch mask) {
+        try (Table table = CudfBatch.tableOf(batch)) {
+            return CudfBatch.consume(table.filter(only(mask)));
+        }
+    }
+
+    @Override
+    public Batch aggregate(Batch keys, Typed values, List<Fold> folds) {
+        return Folding.aggregate(keys, values.batch(), folds);
+    }
+
+    @Override
+    public Batch accumulate(Batch keys, Typed values, List<Fold> folds) {
+        return Folding.accumulate(keys, values.batch(), folds);
+    }
+
+    /** cuDF asks whether null is the smallest value, which comes last in descending order. */
+    private static OrderByArg[] arguments(List<Order> orders) {
+        return IntStream.range(0, orders.size())
+                .mapToObj(i -> orders.get(i).descending()
+                        ? OrderByArg.desc(i, !orders.get(i).nullsFirst())
+                        : OrderByArg.asc(i, orders.get(i).nullsFirst()))
+                .toArray(OrderByArg[]::new);
+    }
+
+    @Override
+    public Batch sortOrder(Typed keys, List<Order> orders) {
+        try (Table table = CudfBatch.tableOf(keys.batch())) {
+            return new CudfBatch(keys.batch().rows(), List.of(table.sortOrder(arguments(orders))));
+        }
+    }
+
+    @Override
+    public int[] search(Typed sorted, Batch values, List<Order> orders, boolean after) {
+        try (Table table = CudfBatch.tableOf(sorted.batch());
+                Table wanted = CudfBatch.tableOf(values);
+                ColumnVector bounds = after
+                        ? table.upperBound(wanted, arguments(orders))
+                        : table.lowerBound(wanted, arguments(orders));
+                HostColumnVector host = bounds.copyToHost()) {
+            return IntStream.range(0, values.rows()).map(host::getInt).toArray();
+        }
+    }
+
+    private static ColumnVector rowNumbers(int rows) {
+        try (Scalar zero = Scalar.fromInt(0)) {
+            return ColumnVector.sequence(zero, rows);
+        }
+    }
+
+    @Override
+    public Backend.Groups partition(Batch keys, int count, int seed) {
+        try (ColumnVector buckets = HashIndex.buckets(keys, count, seed);
+                ColumnVector numbers = rowNumbers(keys.rows());
+                Table table = new Table(numbers);
+                PartitionedTable parts = table.partition(buckets, count)) {
+            int[] bounds = Arrays.copyOf(parts.getPartitions(), count + 1);
+            bounds[count] = keys.rows();
+            return new Backend.Groups(
+                    new CudfBatch(keys.rows(), List.of(parts.getColumn(0).incRefCount())), bounds);
+        }
+    }
+
+    @Override
+    public Batch explode(Batch lists) {
+        try (ColumnVector numbers = rowNumbers(lists.rows());
+                Table table = new Table(numbers, only(lists))) {
+            return CudfBatch.consume(table.explode(1));
+        }
+    }
+
+    @Override
+    public Batch index(Batch keys) {
+        return HashIndex.build(keys);
+    }
+
+    @Override
+    public Batch find(Batch index, Batch keys, Batch probe, boolean nullsMatch) {
+        return HashIndex.find(index, keys, probe, nullsMatch);
+    }
+
+    @Override
+    public Batch countPairs(Batch index, Batch found) {
+        return HashIndex.countPairs(index, found);
+    }
+
+    @Override
+    public Batch pairs(Batch index, Batch found, Batch counted, long from, int count) {
+        return HashIndex.pairs(index, found, counted, from, count);
+    }
+
+    @Override
+    public long last(Batch column) {
+        return Launches.download(only(column).getData(), column.rows() - 1L, 1)[0];
+    }
+
+    @Override
+    public void mark(Batch flags, Batch rows) {
+        HashIndex.mark(flags, rows);
+    }
+}

@@ -1,0 +1,214 @@
+package dev.reactorgpu.ops.internal.cudf;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.rapids.cudf.CaptureGroups;
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.Cuda;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.DeviceMemoryBuffer;
+import ai.rapids.cudf.NullPolicy;
+import ai.rapids.cudf.RegexProgram;
+import ai.rapids.cudf.Scalar;
+import ai.rapids.cudf.ScanAggregation;
+import ai.rapids.cudf.ScanType;
+import dev.reactorgpu.error.DeviceMemoryException;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.CudfTypes;
+import dev.reactorgpu.internal.cudf.Nvrtc;
+import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.expr.Op;
+import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Computes terms over one batch: with one generated kernel, after cuDF has computed the calls that are left to it. */
+final class Evaluation {
+    private static final String HELPERS = Launches.source("values.cu");
+    private static final Map<String, Nvrtc.Kernel> KERNELS_BY_TEXT = new ConcurrentHashMap<>();
+
+    private final Kernels.Typed input;
+    private final int rows;
+    /** Owns every column that is made here. */
+    private final Owned scratch;
+
+    private Evaluation(Kernels.Typed input, Owned scratch) {
+        this.input = input;
+        this.rows = input.batch().rows();
+        this.scratch = scratch;
+    }
+
+    static Batch run(Kernels.Typed input, List<Term> terms) {
+        try (Owned scratch = new Owned()) {
+            Evaluation evaluation = new Evaluation(input, scratch);
+            List<Term> generated = terms.stream().filter(term -> !isField(term)).toList();
+            Iterator<ColumnVector> computed =
+                    evaluation.generate(generated, true).iterator();
+            List<ColumnVector> columns = terms.stream()
+                    .map(term -> isField(term) ? evaluation.column(term) : computed.next())
+                    .toList();
+            return new CudfBatch(
+                    evaluation.rows,
+                    columns.stream().map(ColumnVector::incRefCount).toList());
+        }
+    }
+
+    /** A field can be of any type, and cannot fail. */
+    private static boolean isField(Term term) {
+        return term instanceof Term.Call call && call.op() == Op.FIELD;
+    }
+
+    /** Faults are ignored here. The kernel that reads the column computes them again, and knows if they count. */
+    private ColumnVector column(Term term) {
+        if (term instanceof Term.Column column) {
+            return CudfBatch.columnsOf(input.batch()).get(Types.indexOf(input.schema(), column.name()));
+        }
+        return KernelSource.isLeftToCudf(term)
+                ? scratch.add(withCudf((Term.Call) term))
+                : generate(List.of(term), false).get(0);
+    }
+
+    private ColumnVector withCudf(Term.Call call) {
+        ColumnVector first = column(call.argument(0));
+        return switch (call.op()) {
+            case UPPER -> first.upper();
+            case LOWER -> first.lower();
+            case CONCAT ->
+                call.arguments().size() == 1
+                        ? first.incRefCount()
+                        : ColumnVector.stringConcatenate(Stream.concat(
+                                        Stream.of(first),
+                                        call.arguments().stream().skip(1).map(this::column))
+                                .toArray(ColumnView[]::new));
+            case REPLACE -> first.stringReplace(text(call, 1), text(call, 2));
+            case MATCHES -> first.containsRe(new RegexProgram((String) call.constant(1), CaptureGroups.NON_CAPTURE));
+
+            case LIST_LENGTH -> first.countElements();
+            default ->
+                scratch.add(first.getChildColumnView(((Long) call.constant(1)).intValue()))
+                        .copyToColumnVector();
+        };
+    }
+
+    private Scalar text(Term.Call call, int argument) {
+        return scratch.add(Scalar.fromString((String) call.constant(argument)));
+    }
+
+    private List<ColumnVector> generate(List<Term> terms, boolean raise) {
+        if (terms.isEmpty()) {
+            return List.of();
+        }
+        KernelSource source = new KernelSource(terms);
+        Nvrtc.Kernel kernel = KERNELS_BY_TEXT.get(source.text());
+        if (kernel == null) {
+            kernel = Nvrtc.kernel(HELPERS + source.text(), "evaluate");
+            KERNELS_BY_TEXT.put(source.text(), kernel);
+        }
+        long[] words = source.words();
+        source.inputs().forEach((term, at) -> {
+            int[] next = {at};
+            Launches.describe(column(term), address -> words[next[0]++] = address);
+        });
+        List<Output> outputs = new ArrayList<>();
+        for (Term term : terms) {
+            Output output = scratch.add(new Output(term.type(), 1 + KernelSource.OUTPUT_WORDS * outputs.size()));
+            output.allocate(words);
+            outputs.add(output);
+        }
+        DeviceMemoryBuffer block = scratch.add(Launches.upload(words));
+        Launches.launch(kernel, rows, block.getAddress(), rows, 0);
+        long[] results = Launches.download(block, 0, 1 + KernelSource.OUTPUT_WORDS * outputs.size());
+        if (raise && results[0] != 0) {
+            throw source.failure(results[0]);
+        }
+        List<Output> texts = outputs.stream()
+                .filter(output -> KernelSource.isText(output.type))
+                .toList();
+        if (!texts.isEmpty()) {
+            texts.forEach(output -> output.allocateText(words));
+            Launches.launch(kernel, rows, scratch.add(Launches.upload(words)).getAddress(), rows, 1);
+        }
+        return outputs.stream()
+                .map(output -> scratch.add(output.finish(results)))
+                .toList();
+    }
+
+    /** The buffers of one result, until they become a column. */
+    private final class Output implements Resource {
+        private final ValueType type;
+        private final int at;
+        private @Nullable DeviceMemoryBuffer data;
+        private @Nullable DeviceMemoryBuffer validity;
+        private @Nullable DeviceMemoryBuffer offsets;
+
+        Output(ValueType type, int at) {
+            this.type = type;
+            this.at = at;
+        }
+
+        void allocate(long[] words) {
+            validity = Launches.allocate(Sizes.roundUp(Buffers.bitmapBytes(rows), 64));
+            words[at + 1] = validity.getAddress();
+            if (KernelSource.isText(type)) {
+                offsets = Launches.allocate(4 * (rows + 1L));
+                words[at + 2] = offsets.getAddress();
+                Cuda.asyncMemset(offsets.getAddress(), (byte) 0, 4);
+            } else {
+                data = Launches.allocate((long) rows * type.width());
+                words[at] = data.getAddress();
+            }
+        }
+
+        /** Turns the sizes from the first pass into offsets. */
+        void allocateText(long[] words) {
+            DeviceMemoryBuffer sizes = requireNonNull(offsets);
+            try (ColumnView view = ColumnView.fromDeviceBuffer(sizes, 0, DType.INT32, rows + 1);
+                    Scalar total = view.sum(DType.INT64);
+                    ColumnVector ends = view.scan(ScanAggregation.sum(), ScanType.INCLUSIVE, NullPolicy.EXCLUDE)) {
+                long bytes = total.getLong();
+                if (bytes >= Integer.MAX_VALUE) {
+                    throw new DeviceMemoryException("A column would hold 2 GiB of text or more.", null);
+                }
+                sizes.copyFromDeviceBufferAsync(0, ends.getData(), 0, sizes.getLength(), Cuda.DEFAULT_STREAM);
+                data = bytes == 0 ? null : Launches.allocate(bytes);
+                words[at] = data == null ? 0 : data.getAddress();
+            }
+        }
+
+        ColumnVector finish(long[] results) {
+            long nulls = results[at + 3];
+            ColumnVector column = new ColumnVector(
+                    CudfTypes.of(type.field("value")),
+                    rows,
+                    Optional.of(nulls),
+                    data,
+                    nulls == 0 ? null : validity,
+                    offsets);
+            data = null;
+            offsets = null;
+            validity = nulls == 0 ? validity : null;
+            return column;
+        }
+
+        @Override
+        public void close() {
+            Owned.closeAll(
+                    Stream.of(data, validity, offsets).filter(Objects::nonNull).toList());
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.reactorgpu.ops.internal.cudf;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.Cuda;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.DeviceMemoryBuffer;
+import ai.rapids.cudf.NullPolicy;
+import ai.rapids.cudf.ScanAggregation;
+import ai.rapids.cudf.ScanType;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.util.Owned;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Launches the kernels of {@code index.cu}. */
+final class HashIndex {
+    private static final String SOURCE = Launches.source("index.cu");
+
+    private HashIndex() {}
+
+    private static void launch(String name, int threads, long... arguments) {
+        Launches.launch(Launches.kernel(SOURCE, name), threads, arguments);
+    }
+
+    private static long data(Batch batch, int column) {
+        return Launches.data(CudfBatch.columnsOf(batch).get(column));
+    }
+
+    private static DeviceMemoryBuffer describe(Batch... keys) {
+        return Launches.describe(Stream.of(keys)
+                .flatMap(batch -> CudfBatch.columnsOf(batch).stream())
+                .toList());
+    }
+
+    private static ColumnVector runningSum(ColumnView column) {
+        return column.scan(ScanAggregation.sum(), ScanType.INCLUSIVE, NullPolicy.EXCLUDE);
+    }
+
+    static Batch build(Batch keys) {
+        int rows = keys.rows();
+        try (Owned result = new Owned();
+                Owned scratch = new Owned()) {
+            ColumnVector slots = result.add(Launches.unfilled(DType.INT64, rows));
+            ColumnVector sizes = scratch.add(Launches.unfilled(DType.INT32, rows));
+            long firsts = scratch.add(Launches.allocate(4L * rows)).getAddress();
+            long ranks = scratch.add(Launches.allocate(4L * rows)).getAddress();
+            Cuda.asyncMemset(Launches.data(slots), (byte) 0, 8L * rows);
+            Cuda.asyncMemset(Launches.data(sizes), (byte) 0, 4L * rows);
+            long described = scratch.add(describe(keys)).getAddress();
+            launch(
+                    "enter",
+                    rows,
+                    described,
+                    CudfBatch.columnsOf(keys).size(),
+                    rows,
+                    Launches.data(slots),
+                    Launches.data(sizes),
+                    firsts,
+                    ranks);
+            ColumnVector ends = result.add(runningSum(sizes));
+            ColumnVector order = result.add(Launches.unfilled(DType.INT32, rows));
+            launch("place", rows, rows, Launches.data(ends), firsts, ranks, Launches.data(order));
+            return result.handOver(new CudfBatch(rows, List.of(slots, ends, order)));
+        }
+    }
+
+    static Batch find(Batch index, Batch keys, Batch probe, boolean nullsMatch) {
+        int rows = probe.rows();
+        try (Owned result = new Owned();
+                DeviceMemoryBuffer described = describe(keys, probe)) {
+            ColumnVector found = result.add(Launches.unfilled(DType.INT32, rows));
+            launch(
+                    "find",
+                    rows,
+                    described.getAddress(),
+                    CudfBatch.columnsOf(keys).size(),
+                    rows,
+                    data(index, 0),
+                    2L * keys.rows(),
+                    nullsMatch ? 1 : 0,
+                    Launches.data(found));
+            return result.handOver(new CudfBatch(rows, List.of(found)));
+        }
+    }
+
+    static Batch countPairs(Batch index, Batch found) {
+        int rows = found.rows();
+        try (ColumnVector counts = Launches.unfilled(DType.INT64, rows)) {
+            launch("count_pairs", rows, rows, data(found, 0), data(index, 1), Launches.data(counts));
+            return new CudfBatch(rows, List.of(runningSum(counts)));
+        }
+    }
+
+    static Batch pairs(Batch index, Batch found, Batch counted, long from, int count) {
+        try (Owned result = new Owned()) {
+            ColumnVector probeRows = result.add(Launches.unfilled(DType.INT32, count));
+            ColumnVector indexedRows = result.add(Launches.unfilled(DType.INT32, count));
+            launch(
+                    "pairs",
+                    count,
+                    from,
+                    count,
+                    found.rows(),
+                    data(counted, 0),
+                    data(found, 0),
+                    data(index, 1),
+                    data(index, 2),
+                    Launches.data(probeRows),
+                    Launches.data(indexedRows));
+            return result.handOver(new CudfBatch(count, List.of(probeRows, indexedRows)));
+        }
+    }
+
+    static void mark(Batch flags, Batch rows) {
+        launch("mark", rows.rows(), rows.rows(), data(rows, 0), data(flags, 0));
+    }
+
+    /** For each row, a number below {@code count} that depends only on its key and the seed. */
+    static ColumnVector buckets(Batch keys, int count, int seed) {
+        try (Owned result = new Owned();
+                DeviceMemoryBuffer described = describe(keys)) {
+            ColumnVector buckets = result.add(Launches.unfilled(DType.INT32, keys.rows()));
+            launch(
+                    "spread",
+                    keys.rows(),
+                    described.getAddress(),
+                    CudfBatch.columnsOf(keys).size(),
+                    keys.rows(),
+                    count,
+                    seed,
+                    Launches.data(buckets));
+            return result.handOver(buckets);
+        }
+    }
+}

@@ -1,0 +1,261 @@
+package dev.reactorgpu.ops.internal.cudf;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.expr.Fault;
+import dev.reactorgpu.ops.internal.expr.Op;
+import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Writes one CUDA kernel that computes several terms, with a thread for each row.
+ *
+ * <p>A term becomes a value {@code vN}, a null flag {@code nN} and a fault {@code eN}. Nothing traps, so everything is
+ * computed, and a fault counts only if it reaches an output. The kernel reads literals and addresses from a block of
+ * words {@code p}, so a user's value never becomes source text and one kernel serves for all values. Word 0 takes the
+ * fault, and each output has {@link #OUTPUT_WORDS} words after it.
+ */
+final class KernelSource {
+    /** The addresses of the values, the validity and the offsets, and then the count of nulls. */
+    static final int OUTPUT_WORDS = 4;
+
+    private static final int COLUMN_WORDS = 3;
+    private static final List<Fault> FAULTS = List.of(Fault.values());
+
+    private final StringBuilder code = new StringBuilder();
+    private final Map<Term, Integer> numbers = new HashMap<>();
+    private final List<Term> terms = new ArrayList<>();
+    private final List<Long> words = new ArrayList<>();
+    private final Map<Term, Integer> inputs = new LinkedHashMap<>();
+    /** What is as long as the user likes goes behind the fixed words, so that it does not move them. */
+    private final Map<Integer, Term> tails = new LinkedHashMap<>();
+
+    KernelSource(List<Term> outputs) {
+        reserve(1 + OUTPUT_WORDS * outputs.size());
+        for (int i = 0; i < outputs.size(); i++) {
+            store(outputs.get(i), 1 + OUTPUT_WORDS * i);
+        }
+        tails.forEach(this::appendTail);
+    }
+
+    /** Whether cuDF computes the call, so that the kernel reads it as a column. */
+    static boolean isLeftToCudf(Term term) {
+        return term instanceof Term.Call call
+                && switch (call.op()) {
+                    case UPPER, LOWER, CONCAT, REPLACE, MATCHES, FIELD, LIST_LENGTH -> true;
+                    default -> false;
+                };
+    }
+
+    static boolean isText(ValueType type) {
+        return type.is(Kind.STRING) || type.is(Kind.BINARY);
+    }
+
+    /** The first pass writes all but the bytes of text, for which it writes sizes. The second writes those bytes. */
+    String text() {
+        return """
+                extern "C" __global__ void evaluate(i64* p, i64 rows, i64 second_pass) {
+                i64 thread = blockIdx.x * (i64) blockDim.x + threadIdx.x;
+                bool live = thread < rows;
+                i64 row = live ? thread : 0;
+                int fault = 0;
+                """ + code + "if (fault) p[0] = fault;\n}\n";
+    }
+
+    long[] words() {
+        return words.stream().mapToLong(Long::longValue).toArray();
+    }
+
+    /** The terms that the kernel reads as columns, and the word where the addresses of each go. */
+    Map<Term, Integer> inputs() {
+        return inputs;
+    }
+
+    GpuException failure(long fault) {
+        return FAULTS.get((int) (fault - 1) % FAULTS.size())
+                .in((Term.Call) terms.get((int) (fault - 1) / FAULTS.size()));
+    }
+
+    private int reserve(int count) {
+        words.addAll(Collections.nCopies(count, 0L));
+        return words.size() - count;
+    }
+
+    private void line(String text) {
+        code.append(text).append('\n');
+    }
+
+    private void store(Term term, int at) {
+        int n = number(term);
+        line("if (e" + n + ") fault = e" + n + ";");
+        line("if (!second_pass) store_validity(p[" + (at + 1) + "], p + " + (at + 3) + ", thread, live, n" + n + ");");
+        if (isText(term.type())) {
+            line("if (live && !second_pass) ((int*) p[" + (at + 2) + "])[row + 1] = n" + n + " ? 0 : v" + n + ".size;");
+            line("if (live && second_pass && !n" + n + ") store_text(p[" + at + "], p[" + (at + 2) + "], row, v" + n
+                    + ");");
+        } else {
+            line("if (live && !second_pass) ((" + storedType(term.type()) + "*) p[" + at + "])[row] = v" + n + ";");
+        }
+    }
+
+    private static String storedType(ValueType type) {
+        if (type.is(Kind.FLOAT)) {
+            return type.width() == 4 ? "float" : "double";
+        }
+        return (type.isUnsigned() ? "unsigned " : "signed ")
+                + switch (type.width()) {
+                    case 1 -> "char";
+                    case 2 -> "short";
+                    case 4 -> "int";
+                    case 8 -> "long long";
+                    default -> "__int128";
+                };
+    }
+
+    private static String valueType(ValueType type) {
+        return switch (type.kind()) {
+            case BOOL, NULL, LIST, STRUCT, OPAQUE -> "bool";
+            case FLOAT -> "double";
+            case STRING, BINARY -> "Text";
+            default -> type.width() == 16 ? "i128" : "i64";
+        };
+    }
+
+    private int number(Term term) {
+        Integer known = numbers.get(term);
+        if (known != null) {
+            return known;
+        }
+        int[] arguments = term instanceof Term.Call call
+                ? call.arguments().stream()
+                        .limit(call.op() == Op.IN ? 1 : Long.MAX_VALUE)
+                        .mapToInt(this::number)
+                        .toArray()
+                : new int[0];
+        int n = terms.size();
+        terms.add(term);
+        numbers.put(term, n);
+        line(valueType(term.type()) + " v" + n + " = {}; bool n" + n + " = false; int e" + n + " = 0;");
+        if (term instanceof Term.Literal literal) {
+            constant(literal, n);
+        } else if (term instanceof Term.Call call && !isLeftToCudf(call)) {
+            compute(call, n, arguments);
+        } else {
+            load(term, n);
+            inheritFaults(n, arguments);
+        }
+        return n;
+    }
+
+    private void load(Term term, int n) {
+        int at = reserve(COLUMN_WORDS);
+        inputs.put(term, at);
+        line("n" + n + " = is_null(p[" + (at + 1) + "], row);");
+        if (isText(term.type())) {
+            line("v" + n + " = text_at(p[" + at + "], p[" + (at + 2) + "], row);");
+        } else if (term.type().isComparable()) {
+            line("v" + n + " = ((const " + storedType(term.type()) + "*) p[" + at + "])[row];");
+        }
+    }
+
+    private void constant(Term.Literal literal, int n) {
+        if (literal.value() == null) {
+            line("n" + n + " = true;");
+            return;
+        }
+        int at = reserve(2);
+        if (isText(literal.type())) {
+            tails.put(at, literal);
+        } else {
+            encode(literal, at);
+        }
+        line("constant(p, p + " + at + ", v" + n + ");");
+    }
+
+    private void appendTail(int at, Term term) {
+        if (term instanceof Term.Literal literal) {
+            encode(literal, at);
+            return;
+        }
+        List<Term> arguments = ((Term.Call) term).arguments();
+        int first = reserve(2 * (arguments.size() - 1));
+        set(at, first, arguments.size() - 1);
+        for (int i = 1; i < arguments.size(); i++) {
+            encode((Term.Literal) arguments.get(i), first + 2 * (i - 1));
+        }
+    }
+
+    private void encode(Term.Literal literal, int at) {
+        Object value = requireNonNull(literal.value());
+        if (value instanceof String text) {
+            byte[] bytes = text.getBytes(literal.type().is(Kind.STRING) ? UTF_8 : StandardCharsets.ISO_8859_1);
+            set(at, 8L * words.size(), bytes.length);
+            ByteBuffer padded = ByteBuffer.wrap(Arrays.copyOf(bytes, (int) Sizes.roundUp(bytes.length, 8)))
+                    .order(ByteOrder.LITTLE_ENDIAN);
+            while (padded.hasRemaining()) {
+                words.add(padded.getLong());
+            }
+        } else if (value instanceof BigDecimal decimal) {
+            set(
+                    at,
+                    decimal.unscaledValue().longValue(),
+                    decimal.unscaledValue().shiftRight(64).longValue());
+        } else if (value instanceof Double number) {
+            set(at, Double.doubleToRawLongBits(number), 0);
+        } else {
+            set(at, value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value, 0);
+        }
+    }
+
+    private void set(int at, long first, long second) {
+        words.set(at, first);
+        words.set(at + 1, second);
+    }
+
+    private void inheritFaults(int n, int[] arguments) {
+        for (int argument : arguments) {
+            line("if (e" + argument + ") e" + n + " = e" + argument + ";");
+        }
+    }
+
+    private void compute(Term.Call call, int n, int[] arguments) {
+        if (call.op() == Op.IN) {
+            tails.put(reserve(2), call);
+        }
+        String template = Formulas.ownNullRule(call.op());
+        if (template == null) {
+            inheritFaults(n, arguments);
+            line("n" + n + " = "
+                    + IntStream.of(arguments)
+                            .mapToObj(argument -> "n" + argument)
+                            .collect(Collectors.joining(" || ")) + ";");
+            template = Formulas.strict(call);
+        }
+        for (int i = 0; i < Math.min(arguments.length, 3); i++) {
+            template = template.replace("#" + (char) ('a' + i), String.valueOf(arguments[i]));
+        }
+        for (Fault fault : FAULTS) {
+            template = template.replace(
+                    "#" + fault,
+                    "{ if (!n#r && !e#r) e#r = " + (n * FAULTS.size() + FAULTS.indexOf(fault) + 1) + "; }");
+        }
+        line(template.replace("#r", String.valueOf(n)).replace("#list", String.valueOf(words.size() - 2)));
+    }
+}
