@@ -1,0 +1,45 @@
+package dev.reactorgpu.ops;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.Rig;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.tck.PublisherVerification;
+import org.reactivestreams.tck.TestEnvironment;
+import org.testng.annotations.AfterClass;
+import org.testng.annotations.BeforeClass;
+import reactor.core.publisher.Flux;
+
+public class FrameTckTest extends PublisherVerification<GpuTable> {
+    private Rig rig;
+
+    public FrameTckTest() {
+        super(new TestEnvironment(5000, 100, 20));
+    }
+
+    @BeforeClass
+    public void open() {
+        rig = Rig.open(BackendKind.AUTO);
+    }
+
+    @AfterClass
+    public void close() {
+        rig.closeOnceAbandonedStagesAreStopped();
+    }
+
+    /** A plan always emits a table, so there is no plan of no elements. */
+    @Override
+    public Publisher<GpuTable> createPublisher(long elements) {
+        Frame plan = Frame.from(Numbers.tables(rig, elements, 2), Numbers.SCHEMA)
+                .filter(Expr.col("n").mod(2).eq(0));
+        return elements == 0
+                ? Flux.empty()
+                : rig.stoppable(plan.toFlux(rig.gpu)).doOnNext(GpuTable::close);
+    }
+
+    @Override
+    public Publisher<GpuTable> createFailedPublisher() {
+        return Flux.<GpuTable>error(new IllegalStateException()).transform(Relational.distinct());
+    }
+}
