@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that every command takes. */
-final class ContextOptions {
+public final class ContextOptions {
     @Option(names = "--backend", paramLabel = "auto|gpu|cpu", description = "Where to compute (default: auto).")
     BackendKind backend = BackendKind.AUTO;
 
@@ -32,7 +32,11 @@ final class ContextOptions {
     @Nullable
     Path spillFolder;
 
-    GpuContext open() {
+    public BackendKind backend() {
+        return backend;
+    }
+
+    public GpuContext open() {
         GpuContext.Builder builder = GpuContext.builder().backend(backend);
         if (memory != null) {
             builder.deviceMemory(memory);
