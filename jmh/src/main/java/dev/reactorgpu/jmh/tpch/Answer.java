@@ -1,0 +1,85 @@
+package dev.reactorgpu.jmh.tpch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.Row;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The expected rows of a query, each value as text and null as "null". */
+record Answer(List<List<String>> rows) {
+    /** Sums of products of money have at most this many places. A decimal with more is a rounded quotient. */
+    private static final int MOST_EXACT_PLACES = 6;
+
+    /** The answer that {@code io.trino.tpch} has for scale 0.01. */
+    static Answer shipped(int query) {
+        return new Answer(resource(query, "result")
+                .lines()
+                .filter(line -> !line.startsWith("--"))
+                .map(line -> List.of(line.split("\\|")))
+                .toList());
+    }
+
+    static String resource(int query, String kind) {
+        try (InputStream in =
+                requireNonNull(Answer.class.getResourceAsStream("/io/trino/tpch/queries/q" + query + "." + kind))) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Says how the actual rows differ, if they do. Only rows that tie in the given columns may swap places. */
+    Optional<String> difference(List<Row> actual, List<String> orderedBy) {
+        if (actual.size() != rows.size()) {
+            return Optional.of(actual.size() + " rows instead of " + rows.size());
+        }
+        Set<Integer> used = new HashSet<>();
+        for (int start = 0, i = 0; i < actual.size(); i++) {
+            Row row = actual.get(i);
+            start = ties(row, actual.get(start), orderedBy) ? start : i;
+            int place = start;
+            while (place < rows.size()
+                    && ties(row, actual.get(place), orderedBy)
+                    && !(matches(row, rows.get(place)) && used.add(place))) {
+                place++;
+            }
+            if (place == rows.size() || !ties(row, actual.get(place), orderedBy)) {
+                return Optional.of("row " + (i + 1) + " is " + row + " instead of " + rows.get(i));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean ties(Row a, Row b, List<String> columns) {
+        return columns.stream().allMatch(column -> Objects.equals(a.get(column), b.get(column)));
+    }
+
+    private static boolean matches(Row row, List<String> expected) {
+        return row.values().size() == expected.size()
+                && IntStream.range(0, expected.size()).allMatch(i -> matches(row.get(i), expected.get(i)));
+    }
+
+    private static boolean matches(@Nullable Object value, String expected) {
+        if (!(value instanceof BigDecimal actual) || expected.equals("null")) {
+            return String.valueOf(value).equals(expected);
+        }
+        BigDecimal other = new BigDecimal(expected);
+        if (actual.scale() <= MOST_EXACT_PLACES) {
+            return actual.compareTo(other) == 0;
+        }
+        // Each side has rounded the quotient in its own way, so they agree to within the last place of the coarser.
+        int places = Math.min(actual.scale(), Math.max(2, other.scale()));
+        return actual.subtract(other).abs().compareTo(new BigDecimal("0.51").movePointLeft(places)) <= 0;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.reactorgpu.jmh.tpch;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/** Answers the queries' SQL from the same files, in this process and on all cores. */
+final class DuckDb implements AutoCloseable {
+    private final Connection connection;
+    private final double scale;
+
+    DuckDb(TpchData data) throws SQLException {
+        Properties settings = new Properties();
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("autoload_known_extensions", "false");
+        settings.setProperty("temp_directory", data.table(".duckdb").toString());
+        connection = DriverManager.getConnection("jdbc:duckdb:", settings);
+        scale = data.scale();
+        try (Statement statement = connection.createStatement()) {
+            for (String table : TpchData.tableNames()) {
+                statement.execute("CREATE VIEW " + table + " AS FROM read_parquet('"
+                        + data.table(table).toString().replace("'", "''") + "/*.parquet')");
+            }
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    Answer answer(int query) throws SQLException {
+        List<String> statements = Stream.of(Answer.resource(query, "sql")
+                        .replaceAll("--.*", "")
+                        .replace("0.0001", Queries.stockFraction(scale).toPlainString())
+                        .split(";"))
+                .filter(text -> !text.isBlank())
+                .toList();
+        try (Statement statement = connection.createStatement()) {
+            for (String preparation : statements.subList(0, statements.size() - 1)) {
+                statement.execute(preparation);
+            }
+            try (ResultSet result = statement.executeQuery(statements.get(statements.size() - 1))) {
+                List<List<String>> rows = new ArrayList<>();
+                while (result.next()) {
+                    List<String> row = new ArrayList<>();
+                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                        row.add(String.valueOf(result.getObject(i)));
+                    }
+                    rows.add(row);
+                }
+                return new Answer(rows);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}
