@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.format.Codecs;
+import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -32,6 +34,7 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
@@ -192,12 +195,10 @@ class ForeignFilesTest {
             WriteResult copy = ParquetSink.to(folder.resolve("out"))
                     .write(ParquetSource.of(file).select("id").read(rig.gpu))
                     .block();
-            assertThat(Datasets.footer(copy.files().get(0).path())
-                            .schema
-                            .get(1)
-                            .logicalType
-                            .isSetUUID())
-                    .isTrue();
+            FileMetaData footer = Datasets.footer(copy.files().get(0).path());
+            assertThat(footer.schema.get(1).logicalType.isSetUUID()).isTrue();
+            assertThat(new String(Base64.getDecoder().decode(Footer.value(footer, "ARROW:schema")), UTF_8))
+                    .contains("arrow.uuid");
         }
     }
 

@@ -23,7 +23,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** The Arrow types that tables carry, and their one spelling. */
 public final class Types {
     public static final int MAX_DEPTH = 32;
-    public static final String EXTENSION_NAME = "ARROW:extension:name";
 
     private Types() {}
 
