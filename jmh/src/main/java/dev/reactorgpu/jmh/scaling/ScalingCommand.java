@@ -36,6 +36,7 @@ public final class ScalingCommand {
     private ScalingCommand() {}
 
     public static void main(String[] arguments) throws IOException {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
         Path scratch = Folders.newScratch(arguments.length > 0 ? Path.of(arguments[0]) : null);
         try (GpuContext gpu = GpuContext.create()) {
             System.out.printf("%8s %8s %8s %12s %10s%n", "files", "keys", "seconds", "descriptors", "live heap");
