@@ -1,5 +1,7 @@
 package dev.reactorgpu;
 
+import java.io.Reader;
+
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Owned;

@@ -187,7 +187,11 @@ public final class MemorySemaphore {
             victims = ledger.chooseVictims(Math.max(1, bytes));
         }
         if (victims.isEmpty()) {
-            return awaitAnotherStep();
+            boolean ended = awaitAnotherStep();
+            // Nothing was granted during the wait, and a caller on a borrowed stream has no release that would catch
+            // up.
+            dispatch();
+            return ended;
         }
         try {
             TableCell.evictAll(victims);

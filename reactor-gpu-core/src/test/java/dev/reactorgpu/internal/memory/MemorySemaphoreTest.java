@@ -2,6 +2,7 @@ package dev.reactorgpu.internal.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reactorgpu.testing.Rig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,5 +65,23 @@ class MemorySemaphoreTest {
         assertThat(granted).containsExactly("source 1", "step");
         finishAll();
         assertThat(granted).endsWith("source 2");
+    }
+
+    @Test
+    void requestsThatWaitedBehindAFailedAllocationAreGrantedAfterIt() throws InterruptedException {
+        MemorySemaphore semaphore = new MemorySemaphore(100, 4);
+        Reservation first = ask(semaphore, "first", new Activity(), 0, 1);
+        ask(semaphore, "second", new Activity(), 0, 1);
+        Thread outsider = new Thread(() -> semaphore.reclaim(1));
+        outsider.start();
+        Rig.await("the allocation waits", () -> outsider.getState() == Thread.State.TIMED_WAITING);
+        ask(semaphore, "later", new Activity(), 0, 1);
+        assertThat(granted).doesNotContain("later");
+        synchronized (semaphore) {
+            // The lock keeps the outsider waiting until the release's own dispatch is over.
+            first.close();
+        }
+        outsider.join();
+        assertThat(granted).endsWith("later");
     }
 }
