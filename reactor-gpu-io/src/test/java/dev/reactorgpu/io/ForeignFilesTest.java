@@ -1,4 +1,5 @@
 package dev.reactorgpu.io;
+import static dev.reactorgpu.testing.Fields.STRING;
 
 import static dev.reactorgpu.testing.Fields.MICROS;
 import static dev.reactorgpu.testing.Fields.row;

@@ -17,6 +17,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.io.internal.storage.LocalStorage;
+import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.testing.Jvm;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -270,6 +272,25 @@ class ParquetSinkTest {
             assertThat(race.apply(WriteMode.APPEND)).isEqualTo(8);
             assertThat(stored(rig)).hasSize(18);
             assertThat(Datasets.entries(folder)).noneMatch(name -> name.startsWith("."));
+        }
+    }
+
+    @Test
+    void keysThatDifferOnlyInCaseAreRefusedWhereTheFileSystemIgnoresIt() {
+        Storage real = new LocalStorage();
+        Storage ignoringCase = (Storage) java.lang.reflect.Proxy.newProxyInstance(
+                Storage.class.getClassLoader(),
+                new Class<?>[] {Storage.class},
+                (proxy, method, arguments) -> method.getName().equals("find")
+                        ? real.find(((String) arguments[0]).replace(".LEASE", ".lease"))
+                        : method.invoke(real, arguments));
+        ParquetSink sink = keyed().mode(WriteMode.APPEND).storages(location -> ignoringCase);
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            assertThatThrownBy(() -> write(rig, sink, KEYED, row(1L, "a"), row(2L, "A")))
+                    .hasMessageContainingAll("k=a", "k=A", "ignores case");
+            write(rig, sink, KEYED, row(1L, "a"), row(2L, "b"));
+            assertThatThrownBy(() -> write(rig, sink, KEYED, row(3L, "B"))).hasMessageContaining("k=b and k=B");
+            assertThat(stored(rig)).containsExactly(row(1L, "a"), row(2L, "b"));
         }
     }
 

@@ -8,19 +8,23 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.text.Normalizer;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -127,6 +131,8 @@ public final class Transaction implements Resource {
                 .filter(file -> Locations.isVisible(relative(file.path())))
                 .sorted(Comparator.comparing(StoredFile::path))
                 .toList());
+        requireDistinctFolders(
+                Stream.concat(all.stream().map(StoredFile::path), files.stream().map(Storage.Pending::path)));
         // Hadoop's checksums go with their files, and its summaries are wrong after any change.
         Set<String> deletes = new HashSet<>(List.of(folder.root() + "/_metadata"));
         for (StoredFile file : replaced) {
@@ -148,6 +154,26 @@ public final class Transaction implements Resource {
                         .filter(deletes::contains)
                         .map(this::relative)
                         .toList());
+    }
+
+    /** A file system that ignores case, as on most laptops, would merge two keys' folders and overwrite a file. */
+    private void requireDistinctFolders(Stream<String> paths) {
+        if (folder.storage().find(folder.file(writer, ControlFolder.LEASE.toUpperCase(Locale.ROOT))) == null) {
+            return;
+        }
+        Map<String, String> byFoldedName = new HashMap<>();
+        paths.forEach(path -> {
+            for (String name = Locations.parent(path);
+                    name.length() > folder.root().length();
+                    name = Locations.parent(name)) {
+                String other = byFoldedName.putIfAbsent(
+                        Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT), name);
+                if (other != null && !other.equals(name)) {
+                    throw new DatasetException("The partitions " + relative(other) + " and " + relative(name)
+                            + " would be one folder, because the file system of " + folder.root() + " ignores case.");
+                }
+            }
+        });
     }
 
     private String relative(String path) {
