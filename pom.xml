@@ -23,6 +23,7 @@
     <module>reactor-gpu-io</module>
     <module>reactor-gpu-ops</module>
     <module>reactor-gpu-cli</module>
+    <module>reactor-gpu-spring-boot-starter</module>
     <module>jmh</module>
   </modules>
 

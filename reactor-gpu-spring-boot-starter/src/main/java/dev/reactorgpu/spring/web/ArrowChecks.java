@@ -1,0 +1,143 @@
+package dev.reactorgpu.spring.web;
+
+import dev.reactorgpu.internal.host.Types;
+import java.math.BigDecimal;
+import org.apache.arrow.flatbuf.Endianness;
+import org.apache.arrow.flatbuf.FieldNode;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.RecordBatch;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseLargeVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.LargeVarCharVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.LargeListVector;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.arrow.vector.validate.ValidateVectorBufferVisitor;
+import org.springframework.core.codec.DecodingException;
+
+/** What Arrow's reader takes on trust. A damaged message must neither become a wrong table nor cost far more than its size. */
+final class ArrowChecks {
+    /** A map takes two levels in Arrow. */
+    private static final int MAX_DEPTH = 2 * Types.MAX_DEPTH + 2;
+
+    /** Columns of the null type have values that take no bytes. */
+    private static final long FREE_VALUES = 1 << 16;
+
+    private ArrowChecks() {}
+
+    static void checkSchemaHeader(Message header) {
+        var schema = (org.apache.arrow.flatbuf.Schema) header.header(new org.apache.arrow.flatbuf.Schema());
+        require(schema.endianness() == Endianness.Little, "The Arrow stream is big-endian.");
+        long room = header.getByteBuffer().capacity();
+        for (int i = 0; i < schema.fieldsLength(); i++) {
+            room = checkField(schema.fields(i), 0, room);
+        }
+    }
+
+    /** Fields are linked by offsets, which can loop or repeat. Returns the bytes that remain for other fields. */
+    private static long checkField(org.apache.arrow.flatbuf.Field field, int depth, long room) {
+        long left = room - Long.BYTES;
+        require(left >= 0 && depth <= MAX_DEPTH, "The Arrow schema is damaged or nested too deeply.");
+        for (int i = 0; i < field.childrenLength(); i++) {
+            left = checkField(field.children(i), depth + 1, left);
+        }
+        return left;
+    }
+
+    static void checkTypes(Schema schema) {
+        Types.normalize(schema);
+        schema.getFields().forEach(column -> refuseViews(column.getName(), column));
+    }
+
+    /** Arrow cannot validate them. */
+    private static void refuseViews(String column, Field field) {
+        ArrowType type = field.getType();
+        require(
+                !(type instanceof ArrowType.Utf8View || type instanceof ArrowType.BinaryView),
+                "Column \"" + column + "\" has type " + type + ". Send plain text or binary instead.");
+        field.getChildren().forEach(child -> refuseViews(column, child));
+    }
+
+    static void checkBatchHeader(RecordBatch batch, long bodyBytes) {
+        require(batch.compression() == null, "The Arrow stream is compressed. Send it without compression.");
+        long mostValues = Math.max(FREE_VALUES, Byte.SIZE * bodyBytes);
+        String tooMany = "A record batch claims more values than its " + bodyBytes + " bytes can hold.";
+        require(batch.length() >= 0 && batch.length() <= mostValues, tooMany);
+        for (int i = 0; i < batch.nodesLength(); i++) {
+            FieldNode node = batch.nodes(i);
+            require(node.length() >= 0 && node.length() <= mostValues, tooMany);
+        }
+        long room = bodyBytes;
+        for (int i = 0; i < batch.buffersLength(); i++) {
+            long offset = batch.buffers(i).offset();
+            long length = batch.buffers(i).length();
+            require(
+                    length >= 0 && length <= room && offset >= 0 && offset <= bodyBytes - length,
+                    "The buffers of a record batch do not fit in its body.");
+            room -= length;
+        }
+    }
+
+    static void checkValues(VectorSchemaRoot root) {
+        for (FieldVector vector : root.getFieldVectors()) {
+            String column = "Column \"" + vector.getField().getName() + "\"";
+            require(
+                    vector.getValueCount() == root.getRowCount(),
+                    column + " has " + vector.getValueCount() + " values, but its batch has " + root.getRowCount()
+                            + " rows.");
+            try {
+                vector.accept(new ValidateVectorBufferVisitor(), null);
+                checkData(vector);
+            } catch (RuntimeException e) {
+                throw new DecodingException(column + " is damaged: " + e.getMessage(), e);
+            }
+            require(
+                    vector.getField().isNullable() || vector.getNullCount() == 0,
+                    column + " is not nullable, but holds a null.");
+        }
+    }
+
+    /** Arrow's own check lets offsets start below zero, and refuses decimals that use all of their digits. */
+    private static void checkData(FieldVector vector) {
+        checkOffsets(vector);
+        if (vector.getField().getType() instanceof ArrowType.Decimal type) {
+            for (int row = 0; row < vector.getValueCount(); row++) {
+                require(
+                        !(vector.getObject(row) instanceof BigDecimal value)
+                                || value.precision() <= type.getPrecision(),
+                        "A decimal has more digits than its type.");
+            }
+        } else if (vector instanceof VarCharVector text) {
+            text.validateScalars();
+        } else if (vector instanceof LargeVarCharVector text) {
+            text.validateScalars();
+        }
+        vector.getChildrenFromFields().forEach(ArrowChecks::checkData);
+    }
+
+    private static void checkOffsets(FieldVector vector) {
+        boolean narrow = vector instanceof ListVector || vector instanceof BaseVariableWidthVector;
+        boolean wide = vector instanceof LargeListVector || vector instanceof BaseLargeVariableWidthVector;
+        if (vector.getValueCount() > 0 && (narrow || wide)) {
+            ArrowBuf offsets = vector.getOffsetBuffer();
+            long previous = 0;
+            for (long i = 0; i <= vector.getValueCount(); i++) {
+                long offset = wide ? offsets.getLong(i * Long.BYTES) : offsets.getInt(i * Integer.BYTES);
+                require(offset >= previous, "Its offsets are negative or out of order.");
+                previous = offset;
+            }
+        }
+    }
+
+    private static void require(boolean holds, String problem) {
+        if (!holds) {
+            throw new DecodingException(problem);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.reactorgpu.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.testing.Rig;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
+
+class GracefulShutdownTest {
+    record Item(long n) {}
+
+    private final ApplicationContextRunner runner = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(GpuAutoConfiguration.class))
+            .withPropertyValues("reactor-gpu.backend=cpu");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aRunningPipelineFinishes() {
+        runner.run(context -> {
+            GpuContext gpu = context.getBean(GpuContext.class);
+            GracefulShutdown shutdown = context.getBean(GracefulShutdown.class);
+            Sinks.Empty<Void> gate = Sinks.empty();
+            CompletableFuture<WriteResult> result =
+                    write(gpu, gate.asMono().thenMany(tables(gpu).take(2)));
+
+            CompletableFuture<Void> closed = CompletableFuture.runAsync(context::close);
+            Rig.await("the application is stopping", () -> !shutdown.isRunning());
+            gate.tryEmitEmpty().orThrow();
+
+            assertThat(result.get().rowCount()).isEqualTo(3);
+            closed.get();
+            Rig.await("the context is freed", Internals.engine(gpu)::isFreed);
+        });
+    }
+
+    @Test
+    void aPipelineThatOutlastsTheGracePeriodFailsAndLeavesNothing() {
+        runner.withPropertyValues("reactor-gpu.shutdown-grace=50ms").run(context -> {
+            GpuContext gpu = context.getBean(GpuContext.class);
+            CompletableFuture<WriteResult> result = write(gpu, tables(gpu));
+
+            // Stopping destroys no bean, so only the end of the grace period can close the context.
+            context.stop();
+
+            assertThatThrownBy(result::get).hasMessageContaining("The GpuContext is closed");
+            Rig.await("the context is freed", Internals.engine(gpu)::isFreed);
+            try (Stream<Path> files = Files.walk(folder)) {
+                assertThat(files.filter(Files::isRegularFile)).isEmpty();
+            }
+        });
+    }
+
+    private static Flux<GpuTable> tables(GpuContext gpu) {
+        return Flux.range(0, 1_000_000)
+                .publishOn(Schedulers.boundedElastic())
+                .hide()
+                .map(n -> gpu.fromRecords(Item.class, List.of(new Item(n))));
+    }
+
+    private CompletableFuture<WriteResult> write(GpuContext gpu, Flux<GpuTable> rest) {
+        GpuTable first = gpu.fromRecords(Item.class, List.of(new Item(-1)));
+        return ParquetSink.to(folder.resolve("out"))
+                .write(rest.startWith(first))
+                .toFuture();
+    }
+}

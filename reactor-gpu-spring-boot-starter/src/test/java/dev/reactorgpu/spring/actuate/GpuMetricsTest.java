@@ -1,0 +1,62 @@
+package dev.reactorgpu.spring.actuate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.Rig;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GpuMetricsTest {
+    private final MeterRegistry registry = new SimpleMeterRegistry();
+
+    @Test
+    void metersFollowTheWork(@TempDir Path folder) {
+        try (Rig rig = Rig.open(
+                BackendKind.CPU, builder -> builder.deviceMemory(1 << 20).hostMemory(1 << 20))) {
+            new GpuMetrics(rig.gpu).bindTo(registry);
+            WriteResult written =
+                    ParquetSink.to(folder).write(Numbers.tables(rig, 3, 1000)).block();
+            assertThat(value("rows", "direction", "written")).isEqualTo(3000);
+            assertThat(value("io", "direction", "written")).isEqualTo((double) written.byteSize());
+            assertThat(value("rows", "direction", "read")).isZero();
+            ParquetSource.of(folder).read(rig.gpu).as(GpuFlux.rows()).blockLast();
+            assertThat(value("rows", "direction", "read")).isEqualTo(3000);
+
+            Numbers.tables(rig, 100, 4000)
+                    .as(GpuFlux.use(tables -> tables.collectList().doOnNext(held -> {
+                        assertThat(value("tables.open")).isEqualTo(100);
+                        assertThat(value("memory.used", "tier", "device")).isBetween(1.0, value("memory.budget"));
+                        assertThat(value("memory.used", "tier", "host")).isBetween(1.0, (double) (1 << 20));
+                        assertThat(value("memory.used", "tier", "disk")).isGreaterThan(1 << 20);
+                        assertThat(value("spilled", "from", "device"))
+                                .isPositive()
+                                .isEqualTo((double) rig.gpu.stats().spilledBytes());
+                        assertThat(value("spilled", "from", "host"))
+                                .isGreaterThanOrEqualTo(value("memory.used", "tier", "disk"));
+                    })))
+                    .single()
+                    .block();
+            rig.assertNothingIsHeld();
+            assertThat(value("memory.used", "tier", "disk")).isZero();
+        }
+    }
+
+    private double value(String name, String... tags) {
+        return registry.get("reactor.gpu." + name)
+                .tags(tags)
+                .meter()
+                .measure()
+                .iterator()
+                .next()
+                .getValue();
+    }
+}

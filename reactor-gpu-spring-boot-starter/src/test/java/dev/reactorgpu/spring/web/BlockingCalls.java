@@ -1,0 +1,38 @@
+package dev.reactorgpu.spring.web;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import reactor.blockhound.BlockHound;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** Records what BlockHound sees. Throwing instead would only fail a request, which some tests expect. */
+final class BlockingCalls {
+    private static final Queue<Throwable> SEEN = new ConcurrentLinkedQueue<>();
+
+    private BlockingCalls() {}
+
+    static void watch() {
+        BlockHound.install(
+                builder -> builder.blockingMethodCallback(method -> SEEN.add(new Exception(method.toString()))));
+        Mono.fromRunnable(() -> LockSupport.parkNanos(1))
+                .subscribeOn(Schedulers.parallel())
+                .block();
+        assertThat(take()).as("BlockHound notices a wait").isNotEmpty();
+    }
+
+    /** Returns the stack of each call since the last time. */
+    static List<String> take() {
+        return Stream.generate(SEEN::poll)
+                .takeWhile(Objects::nonNull)
+                .map(call -> call.getMessage() + " at " + Arrays.toString(call.getStackTrace()))
+                .toList();
+    }
+}
