@@ -20,6 +20,8 @@ final class BlockingCalls {
     private BlockingCalls() {}
 
     static void watch() {
+        // BlockHound would take the idle wait of a thread that is older than itself for a blocking call.
+        Schedulers.shutdownNow();
         BlockHound.install(
                 builder -> builder.blockingMethodCallback(method -> SEEN.add(new Exception(method.toString()))));
         Mono.fromRunnable(() -> LockSupport.parkNanos(1))
