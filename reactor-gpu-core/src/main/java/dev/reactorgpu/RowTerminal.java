@@ -1,6 +1,5 @@
 package dev.reactorgpu;
 
-import java.io.Reader;
 
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostTable;
