@@ -1,6 +1,5 @@
 package dev.reactorgpu;
 
-
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Owned;

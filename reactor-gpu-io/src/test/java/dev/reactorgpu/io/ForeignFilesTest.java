@@ -1,5 +1,4 @@
 package dev.reactorgpu.io;
-import static dev.reactorgpu.testing.Fields.STRING;
 
 import static dev.reactorgpu.testing.Fields.MICROS;
 import static dev.reactorgpu.testing.Fields.row;

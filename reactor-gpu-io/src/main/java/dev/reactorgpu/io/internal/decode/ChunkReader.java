@@ -1,7 +1,5 @@
 package dev.reactorgpu.io.internal.decode;
 
-import java.io.Reader;
-
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.io.internal.format.Codecs;
 import dev.reactorgpu.io.internal.format.Malformed;
