@@ -1,13 +1,14 @@
 package dev.reactorgpu.ops.internal.expr;
 
 import dev.reactorgpu.internal.host.Types;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A column to compute. */
-public record Named(String name, Term term) {
+public record Named(String name, Term term) implements Serializable {
     private static final int LONGEST_SPELLED = 100;
 
     /** A column that stays as it is. */

@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.expr;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.host.Types;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** An expression whose types have been checked. {@link Terms} makes them. */
-public sealed interface Term {
+public sealed interface Term extends Serializable {
 
     ValueType type();
 

@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.expr;
 
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Types;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.security.Timestamp;
@@ -18,7 +19,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.jspecify.annotations.Nullable;
 
 /** An Arrow type as expressions see it. Two are equal if they differ only in names of columns, nullability or metadata. */
-public final class ValueType {
+public final class ValueType implements Serializable {
     public static final int MAX_PRECISION = 38;
     public static final ValueType NULL = of(ArrowType.Null.INSTANCE);
     public static final ValueType BOOL = of(ArrowType.Bool.INSTANCE);

@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import java.io.Serializable;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -37,7 +38,7 @@ public interface Kernels {
     }
 
     /** The direction of one sort key. */
-    record Order(boolean descending, boolean nullsFirst) {}
+    record Order(boolean descending, boolean nullsFirst) implements Serializable {}
 
     /** A batch together with the names and types of its columns. */
     record Typed(Batch batch, Schema schema) {}

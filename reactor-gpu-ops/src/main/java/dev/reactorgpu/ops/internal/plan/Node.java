@@ -7,6 +7,7 @@ import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +20,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 
 /** What one operator of a plan does. */
-public sealed interface Node {
+public sealed interface Node extends Serializable {
     /** The limit of a sort that keeps all rows. */
     long ALL_ROWS = Long.MAX_VALUE;
 

@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.plan;
 import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A node with its inputs. Columns are known by their names, which are unique in every schema. */
-public record Plan(Node node, List<Plan> inputs, Schema schema) {
+public record Plan(Node node, List<Plan> inputs, Schema schema) implements Serializable {
     public static Plan of(Node node, Plan... inputs) {
         return of(node, List.of(inputs));
     }

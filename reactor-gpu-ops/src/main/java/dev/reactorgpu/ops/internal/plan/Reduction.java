@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.plan;
 
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -16,9 +17,9 @@ public record Reduction(
         Kernels.Fold fold,
         String input,
         String output,
-        @Nullable Spread spread) {
+        @Nullable Spread spread) implements Serializable {
     /** The two sums of the same aggregate whose quotient is the mean, by their outputs. */
-    public record Spread(String count, String sum) {}
+    public record Spread(String count, String sum) implements Serializable {}
 
     /** The reduction that combines this one's results. */
     public Reduction merging() {
