@@ -31,7 +31,7 @@ public final class ParquetSink {
     private long maxFileValues = Integer.MAX_VALUE - 1;
 
     private int maxOpenFiles = 32;
-    private Function<String, Storage> storages = S3Settings.DEFAULTS::storageFor;
+    private Function<String, Storage> storages = S3Settings.DEFAULTS;
 
     private ParquetSink(String root) {
         if (root.isEmpty()) {
@@ -83,7 +83,7 @@ public final class ParquetSink {
     }
 
     public ParquetSink s3(S3Options options) {
-        return storages(options.settings::storageFor);
+        return storages(options.settings);
     }
 
     /**
@@ -100,13 +100,17 @@ public final class ParquetSink {
     }
 
     Mono<WriteResult> run(Flux<GpuTable> tables, Scope scope) {
+        return WriteJob.run(spec(), Internals.claim(tables), scope).map(files -> new WriteResult(keys, files));
+    }
+
+    WriteSpec spec() {
         CompressionCodec codec = switch (compression) {
             case AUTO -> null;
             case NONE -> CompressionCodec.UNCOMPRESSED;
             case SNAPPY -> CompressionCodec.SNAPPY;
             case ZSTD -> CompressionCodec.ZSTD;
         };
-        WriteSpec spec = new WriteSpec(
+        return new WriteSpec(
                 root,
                 keys,
                 WriteSpec.Mode.valueOf(mode.name()),
@@ -116,7 +120,6 @@ public final class ParquetSink {
                 maxFileValues,
                 maxOpenFiles,
                 storages);
-        return WriteJob.run(spec, Internals.claim(tables), scope).map(files -> new WriteResult(keys, files));
     }
 
     ParquetSink maxFileValues(long count) {

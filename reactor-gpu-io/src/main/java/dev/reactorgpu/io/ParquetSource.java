@@ -9,6 +9,7 @@ import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.Dataset;
 import dev.reactorgpu.io.internal.scan.Scan;
 import dev.reactorgpu.io.internal.scan.ScanSpec;
+import dev.reactorgpu.io.internal.scan.Split;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.S3Settings;
 import dev.reactorgpu.io.internal.storage.Storage;
@@ -37,7 +38,9 @@ public final class ParquetSource {
     private @Nullable Schema declared;
     private Map<String, ArrowType> keyTypes = Map.of();
     private boolean ordered = true;
-    private Function<String, Storage> storages = S3Settings.DEFAULTS::storageFor;
+    private Function<String, Storage> storages = S3Settings.DEFAULTS;
+
+    private @Nullable Split split;
 
     private ParquetSource(List<String> locations) {
         if (locations.isEmpty()) {
@@ -96,7 +99,7 @@ public final class ParquetSource {
     }
 
     public ParquetSource s3(S3Options options) {
-        return storages(options.settings::storageFor);
+        return storages(options.settings);
     }
 
     /**
@@ -137,21 +140,31 @@ public final class ParquetSource {
         return with(copy -> copy.storages = byLocation);
     }
 
-    private ScanSpec spec() {
-        return new ScanSpec(locations, columns, filter, pruning, union, declared, keyTypes, ordered, storages);
+    ParquetSource reading(Split share) {
+        return with(copy -> copy.split = share);
+    }
+
+    ScanSpec spec() {
+        return new ScanSpec(locations, columns, filter, pruning, union, declared, keyTypes, ordered, storages, split);
     }
 
     private ParquetSource with(Consumer<ParquetSource> change) {
-        ParquetSource copy = new ParquetSource(locations);
-        copy.columns = columns;
-        copy.filter = filter;
-        copy.pruning = pruning;
-        copy.union = union;
-        copy.declared = declared;
-        copy.keyTypes = keyTypes;
-        copy.ordered = ordered;
-        copy.storages = storages;
+        ParquetSource copy = of(spec());
         change.accept(copy);
         return copy;
+    }
+
+    static ParquetSource of(ScanSpec spec) {
+        ParquetSource source = new ParquetSource(spec.locations());
+        source.columns = spec.columns();
+        source.filter = spec.filter();
+        source.pruning = spec.pruning();
+        source.union = spec.union();
+        source.declared = spec.declared();
+        source.keyTypes = spec.keyTypes();
+        source.ordered = spec.ordered();
+        source.storages = spec.storages();
+        source.split = spec.split();
+        return source;
     }
 }

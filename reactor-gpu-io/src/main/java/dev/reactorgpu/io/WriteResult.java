@@ -1,14 +1,14 @@
 package dev.reactorgpu.io;
 
 import dev.reactorgpu.internal.util.Sizes;
-import dev.reactorgpu.io.internal.write.WriteJob;
+import dev.reactorgpu.io.internal.write.StagedFiles;
 import java.util.List;
 
 /** The manifest of a committed write. */
 public final class WriteResult {
     private final List<WrittenFile> files;
 
-    WriteResult(List<String> keys, List<WriteJob.Written> written) {
+    WriteResult(List<String> keys, List<StagedFiles.File> written) {
         files = written.stream().map(file -> new WrittenFile(keys, file)).toList();
     }
 

@@ -1,6 +1,6 @@
 package dev.reactorgpu.io;
 
-import dev.reactorgpu.io.internal.write.WriteJob;
+import dev.reactorgpu.io.internal.write.StagedFiles;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** A file that a write has published. */
 public final class WrittenFile {
     private final List<String> keys;
-    private final WriteJob.Written file;
+    private final StagedFiles.File file;
 
-    WrittenFile(List<String> keys, WriteJob.Written file) {
+    WrittenFile(List<String> keys, StagedFiles.File file) {
         this.keys = keys;
         this.file = file;
     }

@@ -27,7 +27,7 @@ final class CommitSteps {
     private CommitSteps() {}
 
     static void stopAtEachStep(Rig rig, String root, S3Options s3, boolean forever) {
-        Storage storage = s3.settings.storageFor(root);
+        Storage storage = s3.settings.apply(root);
         ParquetSink sink =
                 ParquetSink.to(root).s3(s3).partitionBy("k").maxOpenFiles(1).mode(WriteMode.OVERWRITE);
         Supplier<List<List<Object>>> stored =

@@ -2,7 +2,6 @@ package dev.reactorgpu.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
@@ -13,11 +12,9 @@ import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,59 +22,28 @@ import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.async.AsyncRequestBody;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.regions.Region;
-import software.amazon.awssdk.services.s3.S3AsyncClient;
-import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
-/** Runs against the server on loopback whose port is in {@code REACTOR_GPU_TEST_S3_PORT}. {@code .ci/with-s3} starts one. */
 class S3Test {
-    private static final String BUCKET = "test";
+
     private static final int LARGE = 3_000_000;
 
-    private final String prefix = UUID.randomUUID().toString();
-    private final String root = "s3://" + BUCKET + "/" + prefix;
-    private int port;
-    private S3AsyncClient client;
+    private S3Server server;
+    private String root;
     private S3Options s3;
 
     @BeforeEach
     void connect() {
-        assumeTrue(System.getenv("REACTOR_GPU_TEST_S3_PORT") != null, "There is no S3 server");
-        port = Integer.parseInt(System.getenv("REACTOR_GPU_TEST_S3_PORT"));
-        URI endpoint = URI.create("http://127.0.0.1:" + port);
-        s3 = S3Options.defaults()
-                .endpoint(endpoint)
-                .region("us-east-1")
-                .pathStyle()
-                .credentials("test", "test-secret", null);
-        client = S3AsyncClient.builder()
-                .endpointOverride(endpoint)
-                .region(Region.US_EAST_1)
-                .forcePathStyle(true)
-                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                .credentialsProvider(
-                        StaticCredentialsProvider.create(AwsBasicCredentials.create("test", "test-secret")))
-                .build();
-        if (client.listBuckets().join().buckets().isEmpty()) {
-            client.createBucket(request -> request.bucket(BUCKET)).join();
-        }
+        server = new S3Server();
+        root = server.root;
+        s3 = server.options();
     }
 
     @AfterEach
     void noUploadIsLeftOpen() {
-        if (client != null) {
-            assertThat(uploads()).isEmpty();
+        if (server != null) {
+            server.close();
         }
-    }
-
-    private List<MultipartUpload> uploads() {
-        return client.listMultipartUploads(request -> request.bucket(BUCKET).prefix(prefix))
-                .join()
-                .uploads();
     }
 
     private ParquetSink sink(S3Options options) {
@@ -119,9 +85,9 @@ class S3Test {
                     Files.readAllBytes(Datasets.put(rig, folder.resolve("f"), Numbers.SCHEMA, List.of(Fields.row(1L))));
             Flux.range(0, 1100)
                     .flatMap(
-                            i -> Mono.fromFuture(client.putObject(
-                                    request ->
-                                            request.bucket(BUCKET).key(prefix + "/k=" + i % 3 + " é/" + i + ".parquet"),
+                            i -> Mono.fromFuture(server.client.putObject(
+                                    request -> request.bucket(S3Server.BUCKET)
+                                            .key(server.prefix + "/k=" + i % 3 + " é/" + i + ".parquet"),
                                     AsyncRequestBody.fromBytes(file))),
                             8)
                     .blockLast();
@@ -153,21 +119,21 @@ class S3Test {
     void aFailedPipelineAbortsItsUploads() {
         try (Rig rig = Rig.open(BackendKind.CPU, builder -> builder.hostMemory(8 << 20))) {
             Mono<GpuTable> failure = Mono.<GpuTable>fromCallable(() -> {
-                        Rig.await("an upload has begun", () -> !uploads().isEmpty());
+                        Rig.await("an upload has begun", () -> !server.uploads().isEmpty());
                         throw new IllegalStateException("late");
                     })
                     .subscribeOn(Schedulers.boundedElastic());
             assertThatThrownBy(
                             sink(s3).write(Numbers.tables(rig, 30, LARGE / 30).concatWith(failure))::block)
                     .hasMessage("late");
-            assertThat(s3.settings.storageFor(root).list(root, folder -> true)).isEmpty();
+            assertThat(s3.settings.apply(root).list(root, folder -> true)).isEmpty();
         }
     }
 
     @Test
     void aBriefFailureIsRetriedAndALastingOneLeavesTheOldDataWhole() throws IOException {
         try (Rig rig = Rig.open(BackendKind.CPU);
-                FlakyProxy proxy = new FlakyProxy(port)) {
+                FlakyProxy proxy = new FlakyProxy(server.endpoint.getPort())) {
             S3Options flaky = s3.endpoint(proxy.endpoint());
             long expected = (long) LARGE * (LARGE - 1) / 2;
             proxy.cutAfter(10 << 20, false);
@@ -187,7 +153,7 @@ class S3Test {
                     .hasMessageContaining(root);
             assertThat(sum(rig, s3)).isEqualTo(expected);
 
-            assertThat(uploads()).isNotEmpty();
+            assertThat(server.uploads()).isNotEmpty();
             sink(s3).write(Numbers.tables(rig, 1, 5)).block();
             assertThat(sum(rig, s3)).isEqualTo(10);
         }

@@ -1,7 +1,6 @@
 package dev.reactorgpu.io.internal.commit;
 
 import dev.reactorgpu.error.DatasetException;
-import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
@@ -29,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One writer's files, from staging to commit. Its methods block, and only {@link #stage} may be called concurrently.
+ * One writer's files, from staging to commit. Its methods block, and are for one thread at a time.
  *
  * <p>Commits to a dataset exclude each other. A writer puts down a lock file and then lists the others: if a live writer
  * has one too, it withdraws its own and tries again. That needs no file locks or conditional writes, and nobody ever has
@@ -74,19 +73,8 @@ public final class Transaction implements Resource {
         }
     }
 
-    /** The path of this writer's {@code number}th file in a folder of the dataset. */
-    public String pathOf(String relativeFolder, int number) {
-        return String.format(
-                Locale.ROOT,
-                "%s/%spart-%s-%05d.parquet",
-                folder.root(),
-                relativeFolder.isEmpty() ? "" : relativeFolder + "/",
-                writer,
-                number);
-    }
-
-    public Storage.Staged stage(String path, SpillStore buffers) {
-        return folder.storage().stage(path, folder.staging(writer), buffers);
+    public Staging staging() {
+        return new Staging(folder.storage(), folder.root(), writer);
     }
 
     /** Publishes the files. Once the journal is written, a cancel no longer stops it. */

@@ -18,13 +18,15 @@ import dev.reactorgpu.io.internal.format.Node;
 import dev.reactorgpu.io.internal.hive.KeyText;
 import dev.reactorgpu.io.internal.schema.Binder;
 import dev.reactorgpu.io.internal.schema.Binding;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.BufferAllocator;
@@ -44,6 +46,7 @@ public final class Dataset {
 
     private final RowFilter filter;
     private final RowFilter pruning;
+    private final Map<String, Split.Part> parts = new HashMap<>();
     private final Set<String> keyNames = new HashSet<>();
     private final Map<List<Node>, FileLayout> layouts = new ConcurrentHashMap<>();
     private final BufferAllocator statistics = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
@@ -53,10 +56,21 @@ public final class Dataset {
 
     public Dataset(ScanSpec spec) {
         this.spec = spec;
-        files = InputFile.findAll(spec);
-        files.forEach(file -> keyNames.addAll(file.keys().keySet()));
-        first = files.get(0).readFooter();
-        all = SchemaResolver.resolve(spec, files, first);
+        Split split = spec.split();
+        if (split == null) {
+            files = InputFile.findAll(spec);
+            files.forEach(file -> keyNames.addAll(file.keys().keySet()));
+            first = files.get(0).readFooter();
+            all = SchemaResolver.resolve(spec, files, first);
+        } else {
+            files = split.parts().stream()
+                    .map(part -> new InputFile(storageOf(part.file()), part.file(), part.keys()))
+                    .toList();
+            split.parts().forEach(part -> parts.put(part.file().path(), part));
+            keyNames.addAll(split.keyNames());
+            first = Footer.read(storageOf(split.first()), split.first());
+            all = split.all();
+        }
         List<String> names = spec.columns() != null
                 ? spec.columns()
                 : all.getFields().stream().map(Field::getName).toList();
@@ -69,6 +83,10 @@ public final class Dataset {
             throw new DatasetException("Cannot read " + String.join(", ", spec.locations()) + ": " + e.getMessage(), e);
         }
         layoutOf(first);
+    }
+
+    private Storage storageOf(StoredFile file) {
+        return spec.storages().apply(file.path());
     }
 
     private Schema choose(Stream<String> names) {
@@ -100,6 +118,18 @@ public final class Dataset {
         return files.stream().mapToLong(file -> file.stored().size()).sum();
     }
 
+    /** All the files whose folders may match. */
+    public Split whole() {
+        return new Split(
+                all,
+                first.file(),
+                keyNames,
+                files.stream()
+                        .filter(this::folderMayMatch)
+                        .map(Split.Part::whole)
+                        .toList());
+    }
+
     /** Reads every footer, some at a time. */
     public Estimate estimate() {
         long rows = 0;
@@ -120,18 +150,27 @@ public final class Dataset {
                 .toList();
     }
 
-    private List<Piece> pieces(InputFile file) {
+    private boolean folderMayMatch(InputFile file) {
         try (Owned owned = new Owned()) {
             // A key that the files also store takes its value from them.
-            Function<String, Bounds> byFolder = name -> file.keys().containsKey(name) && isFolderOnly(name, first)
+            return pruning.mayMatch(name -> file.keys().containsKey(name) && isFolderOnly(name, first)
                     ? keyBounds(file, name, owned)
-                    : Bounds.UNKNOWN;
-            if (!pruning.mayMatch(byFolder)) {
+                    : Bounds.UNKNOWN);
+        }
+    }
+
+    private List<Piece> pieces(InputFile file) {
+        try (Owned owned = new Owned()) {
+            if (!folderMayMatch(file)) {
                 return List.of();
             }
             Footer footer = file.stored().equals(first.file()) ? first : file.readFooter();
             FileLayout layout = layoutOf(footer);
-            return footer.metadata().row_groups.stream()
+            List<RowGroup> groups = footer.metadata().row_groups;
+            Split.Part part = parts.get(file.path());
+            return IntStream.range(0, groups.size())
+                    .filter(i -> part == null || part.has(i, groups.size()))
+                    .mapToObj(groups::get)
                     .filter(group -> group.num_rows > 0)
                     .filter(group -> pruning.mayMatch(name -> bounds(file, footer, group, name, owned)))
                     .map(group -> Piece.of(file, footer, layout, group))

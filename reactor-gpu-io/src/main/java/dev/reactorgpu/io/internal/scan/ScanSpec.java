@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns null for all
  * @param filter rows must match it
  * @param pruning only skips folders and row groups, for a caller that filters the rows itself
+ * @param split if set, what to read instead of listing the locations
  */
 public record ScanSpec(
         List<String> locations,
@@ -25,4 +26,5 @@ public record ScanSpec(
         @Nullable Schema declared,
         Map<String, ArrowType> keyTypes,
         boolean ordered,
-        Function<String, Storage> storages) {}
+        Function<String, Storage> storages,
+        @Nullable Split split) {}

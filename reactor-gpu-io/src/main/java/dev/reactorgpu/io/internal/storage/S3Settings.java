@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.storage;
 
 import dev.reactorgpu.error.DatasetException;
 import java.net.URI;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach S3. Whatever is null comes from the AWS SDK's usual sources. */
@@ -9,7 +10,7 @@ public record S3Settings(
         @Nullable URI endpoint,
         @Nullable String region,
         boolean pathStyle,
-        @Nullable Keys keys) {
+        @Nullable Keys keys) implements Function<String, Storage> {
     public static final S3Settings DEFAULTS = new S3Settings(null, null, false, null);
 
     /** Static credentials. */
@@ -21,7 +22,8 @@ public record S3Settings(
     }
 
     /** The storage that a normalised location is on. */
-    public Storage storageFor(String location) {
+    @Override
+    public Storage apply(String location) {
         if (!Locations.isS3(location)) {
             return new LocalStorage();
         }

@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -71,7 +70,7 @@ record ExistingData(WriteSpec spec, Storage storage, List<StoredFile> files) {
     }
 
     /** The files that a commit deletes. It refuses if those that stay conflict with the new ones. */
-    List<StoredFile> replacedBy(@Nullable WritePlan plan, Collection<Partition> written) {
+    List<StoredFile> replacedBy(@Nullable WritePlan plan, Collection<List<@Nullable String>> written) {
         requireAllowed();
         if (spec.mode() == WriteSpec.Mode.OVERWRITE) {
             return files;
@@ -79,9 +78,8 @@ record ExistingData(WriteSpec spec, Storage storage, List<StoredFile> files) {
             return List.of();
         }
         // Other writers escape names differently, so partitions are compared by their values.
-        Set<List<@Nullable String>> values = spec.mode() == WriteSpec.Mode.OVERWRITE_PARTITIONS
-                ? written.stream().map(Partition::values).collect(Collectors.toSet())
-                : Set.of();
+        Set<List<@Nullable String>> values =
+                spec.mode() == WriteSpec.Mode.OVERWRITE_PARTITIONS ? Set.copyOf(written) : Set.of();
         Map<Boolean, List<StoredFile>> byFate = new HashMap<>();
         Map<List<@Nullable String>, List<@Nullable String>> respelled = new HashMap<>();
         for (StoredFile file : files) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class OutputFile {
     private final WriteJob job;
     private final Partition partition;
-    private final String path;
+
     private final Storage.Staged staged;
     private final long[] values;
     /** Writes that have not returned, plus one until the footer has its place. */
@@ -38,8 +38,8 @@ final class OutputFile {
     OutputFile(WriteJob job, Partition partition, int number) {
         this.job = job;
         this.partition = partition;
-        path = job.transaction().pathOf(partition.folder(), number);
-        staged = job.transaction().stage(path, job.engine().tiers().spillStore());
+        staged = job.staging()
+                .stage(job.pathOf(partition, number), job.engine().tiers().spillStore());
         values = new long[job.plan().leaves.size()];
     }
 
@@ -112,16 +112,8 @@ final class OutputFile {
         };
     }
 
-    Partition partition() {
-        return partition;
-    }
-
-    Storage.Pending pending() {
-        return requireNonNull(finished);
-    }
-
-    WriteJob.Written describe() {
-        return new WriteJob.Written(path, partition.values(), rows, size);
+    StagedFiles.File describe() {
+        return new StagedFiles.File(requireNonNull(finished), partition.values(), rows, size);
     }
 
     void abandon() {

@@ -11,11 +11,10 @@ import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
-import dev.reactorgpu.io.internal.commit.Snapshot;
-import dev.reactorgpu.io.internal.commit.Transaction;
+import dev.reactorgpu.io.internal.commit.Staging;
 import dev.reactorgpu.io.internal.storage.Storage;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -25,23 +24,25 @@ import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** One subscription to a sink: the state that its stages share, and its course from staging to commit. */
+/** One stream of tables on its way into staged files: the state that its stages share, and its course. */
 public final class WriteJob {
     private final WriteSpec spec;
     private final Scope scope;
+    private final String namePrefix;
+    private final boolean keepsSchema;
     private final Partitions partitions;
     private final Queue<OutputFile> files = new ConcurrentLinkedQueue<>();
     private final Owned resources = new Owned();
     private volatile boolean ended;
-    private volatile @Nullable Transaction transaction;
+    private volatile @Nullable DatasetWrite write;
+    private volatile @Nullable Staging staging;
     private volatile @Nullable ExistingData existing;
     private volatile @Nullable Engine engine;
     private volatile @Nullable WritePlan plan;
 
-    /** A published file. */
-    public record Written(String path, List<@Nullable String> keyValues, long rows, long bytes) {}
-
-    private WriteJob(WriteSpec spec, Scope scope) {
+    private WriteJob(WriteSpec spec, Scope scope, String namePrefix, boolean keepsSchema) {
+        this.namePrefix = namePrefix;
+        this.keepsSchema = keepsSchema;
         this.spec = spec;
         this.scope = scope;
         partitions = new Partitions(spec.keys());
@@ -53,17 +54,42 @@ public final class WriteJob {
     }
 
     /** Writes the tables, for one subscriber. The result is signalled after the scope has ended and staging is gone. */
-    public static Mono<List<Written>> run(WriteSpec spec, Flux<TableHandle> tables, Scope scope) {
-        WriteJob job = new WriteJob(spec, scope);
+    public static Mono<List<StagedFiles.File>> run(WriteSpec spec, Flux<TableHandle> tables, Scope scope) {
+        WriteJob job = new WriteJob(spec, scope, "", true);
+        return job.course(job::beginAlone, tables, job::commit);
+    }
+
+    /**
+     * Only stages the tables, as one of the tasks of a write that is committed elsewhere. A task may be attempted any number of times.
+     *
+     * @param keepsSchema whether tables without rows make a file, if the dataset would otherwise have none
+     */
+    public static Mono<StagedFiles> stage(
+            Ticket ticket, int task, boolean keepsSchema, Flux<TableHandle> tables, Scope scope) {
+        WriteJob job = new WriteJob(ticket.spec(), scope, number(task) + "-", keepsSchema);
+        return job.course(() -> job.beginAsTask(ticket), tables, job::staged);
+    }
+
+    private <T> Mono<T> course(Runnable begin, Flux<TableHandle> tables, Supplier<T> finish) {
         return Mono.usingWhen(
-                Mono.just(job),
-                unused -> blocking(job::begin).thenMany(job.stages(tables)).then(blocking(job::commit)),
-                unused -> Mono.fromFuture(job.end(), true));
+                Mono.just(this),
+                unused -> unlessEnded(() -> {
+                            begin.run();
+                            return true;
+                        })
+                        .thenMany(stages(tables))
+                        .then(unlessEnded(finish)),
+                unused -> Mono.fromFuture(end(), true));
     }
 
     /** A cancel does not interrupt the work, because that would close its files halfway. */
-    private static <T> Mono<T> blocking(Supplier<T> work) {
-        return Mono.fromFuture(() -> CompletableFuture.supplyAsync(work, Threads.signals()::schedule), true)
+    private <T> Mono<T> unlessEnded(Supplier<T> work) {
+        Supplier<@Nullable T> guarded = () -> {
+            synchronized (this) {
+                return ended ? null : work.get();
+            }
+        };
+        return Mono.fromFuture(() -> CompletableFuture.supplyAsync(guarded, Threads.signals()::schedule), true)
                 .onErrorMap(Exceptions::isFatal, error -> new GpuException("A write failed: " + error, error));
     }
 
@@ -71,24 +97,25 @@ public final class WriteJob {
         String name = "write to " + spec.root();
         Flux<Grouper.Shards> shards = Stages.apply(tables, Stages.Options.named(name), () -> new Grouper(this));
         Flux<EncodedGroups> groups = Stages.apply(shards, Stages.Options.named(name), () -> new Gatherer(this));
-        return Stages.apply(groups, new Stages.Options(name, threads(), false), () -> new Placer(this))
+        return Stages.apply(groups, new Stages.Options(name, spec.threads(), false), () -> new Placer(this))
                 .contextWrite(Position.terminal(scope)::putInto);
     }
 
-    private int threads() {
-        return Math.min(spec.maxOpenFiles(), Stages.WINDOW);
+    private void beginAlone() {
+        write = resources.add(new DatasetWrite(spec, () -> ended));
+        join(write.ticket());
     }
 
-    private synchronized boolean begin() {
-        if (!ended) {
-            Storage storage = spec.storages().apply(spec.root());
-            transaction = resources.add(new Transaction(storage, spec.root(), threads(), () -> ended));
-            transaction.recover();
-            existing = new ExistingData(
-                    spec, storage, Snapshot.list(storage, spec.root(), spec.root(), folder -> true, file -> true));
-            existing.requireAllowed();
-        }
-        return !ended;
+    private void beginAsTask(Ticket ticket) {
+        join(ticket);
+        staging().requireVisible();
+        resources.<Resource>add(staging()::discardIfEnded);
+    }
+
+    private void join(Ticket ticket) {
+        Storage storage = spec.storages().apply(spec.root());
+        staging = new Staging(storage, spec.root(), ticket.writer());
+        existing = new ExistingData(spec, storage, ticket.existing());
     }
 
     /** Looks at each table before it is grouped. The first one settles the schema. */
@@ -118,8 +145,16 @@ public final class WriteJob {
         return partitions;
     }
 
-    Transaction transaction() {
-        return requireNonNull(transaction);
+    Staging staging() {
+        return requireNonNull(staging);
+    }
+
+    String pathOf(Partition partition, int file) {
+        return staging().pathOf(partition.folder(), namePrefix + number(file));
+    }
+
+    private static String number(int value) {
+        return String.format(Locale.ROOT, "%05d", value);
     }
 
     Engine engine() {
@@ -132,7 +167,7 @@ public final class WriteJob {
 
     /** Whether a write without rows would otherwise leave a dataset that has no schema. */
     boolean needsFileForSchema() {
-        return plan != null && !requireNonNull(existing).isKept();
+        return keepsSchema && plan != null && !requireNonNull(existing).isKept();
     }
 
     OutputFile newFile(Partition partition, int number) {
@@ -141,23 +176,14 @@ public final class WriteJob {
         return file;
     }
 
-    private synchronized List<Written> commit() {
-        if (ended) {
-            return List.of();
-        }
-        Storage storage = requireNonNull(existing).storage();
-        List<Partition> written = files.stream()
-                .filter(file -> file.describe().rows() > 0)
-                .map(OutputFile::partition)
-                .toList();
-        transaction()
-                .commit(
-                        files.stream().map(OutputFile::pending).toList(),
-                        now -> new ExistingData(spec, storage, now).replacedBy(plan, written));
-        return files.stream()
-                .map(OutputFile::describe)
-                .sorted(Comparator.comparing(Written::path))
-                .toList();
+    private StagedFiles staged() {
+        return new StagedFiles(
+                plan == null ? null : plan.input,
+                files.stream().map(OutputFile::describe).toList());
+    }
+
+    private List<StagedFiles.File> commit() {
+        return requireNonNull(write).commit(List.of(staged()));
     }
 
     private CompletableFuture<Void> end() {

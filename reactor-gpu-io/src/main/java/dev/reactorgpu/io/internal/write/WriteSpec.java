@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.write;
 
+import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.List;
 import java.util.function.Function;
@@ -28,5 +29,10 @@ public record WriteSpec(
         APPEND,
         OVERWRITE,
         OVERWRITE_PARTITIONS
+    }
+
+    /** How many files are written at once. */
+    int threads() {
+        return Math.min(maxOpenFiles, Stages.WINDOW);
     }
 }

@@ -1,0 +1,58 @@
+package dev.reactorgpu.io.internal.scan;
+
+import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A share of a dataset as one listing found it, which another process can read without listing it again.
+ *
+ * @param all the dataset's columns, which the files of this share alone might not give
+ * @param first the dataset's first file, whose schema the others are held to
+ */
+public record Split(Schema all, StoredFile first, Set<String> keyNames, List<Part> parts) {
+    /** Some bytes of a file. They stand for row groups as if all had the same size, so no footer is needed to make them. */
+    record Part(StoredFile file, Map<String, @Nullable String> keys, long from, long to) {
+        static Part whole(InputFile file) {
+            // Even an empty file must be in some share, to be reported there.
+            return new Part(
+                    file.stored(), file.keys(), 0, Math.max(1, file.stored().size()));
+        }
+
+        boolean has(int group, int groups) {
+            long middle = Math.min((long) ((group + 0.5) / groups * file.size()), file.size() - 1);
+            return from <= middle && middle < to;
+        }
+    }
+
+    public long bytes() {
+        return parts.stream().mapToLong(part -> part.to - part.from).sum();
+    }
+
+    /** Cuts it into shares of equal size, which have its rows in order. */
+    public List<Split> cut(int count) {
+        long total = bytes();
+        List<Split> shares = new ArrayList<>();
+        Deque<Part> rest = new ArrayDeque<>(parts);
+        for (int i = 0; i < count; i++) {
+            List<Part> share = new ArrayList<>();
+            for (long room = total / count + (i < total % count ? 1 : 0); room > 0; ) {
+                Part next = rest.removeFirst();
+                long end = Math.min(next.to, next.from + room);
+                share.add(new Part(next.file, next.keys, next.from, end));
+                if (end < next.to) {
+                    rest.addFirst(new Part(next.file, next.keys, end, next.to));
+                }
+                room -= end - next.from;
+            }
+            shares.add(new Split(all, first, keyNames, share));
+        }
+        return shares;
+    }
+}

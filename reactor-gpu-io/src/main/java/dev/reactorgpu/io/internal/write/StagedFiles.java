@@ -1,0 +1,20 @@
+package dev.reactorgpu.io.internal.write;
+
+import dev.reactorgpu.io.internal.storage.Storage;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one stream of tables has left for a commit.
+ *
+ * @param schema that of the tables, or null if there were none
+ */
+public record StagedFiles(@Nullable Schema schema, List<File> files) {
+    /** A file by its future path, with the values of its partition's keys. */
+    public record File(Storage.Pending pending, List<@Nullable String> keyValues, long rows, long bytes) {
+        public String path() {
+            return pending.path();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.reactorgpu.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.io.internal.scan.Split;
+import dev.reactorgpu.io.internal.write.DatasetWrite;
+import dev.reactorgpu.io.internal.write.StagedFiles;
+import dev.reactorgpu.io.internal.write.Ticket;
+import dev.reactorgpu.io.internal.write.WriteJob;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.Rig;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** The parts that a cluster's writes and reads are made of. */
+class SharedWriteTest {
+    @TempDir
+    Path folder;
+
+    private static Mono<StagedFiles> attempt(Ticket ticket, int task, Flux<GpuTable> tables) {
+        return Mono.defer(() -> WriteJob.stage(ticket, task, false, Internals.claim(tables), new Scope()));
+    }
+
+    private static void raceTwoAttempts(ParquetSink sink, ParquetSource written) {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            DatasetWrite write = new DatasetWrite(ClusterInternals.spec(sink), () -> false);
+            Mono<StagedFiles> task = attempt(write.ticket(), 0, Numbers.tables(rig, 5, 100));
+            write.commit(List.of(Mono.zip(task, task).block().getT2()));
+            write.closeShared();
+            assertThat(Numbers.read(rig, written.read(rig.gpu))).isEqualTo(Numbers.upTo(500));
+        }
+    }
+
+    @Test
+    void ofTwoAttemptsAtOnceOnlyTheChosenOneIsPublished() {
+        raceTwoAttempts(ParquetSink.to(folder), ParquetSource.of(folder));
+        assertThat(folder.resolve(".reactor-gpu")).doesNotExist();
+    }
+
+    @Test
+    void theSameHoldsOnS3() {
+        try (S3Server server = new S3Server()) {
+            raceTwoAttempts(
+                    ParquetSink.to(server.root).s3(server.options()),
+                    ParquetSource.of(server.root).s3(server.options()));
+        }
+    }
+
+    @Test
+    void anAttemptThatOutlivesItsWriteRemovesItsFilesAndALaterOneIsRefused() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            DatasetWrite write = new DatasetWrite(ClusterInternals.spec(ParquetSink.to(folder)), () -> false);
+            StagedFiles late = attempt(
+                            write.ticket(), 0, Numbers.tables(rig, 5, 100).doFirst(write::closeShared))
+                    .block();
+            assertThat(late.files()).hasSize(1);
+            assertThat(folder).isEmptyDirectory();
+            assertThatThrownBy(() -> attempt(write.ticket(), 1, Flux.empty()).block())
+                    .hasMessageContainingAll(folder.toString(), "has ended");
+        }
+    }
+
+    @Test
+    void theSharesOfADatasetHaveEqualSizesAndEachRowOnceInOrder() throws SQLException {
+        try (Rig rig = Rig.open(BackendKind.CPU);
+                DuckDb duck = new DuckDb()) {
+            String rows = "COPY (SELECT range AS n FROM range(%d, %d)) TO '%s' (ROW_GROUP_SIZE 2048)";
+            duck.run(rows.formatted(0, 40_000, folder.resolve("a.parquet")));
+            duck.run(rows.formatted(40_000, 40_001, folder.resolve("b.parquet")));
+            duck.run(rows.formatted(40_001, 50_000, folder.resolve("c.parquet")));
+            ParquetSource source = ParquetSource.of(folder);
+            Split whole = ClusterInternals.list(source);
+            for (int count : new int[] {1, 2, 5, 60}) {
+                List<Split> shares = whole.cut(count);
+                assertThat(shares)
+                        .hasSize(count)
+                        .allMatch(share -> Math.abs(share.bytes() - whole.bytes() / count) <= 1);
+                List<long[]> read = shares.stream()
+                        .map(share -> Numbers.read(
+                                rig, ClusterInternals.reading(source, share).read(rig.gpu)))
+                        .toList();
+                assertThat(read.stream().flatMapToLong(LongStream::of).toArray())
+                        .isEqualTo(Numbers.upTo(50_000));
+                assertThat(read).allMatch(numbers -> numbers.length < 50_000 / count + 2 * 2048);
+            }
+        }
+    }
+}
