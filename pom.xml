@@ -22,6 +22,7 @@
     <module>reactor-gpu-core</module>
     <module>reactor-gpu-io</module>
     <module>reactor-gpu-ops</module>
+    <module>reactor-gpu-spark</module>
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
     <module>jmh</module>
@@ -93,6 +94,17 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>2.0.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-core_2.13</artifactId>
+        <version>4.3.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.apache.logging.log4j</groupId>
+            <artifactId>log4j-slf4j2-impl</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.reactivestreams</groupId>

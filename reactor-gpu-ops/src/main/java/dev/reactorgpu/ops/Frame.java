@@ -35,7 +35,7 @@ import reactor.core.publisher.Mono;
  * order of the rows, and the other steps do not. All of them work on more rows than the device holds.
  */
 public final class Frame {
-    private final Draft draft;
+    final Draft draft;
 
     private Frame(Draft draft) {
         this.draft = draft;

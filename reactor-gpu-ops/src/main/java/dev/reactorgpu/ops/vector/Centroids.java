@@ -6,6 +6,7 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.internal.vector.CentroidMatrix;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
@@ -17,7 +18,9 @@ import org.apache.arrow.vector.complex.ListVector;
 import reactor.core.publisher.Mono;
 
 /** The points that {@link Vectors#nearestCentroid} chooses from. A centroid's position is its id. Immutable. */
-public final class Centroids {
+public final class Centroids implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     final CentroidMatrix matrix;
 
     private Centroids(CentroidMatrix matrix) {

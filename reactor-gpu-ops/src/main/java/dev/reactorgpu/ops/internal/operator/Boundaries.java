@@ -34,13 +34,17 @@ public final class Boundaries {
         Flux<Piece> checked = tables.map(site::adopt).doOnNext(piece -> {
             if (piece.table().engine() != site.run().engine()) {
                 throw new GpuException(origin + " gave a table of another context than the one that the plan runs in.");
-            } else if (!fits(piece.table().schema(), expected)) {
-                throw new GpuException(origin + " gave a table with "
-                        + Schemas.describe(piece.table().schema()) + ", but " + Schemas.describe(expected)
-                        + " was expected.");
             }
+            requireColumns(piece.table().schema(), expected, origin);
         });
         return Batching.bound(site, withRows(checked));
+    }
+
+    public static void requireColumns(Schema actual, Schema expected, String origin) {
+        if (!fits(actual, expected)) {
+            throw new GpuException(origin + " gave a table with " + Schemas.describe(actual) + ", but "
+                    + Schemas.describe(expected) + " was expected.");
+        }
     }
 
     private static boolean fits(Schema actual, Schema expected) {

@@ -21,12 +21,12 @@ import dev.reactorgpu.ops.internal.exec.Meter;
 import dev.reactorgpu.ops.internal.exec.Piece;
 import dev.reactorgpu.ops.internal.exec.Run;
 import dev.reactorgpu.ops.internal.exec.Site;
-import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.plan.Node;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.Query;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -84,6 +84,27 @@ public final class Execution implements Scope.Stage {
                 .single();
     }
 
+    /** Binds a draft whose fluxes have been read elsewhere, to the given leaves. */
+    public static Mono<Plan> bind(Draft draft, Map<Draft.Source, Plan> fluxes) {
+        return Flux.fromIterable(draft.sources())
+                .flatMap(source -> (source instanceof Draft.Files files
+                                ? Scans.describe(
+                                                files.parquet(), draft.sources().size() > 1)
+                                        .map(Plan::of)
+                                : Mono.just(requireNonNull(fluxes.get(source))))
+                        .map(leaf -> Map.entry(source, leaf)))
+                .collectMap(Map.Entry::getKey, Map.Entry::getValue)
+                .map(draft::bind);
+    }
+
+    /** A run with the engine's own kernels. */
+    public static Run open(Engine engine, Scope scope) {
+        return new Run(
+                engine,
+                engine.backend().isGpu() ? new CudfKernels() : new CpuKernels(engine.backend(), engine.hostAllocator()),
+                scope);
+    }
+
     private static <T> Flux<T> within(Draft draft, Consumer<List<Measured>> report, Function<Execution, Flux<T>> body) {
         return Flux.usingWhen(
                 Mono.deferContextual(context -> Mono.just(new Execution(draft, context))),
@@ -123,18 +144,22 @@ public final class Execution implements Scope.Stage {
         feeds.add(feed);
         return (source.schema == null || needsTable ? feed.peek() : Mono.<Void>empty()).then(Mono.fromSupplier(() -> {
             Piece first = feed.first();
-            if (source.schema == null && first == null) {
-                throw new GpuException(
-                        "A flux ended without a table, so its columns are unknown. Emit a table without rows, or use Frame.from(flux, schema).");
-            }
-            Schema schema = source.schema != null
+            Schema schema = source.schema != null || first == null
                     ? source.schema
-                    : requireNonNull(first).table().schema();
-            if (schema.getFields().isEmpty()) {
-                throw new GpuException("A frame needs at least one column.");
-            }
-            return Plan.of(new Node.Input(number, schema));
+                    : first.table().schema();
+            return Plan.of(new Node.Input(number, requireColumns(schema)));
         }));
+    }
+
+    /** Takes a flux's schema, which is null if it was not declared and there was no table. */
+    public static Schema requireColumns(@Nullable Schema schema) {
+        if (schema == null) {
+            throw new GpuException(
+                    "A flux ended without a table, so its columns are unknown. Emit a table without rows, or use Frame.from(flux, schema).");
+        } else if (schema.getFields().isEmpty()) {
+            throw new GpuException("A frame needs at least one column.");
+        }
+        return schema;
     }
 
     private Flux<TableHandle> start(Plan plan, @Nullable GpuContext gpu) {
@@ -145,10 +170,9 @@ public final class Execution implements Scope.Stage {
         Engine engine = gpu != null
                 ? Internals.engine(gpu)
                 : requireNonNull(feeds.get(0).first()).table().engine();
-        Kernels kernels =
-                engine.backend().isGpu() ? new CudfKernels() : new CpuKernels(engine.backend(), engine.hostAllocator());
+
         Lowering lowering = new Lowering(
-                new Run(engine, kernels, scope),
+                open(engine, scope),
                 gpu,
                 Query.of(plan).optimise(),
                 feeds.stream().map(feed -> feed.read().map(Piece::table)).toList());

@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.vector;
 
 import dev.reactorgpu.error.GpuException;
+import java.io.Serializable;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -11,7 +12,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  *
  * @param halfSquares |c|² / 2 for each centroid
  */
-public record CentroidMatrix(int count, int width, float[] values, float[] halfSquares) {
+public record CentroidMatrix(int count, int width, float[] values, float[] halfSquares) implements Serializable {
     public static CentroidMatrix of(List<float[]> vectors, String origin) {
         if (vectors.isEmpty()) {
             throw new GpuException("There are no rows in " + origin + ".");

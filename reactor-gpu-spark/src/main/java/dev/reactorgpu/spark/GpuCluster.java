@@ -1,0 +1,141 @@
+package dev.reactorgpu.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.Operator;
+import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.io.ClusterInternals;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.io.internal.write.WriteSpec;
+import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.OpsInternals;
+import dev.reactorgpu.ops.internal.bind.Draft;
+import dev.reactorgpu.ops.internal.exec.Site;
+import dev.reactorgpu.spark.internal.driver.ClusterRun;
+import dev.reactorgpu.spark.internal.driver.ClusterSettings;
+import dev.reactorgpu.spark.internal.task.ExecutorContext;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerApplicationEnd;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * The executors of a Spark application, as a place to run pipelines and plans. Each executor keeps one {@link GpuContext},
+ * with the limits of the {@code spark.reactor-gpu.*} properties.
+ *
+ * <p>It is immutable and thread-safe. Nothing runs before a subscription, a cancel kills the running tasks, and signals
+ * arrive on a thread that may block.
+ */
+public final class GpuCluster {
+    private static final int TABLES_AHEAD = 2;
+
+    private final JavaSparkContext spark;
+    private final ClusterSettings settings;
+    private final boolean shuffles;
+    private final Consumer<List<StageProfile>> profiles;
+
+    private GpuCluster(
+            JavaSparkContext spark, ClusterSettings settings, boolean shuffles, Consumer<List<StageProfile>> profiles) {
+        this.spark = spark;
+        this.settings = settings;
+        this.shuffles = shuffles;
+        this.profiles = profiles;
+    }
+
+    /**
+     * The caller keeps owning the Spark context.
+     *
+     * @throws IllegalArgumentException if a property is unknown or has a wrong value
+     */
+    public static GpuCluster of(SparkContext spark) {
+        ClusterSettings settings = ClusterSettings.of(spark.getConf(), spark.applicationId());
+        if (spark.isLocal()) {
+            spark.addSparkListener(new SparkListener() {
+                @Override
+                public void onApplicationEnd(SparkListenerApplicationEnd end) {
+                    ExecutorContext.close();
+                }
+            });
+        }
+        return new GpuCluster(JavaSparkContext.fromSparkContext(spark), settings, false, stages -> {});
+    }
+
+    /** Makes writes shuffle rows by the sink's keys first. A partition then gets one file, not one from each task. */
+    public GpuCluster shuffleWrites() {
+        return new GpuCluster(spark, settings, true, profiles);
+    }
+
+    /** Reports the finished stages of each run when it has ended in any way: on the run's thread, before the terminal signal. */
+    public GpuCluster profiled(Consumer<List<StageProfile>> listener) {
+        return new GpuCluster(spark, settings, shuffles, requireNonNull(listener));
+    }
+
+    /**
+     * Runs {@code source.read(gpu).transform(operator).as(sink::write)} with a share of the files in each task, and commits
+     * once. A failure or a cancel publishes nothing.
+     *
+     * @param operator is sent to each executor once, with all that it captures, and is applied once in each task. A task may be
+     *     repeated, so it must give the same rows for the same input
+     */
+    public Mono<WriteResult> write(ParquetSource source, TableOperator operator, ParquetSink sink) {
+        return write(Frame.scan(source), Optional.of(operator), sink);
+    }
+
+    /** Runs the plan, writes its rows from the executors, and commits once. A failure or a cancel publishes nothing. */
+    public Mono<WriteResult> write(Frame frame, ParquetSink sink) {
+        return write(frame, Optional.empty(), sink);
+    }
+
+    private Mono<WriteResult> write(Frame frame, Optional<TableOperator> operator, ParquetSink sink) {
+        Draft draft = OpsInternals.draft(frame);
+        WriteSpec spec = ClusterInternals.spec(sink);
+        return this.<WriteResult>run(run -> run.write(draft, operator.orElse(null), spec, shuffles))
+                .single();
+    }
+
+    /**
+     * Runs the plan, and brings its rows to the driver as they are requested. It emits at least one table, and the subscriber
+     * owns them.
+     *
+     * @param gpu the driver's own context, which holds the tables. The CPU backend will do
+     */
+    public Flux<GpuTable> toFlux(Frame frame, GpuContext gpu) {
+        Draft draft = OpsInternals.draft(frame);
+        Engine engine = Internals.engine(gpu);
+        Operator<TableHandle, TableHandle> passing = table -> List.of(Site.passing(table));
+        return Internals.publish(Stages.apply(
+                Internals.claim(run(run -> run.results(draft, engine))),
+                new Stages.Options("A cluster's result", TABLES_AHEAD, true),
+                () -> passing));
+    }
+
+    /** The stages that estimated sizes give, as text. A run plans each stage from measured sizes, and may differ. */
+    public Mono<String> explain(Frame frame) {
+        Draft draft = OpsInternals.draft(frame);
+        return ClusterRun.<String>of(spark, settings, stages -> {}, run -> run.explain(draft))
+                .single();
+    }
+
+    private <T> Flux<T> run(Function<ClusterRun, Publisher<T>> body) {
+        return ClusterRun.of(
+                spark,
+                settings,
+                stages -> profiles.accept(stages.stream().map(StageProfile::new).toList()),
+                body);
+    }
+}

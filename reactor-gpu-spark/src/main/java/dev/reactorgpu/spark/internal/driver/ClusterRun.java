@@ -1,0 +1,215 @@
+package dev.reactorgpu.spark.internal.driver;
+
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.ClusterInternals;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.io.internal.write.DatasetWrite;
+import dev.reactorgpu.io.internal.write.StagedFiles;
+import dev.reactorgpu.io.internal.write.WriteSpec;
+import dev.reactorgpu.ops.internal.bind.Draft;
+import dev.reactorgpu.ops.internal.plan.Node;
+import dev.reactorgpu.ops.internal.plan.Plan;
+import dev.reactorgpu.ops.internal.plan.Query;
+import dev.reactorgpu.ops.internal.run.Execution;
+import dev.reactorgpu.spark.internal.block.Block;
+import dev.reactorgpu.spark.internal.block.BlockReader;
+import dev.reactorgpu.spark.internal.plan.Exchanges;
+import dev.reactorgpu.spark.internal.plan.Fragment;
+import dev.reactorgpu.spark.internal.plan.Rehearsal;
+import dev.reactorgpu.spark.internal.plan.Sizing;
+import dev.reactorgpu.spark.internal.plan.StagePlanner;
+import dev.reactorgpu.spark.internal.ship.BroadcastOperator;
+import dev.reactorgpu.spark.internal.ship.Parcels;
+import dev.reactorgpu.spark.internal.stage.Intake;
+import dev.reactorgpu.spark.internal.stage.Routing;
+import dev.reactorgpu.spark.internal.stage.TaskPlan;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * One subscription on the driver. It has a thread of its own, which waits for Spark's jobs and inherits the subscriber's job
+ * group and scheduler pool.
+ */
+public final class ClusterRun {
+    private static final long LEAST_FLUX_BYTES = 64 * Sizes.MIB;
+
+    private final JavaSparkContext spark;
+    private final ClusterSettings settings;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.daemons("reactor-gpu-driver"));
+    private final Jobs jobs;
+    private final SparkStager stager;
+    private final DriverInputs inputs;
+
+    private ClusterRun(JavaSparkContext spark, ClusterSettings settings) {
+        this.spark = spark;
+        this.settings = settings;
+        jobs = new Jobs(spark);
+        stager = new SparkStager(spark.sc(), jobs, settings.context());
+        inputs = new DriverInputs(Math.max(LEAST_FLUX_BYTES, settings.broadcastBytes()));
+        // The thread takes over the properties of the one that starts it.
+        thread.execute(() -> {});
+    }
+
+    /** Makes a run for each subscription, and reports its stages when it has ended, before the terminal signal. */
+    public static <T> Flux<T> of(
+            JavaSparkContext spark,
+            ClusterSettings settings,
+            Consumer<List<Measured>> report,
+            Function<ClusterRun, Publisher<T>> body) {
+        return Flux.usingWhen(Mono.fromSupplier(() -> new ClusterRun(spark, settings)), body, run -> run.end(report));
+    }
+
+    private Mono<Void> end(Consumer<List<Measured>> report) {
+        CompletableFuture<Void> ended = CompletableFuture.runAsync(jobs::cancel, Threads.signals()::schedule)
+                .thenRunAsync(
+                        () -> {
+                            try (jobs) {
+                                report.accept(stager.measured());
+                            } finally {
+                                thread.shutdown();
+                            }
+                        },
+                        thread);
+        return Mono.fromFuture(ended, true);
+    }
+
+    /** A cancel does not interrupt the work. It makes the work's next job fail, and nobody hears of that. */
+    private <T> Mono<T> onThread(Supplier<T> work) {
+        return Mono.fromFuture(
+                        () -> CompletableFuture.supplyAsync(work, thread)
+                                .exceptionallyCompose(failure -> jobs.isCancelled()
+                                        ? new CompletableFuture<>()
+                                        : CompletableFuture.failedFuture(failure)),
+                        true)
+                .onErrorMap(
+                        Exceptions::isFatal, error -> new GpuException("A run failed on the driver: " + error, error));
+    }
+
+    /** Emits at least one table. */
+    public Flux<GpuTable> results(Draft draft, Engine engine) {
+        return inputs.bind(draft)
+                .flatMapMany(plan -> onThread(() -> {
+                            Sizing sizing = settings.sizing(spark.sc());
+                            Fragment last = new StagePlanner(
+                                            shipped(plan), inputs.blocks(), new Exchanges(stager, sizing), sizing)
+                                    .lastStage();
+                            return new ResultPages(last, stager, jobs, settings.pageBytes());
+                        })
+                        .flatMapMany(pages -> BlockReader.asWritten(() -> pages, plan.schema(), engine)
+                                .subscribeOn(Schedulers.fromExecutor(thread)))
+                        .switchIfEmpty(onThread(() -> empty(plan.schema(), engine))));
+    }
+
+    private static GpuTable empty(Schema schema, Engine engine) {
+        Resource hold = engine.hold();
+        try (hold) {
+            return Internals.publish(
+                    engine.adopt(HostTable.empty(schema, engine.hostAllocator()), schema, "an empty result"));
+        }
+    }
+
+    /** Writes the plan's rows, after the operator, if there is one, has had each task's share of them. */
+    public Mono<WriteResult> write(Draft draft, @Nullable TableOperator operator, WriteSpec spec, boolean shuffles) {
+        return inputs.bind(draft)
+                .flatMap(plan -> onThread(() -> {
+                    Query query = shipped(plan);
+                    TableOperator last = operator == null ? null : shipped(operator);
+                    DatasetWrite write = new DatasetWrite(spec, jobs::isCancelled);
+                    Resource closing = write::closeShared;
+                    try (closing) {
+                        return ClusterInternals.result(
+                                spec,
+                                write.commit(stage(
+                                        query,
+                                        last,
+                                        write,
+                                        shuffles && !spec.keys().isEmpty())));
+                    }
+                }));
+    }
+
+    private List<StagedFiles> stage(Query query, @Nullable TableOperator last, DatasetWrite write, boolean shuffles) {
+        Sizing sizing = settings.sizing(spark.sc());
+        Exchanges exchanges = new Exchanges(stager, sizing);
+        Sizing scans = last != null && !shuffles ? sizing.withOneTaskForEachExecutor() : sizing;
+        Fragment fragment = new StagePlanner(query, inputs.blocks(), exchanges, scans).lastStage();
+        if (last != null) {
+            fragment = Fragment.of(
+                    fragment.tasks().stream().map(task -> task.endingIn(last)).toList());
+        }
+        if (shuffles) {
+            fragment = exchanges.hash(fragment, write.ticket().spec().keys(), Double.NaN);
+            if (fragment.schema().equals(SparkStager.NO_TABLES)) {
+                return List.of();
+            }
+        }
+        List<StagedFiles> staged = stager.write(fragment, write.ticket(), false);
+        Optional<Schema> schema = staged.stream()
+                .flatMap(part -> Stream.ofNullable(part.schema()))
+                .findFirst();
+        if (schema.isPresent()
+                && write.needsFileForSchema()
+                && staged.stream().allMatch(part -> part.files().isEmpty())) {
+            return stager.write(
+                    Fragment.of(List.of(TaskPlan.reading(schema.get(), new Intake.Nothing()))), write.ticket(), true);
+        }
+        return staged;
+    }
+
+    /** Describes the stages that estimated sizes would give. It runs no job. */
+    public Mono<String> explain(Draft draft) {
+        return Execution.inspect(draft, plan -> Query.of(plan).optimise())
+                .flatMap(query -> onThread(() -> {
+                    Sizing sizing = settings.sizing(spark.sc());
+                    Rehearsal rehearsal = new Rehearsal(sizing.taskBytes());
+                    List<List<Block>> fluxes =
+                            Collections.nCopies(draft.sources().size(), List.of());
+                    StagePlanner planner = new StagePlanner(query, fluxes, new Exchanges(rehearsal, sizing), sizing);
+                    rehearsal.run(planner.lastStage(), Routing.ByTask.WHOLE, planner.estimate());
+                    return rehearsal.toString();
+                }));
+    }
+
+    /** Optimises the plan and broadcasts its functions, so that one that cannot be serialised fails before any job. */
+    private Query shipped(Plan plan) {
+        Query query = Query.of(plan).optimise();
+        return new Query(
+                withShippedFunctions(query.root()),
+                query.shared().stream().map(this::withShippedFunctions).toList());
+    }
+
+    private Plan withShippedFunctions(Plan plan) {
+        Plan inner = plan.mapInputs(this::withShippedFunctions);
+        return plan.node() instanceof Node.Apply apply
+                ? Plan.of(new Node.Apply(shipped(apply.operator()), apply.columns()), inner.inputs())
+                : inner;
+    }
+
+    private TableOperator shipped(Function<Flux<GpuTable>, Flux<GpuTable>> operator) {
+        return new BroadcastOperator(jobs.broadcast(Parcels.pack(operator)));
+    }
+}

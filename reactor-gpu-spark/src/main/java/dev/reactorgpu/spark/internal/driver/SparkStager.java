@@ -1,0 +1,167 @@
+package dev.reactorgpu.spark.internal.driver;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.io.internal.write.StagedFiles;
+import dev.reactorgpu.io.internal.write.Ticket;
+import dev.reactorgpu.spark.internal.block.Block;
+import dev.reactorgpu.spark.internal.plan.Fragment;
+import dev.reactorgpu.spark.internal.plan.Output;
+import dev.reactorgpu.spark.internal.plan.Stager;
+import dev.reactorgpu.spark.internal.ship.Parcels;
+import dev.reactorgpu.spark.internal.stage.Intake;
+import dev.reactorgpu.spark.internal.stage.Routing;
+import dev.reactorgpu.spark.internal.stage.TaskPlan;
+import dev.reactorgpu.spark.internal.stage.TaskReport;
+import dev.reactorgpu.spark.internal.task.ContextSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.SparkContext;
+import org.apache.spark.util.CollectionAccumulator;
+
+/** Runs stages as Spark jobs, and keeps what they measured. For the run's thread. */
+final class SparkStager implements Stager {
+    /** The schema of an output for which no task had a table. */
+    static final Schema NO_TABLES = new Schema(List.of());
+
+    private final SparkContext spark;
+    private final Jobs jobs;
+    private final ContextSettings settings;
+    private final List<CollectionAccumulator<byte[]>> reportsOfStages = new ArrayList<>();
+    private final Set<BackendKind> backends = EnumSet.noneOf(BackendKind.class);
+    private final List<Integer> reportsChecked = new ArrayList<>();
+    private final List<Measured> measured = new ArrayList<>();
+
+    SparkStager(SparkContext spark, Jobs jobs, ContextSettings settings) {
+        this.spark = spark;
+        this.jobs = jobs;
+        this.settings = settings;
+    }
+
+    @Override
+    public Output run(Fragment fragment, Routing routing, double estimate) {
+        long start = System.nanoTime();
+        CollectionAccumulator<byte[]> reports = spark.collectionAccumulator();
+        reportsOfStages.add(reports);
+        reportsChecked.add(0);
+        int stage = reportsOfStages.size();
+        int buckets = routing.buckets(fragment.tasks().size());
+        String description = describe(fragment, routing.describe());
+        jobs.shuffle(
+                stage,
+                orders(fragment),
+                Bodies.routing(settings, routing, reports),
+                buckets,
+                fragment.tasks().stream().anyMatch(TaskPlan::mayDiffer));
+        Output output = latest(new Output(stage, fragment.schema(), routing, 0, new long[buckets]));
+        measured.add(new Measured(
+                description,
+                fragment.tasks().size(),
+                output.rows(),
+                output.totalBytes(),
+                Duration.ofNanos(System.nanoTime() - start)));
+        return output;
+    }
+
+    /** The output as each task's latest attempt has it. */
+    Output latest(Output output) {
+        requireOneBackend();
+        Map<Integer, TaskReport> byTask = new HashMap<>();
+        reports(output.stage(), 0).forEach(report -> byTask.put(report.task(), report));
+        long[] bytes = new long[output.bytes().length];
+        Schema schema = null;
+        long rows = 0;
+        for (TaskReport report : byTask.values()) {
+            report.bytes().forEach((bucket, size) -> bytes[bucket] += size);
+            rows += report.rows();
+            schema = report.schema() == null ? schema : TaskReport.agreed(schema, report.schema());
+        }
+        return new Output(output.stage(), schema != null ? schema : NO_TABLES, output.routing(), rows, bytes);
+    }
+
+    /** How many attempts have succeeded. It grows when Spark replaces a lost output. */
+    int attempts(Output output) {
+        return reportsOfStages.get(output.stage() - 1).value().size();
+    }
+
+    private List<TaskReport> reports(int stage, int from) {
+        return reportsOfStages.get(stage - 1).value().stream()
+                .skip(from)
+                .map(bytes -> Parcels.unpack(bytes, TaskReport.class))
+                .toList();
+    }
+
+    /** The backends hash differently, so a mixed cluster would send equal keys to different tasks. */
+    void requireOneBackend() {
+        for (int i = 0; i < reportsChecked.size(); i++) {
+            List<TaskReport> fresh = reports(i + 1, reportsChecked.get(i));
+            fresh.forEach(report -> backends.add(report.backend()));
+            reportsChecked.set(i, reportsChecked.get(i) + fresh.size());
+        }
+        if (backends.size() > 1) {
+            throw new GpuException("Only some executors found a GPU. Set " + ClusterSettings.PREFIX
+                    + "backend to gpu to learn why, or to cpu.");
+        }
+    }
+
+    /** Runs a last stage, whose tasks stage files. */
+    List<StagedFiles> write(Fragment fragment, Ticket ticket, boolean keepsSchema) {
+        long start = System.nanoTime();
+        String description = describe(fragment, "written to " + ticket.spec().root());
+        List<StagedFiles> staged =
+                jobs.collect(orders(fragment), Bodies.staging(settings, ticket, keepsSchema)).stream()
+                        .map(bytes -> Parcels.unpack(bytes, StagedFiles.class))
+                        .toList();
+        requireOneBackend();
+        long rows = staged.stream()
+                .flatMap(part -> part.files().stream())
+                .mapToLong(StagedFiles.File::rows)
+                .sum();
+        measured.add(new Measured(description, staged.size(), rows, 0, Duration.ofNanos(System.nanoTime() - start)));
+        return staged;
+    }
+
+    private String describe(Fragment fragment, String output) {
+        String description = fragment.tasks()
+                .get(0)
+                .plan()
+                .render(step -> step.node().getClass().getSimpleName())
+                .lines()
+                .map(String::strip)
+                .filter(name -> !name.equals("Project"))
+                .distinct()
+                .collect(Collectors.joining(", ", "", "; " + output));
+        jobs.describe("Stage " + (measured.size() + 1) + ": " + description);
+        return description;
+    }
+
+    private static List<StageRdd.Order> orders(Fragment fragment) {
+        return fragment.tasks().stream()
+                .map(task -> new StageRdd.Order(
+                        Parcels.pack(task),
+                        task.inputs().stream().map(TaskPlan.Input::intake).toList()))
+                .toList();
+    }
+
+    @Override
+    public List<Block> collect(Output output) {
+        return jobs.fetch(List.of(new Intake.Buckets(
+                output.stage(), 0, output.bytes().length, output.routing() instanceof Routing.Sample)));
+    }
+
+    @Override
+    public int broadcast(List<Block> blocks) {
+        return jobs.copy(blocks);
+    }
+
+    List<Measured> measured() {
+        return List.copyOf(measured);
+    }
+}

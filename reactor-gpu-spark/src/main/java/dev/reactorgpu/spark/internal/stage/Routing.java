@@ -1,0 +1,69 @@
+package dev.reactorgpu.spark.internal.stage;
+
+import dev.reactorgpu.ops.internal.kernel.Kernels;
+import dev.reactorgpu.spark.internal.block.Block;
+import java.util.List;
+
+/** Which bucket of a stage's output each row goes to. */
+public sealed interface Routing {
+    int buckets(int tasks);
+
+    String describe();
+
+    /**
+     * Each task has buckets of its own, which keep its order.
+     *
+     * @param pages how many. It goes on to the next when one has {@code pageBytes}
+     */
+    record ByTask(int pages, long pageBytes) implements Routing {
+        public static final ByTask WHOLE = new ByTask(1, Long.MAX_VALUE);
+
+        @Override
+        public int buckets(int tasks) {
+            return tasks * pages;
+        }
+
+        @Override
+        public String describe() {
+            return "in order";
+        }
+    }
+
+    record ByHash(List<String> keys, int count) implements Routing {
+        @Override
+        public int buckets(int tasks) {
+            return count;
+        }
+
+        @Override
+        public String describe() {
+            return "hashed by " + keys;
+        }
+    }
+
+    /** @param cuts the sorted keys at which the second bucket and the later ones begin; there is at least one */
+    record ByRange(List<String> keys, List<Kernels.Order> orders, List<Block> cuts) implements Routing {
+        @Override
+        public int buckets(int tasks) {
+            return cuts.stream().mapToInt(Block::rows).sum() + 1;
+        }
+
+        @Override
+        public String describe() {
+            return "in ranges of " + keys;
+        }
+    }
+
+    /** Keeps one row in {@code step} of each task, in order, beginning with row number {@code first}. */
+    record Sample(long first, long step) implements Routing {
+        @Override
+        public int buckets(int tasks) {
+            return tasks;
+        }
+
+        @Override
+        public String describe() {
+            return "sampled";
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.reactorgpu.spark.internal.stage;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.ops.internal.expr.Schemas;
+import java.util.Map;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one attempt of a task put out.
+ *
+ * @param schema null if there was no table
+ * @param bytes for each bucket that has any
+ */
+public record TaskReport(
+        int task, BackendKind backend, @Nullable Schema schema, long rows, Map<Integer, Long> bytes) {
+    /** Blocks carry no schema, so all the tables of a stage must have one. */
+    public static Schema agreed(@Nullable Schema known, Schema next) {
+        if (known != null && !known.getFields().equals(next.getFields())) {
+            throw new GpuException("The tables of one stage must have one schema, but there are both "
+                    + Schemas.describe(known) + " and " + Schemas.describe(next) + ".");
+        }
+        return next;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.reactorgpu.ops;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.spark.LocalSpark;
+import dev.reactorgpu.testing.OnBothBackends;
+import java.util.List;
+import java.util.function.Function;
+
+/** Compares plans that are cut into stages with {@link Model}. It is in this package to share the single machine's plans. */
+class ClusterPlanPropertyTest {
+    private static final int PLANS = Integer.getInteger("plans", 24);
+    private static final int FIRST_SEED = Integer.getInteger("seed", 0);
+
+    private static List<String> spelled(List<List<Object>> rows) {
+        return rows.stream()
+                .map(row -> row.stream().map(Model::canonical).toList().toString())
+                .toList();
+    }
+
+    private static void check(
+            LocalSpark local, int firstSeed, int count, Function<RandomPlans, RandomPlans.Sample> plan) {
+        for (int seed = firstSeed; seed < firstSeed + count; seed++) {
+            RandomPlans.Sample sample = plan.apply(new RandomPlans(seed, local.rig));
+            assertThat(spelled(local.rows(sample.frame())).stream().sorted().toList())
+                    .as("seed %d: %s", seed, sample.text())
+                    .isEqualTo(spelled(sample.rows()).stream().sorted().toList());
+        }
+    }
+
+    @OnBothBackends
+    void randomPlansMatchWithPartitionedJoins(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=1m", "broadcast-limit=0")) {
+            check(local, FIRST_SEED, PLANS, plans -> plans.plan(3));
+            assertThat(local.takeStages())
+                    .anyMatch(stage -> stage.tasks() > 1 && stage.description().contains("Join"));
+        }
+    }
+
+    @OnBothBackends
+    void randomPlansMatchWhenSomeSidesAreBroadcast(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=1m", "broadcast-limit=16k")) {
+            check(local, FIRST_SEED + 1_000_000, PLANS, plans -> plans.plan(3));
+        }
+    }
+
+    @OnBothBackends
+    void windowsAndSortsMatch(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=1m")) {
+            check(local, FIRST_SEED, PLANS / 2, plans -> plans.window(plans.source()));
+            for (int seed = FIRST_SEED; seed < FIRST_SEED + PLANS / 3; seed++) {
+                RandomPlans plans = new RandomPlans(seed, local.rig);
+                RandomPlans.Sample input = plans.source();
+                RandomPlans.Order order = plans.order();
+                assertThat(spelled(local.rows(input.frame().sort(order.keys()))))
+                        .as("seed %d", seed)
+                        .isEqualTo(spelled(
+                                input.rows().stream().sorted(order.model()).toList()));
+            }
+            assertThat(local.takeStages())
+                    .anyMatch(stage -> stage.tasks() > 1 && stage.description().startsWith("Sort"))
+                    .anyMatch(stage -> stage.description().contains("in ranges"));
+        }
+    }
+}
