@@ -20,7 +20,7 @@ public final class Folders {
                 .toList();
     }
 
-    static long bytes(Path folder) {
+    public static long bytes(Path folder) {
         return parquetFiles(folder).stream()
                 .mapToLong(file -> file.toFile().length())
                 .sum();

@@ -11,19 +11,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs DuckDB, as a peer and as the independent reader of every output. */
-final class Sql {
+public final class Sql {
     private Sql() {}
 
     static String files(Path folder) {
         return "read_parquet(" + literal(folder + "/**/*.parquet") + ", hive_partitioning = true)";
     }
 
-    static String literal(Object text) {
+    public static String literal(Object text) {
         return "'" + text.toString().replace("'", "''") + "'";
     }
 
     /** Runs the statements in a new database, and returns the rows of the last. Lists come back as arrays. */
-    static List<List<@Nullable Object>> run(String... statements) {
+    public static List<List<@Nullable Object>> run(String... statements) {
         try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
                 Statement statement = connection.createStatement()) {
             statement.execute("SET autoinstall_known_extensions = false; SET autoload_known_extensions = false");

@@ -181,7 +181,16 @@ public final class VectorJobCommand implements Callable<Integer> {
             }
         }
         if (chart != null) {
-            Files.writeString(chart, Chart.draw(contenders.workload().describe(), seconds));
+            Chart.write(
+                    chart,
+                    contenders.workload().describe(),
+                    seconds.entrySet().stream()
+                            .sorted(Map.Entry.comparingByValue())
+                            .map(time -> new Chart.Bar(
+                                    time.getKey(),
+                                    time.getValue(),
+                                    time.getKey().startsWith(Contenders.OURS)))
+                            .toList());
         }
         return allRight;
     }

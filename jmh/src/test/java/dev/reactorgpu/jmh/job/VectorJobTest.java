@@ -35,6 +35,23 @@ class VectorJobTest {
     }
 
     @Test
+    void onlyTheChosenContendersRun() throws IOException {
+        Path chart = folder.resolve("new/chart.svg");
+        assertThat(VectorJobCommand.run(
+                        "--rows=400",
+                        "--width=4",
+                        "--keys=2",
+                        "--backend=cpu",
+                        "--warm-ups=0",
+                        "--runs=1",
+                        "--contenders=file-copy,duckdb",
+                        "--chart=" + chart,
+                        "--folder=" + folder))
+                .isZero();
+        assertThat(Files.readString(chart)).contains("file-copy", "duckdb").doesNotContain(">reactor-gpu");
+    }
+
+    @Test
     void theCheckNoticesLostRowsAndChangedVectors() {
         VectorWorkload workload = new VectorWorkload(100, 4, 2, true, 0, 0, false);
         Path input = folder.resolve("in");

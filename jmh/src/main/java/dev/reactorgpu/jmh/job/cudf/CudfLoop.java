@@ -12,20 +12,28 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.internal.util.Sizes;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Four threads that each read whole files, group them by key, and keep a cuDF writer for every key. */
+/**
+ * Four threads that each keep a cuDF writer for every key. A call of a writer costs about a millisecond however few rows
+ * it gets, so each thread gathers as many of its files as fit before it groups them.
+ */
 public final class CudfLoop {
     private static final int THREADS = 4;
     private static final int KEY = 2;
+    /** Half of the float32 values that one cuDF column can hold. */
+    private static final long LARGEST_SHARE = 4 * Sizes.GIB;
+    /** Grouping holds a share, its sorted copy and its groups at once, and the writers need scratch. */
+    private static final long COPIES = 4;
 
     private CudfLoop() {}
 
@@ -47,13 +55,16 @@ public final class CudfLoop {
         if (context.backend() != BackendKind.GPU) {
             throw new IllegalArgumentException("The JCudf loop needs a GPU.");
         }
-        Queue<Path> remaining = new ConcurrentLinkedQueue<>(files);
+        long shareBytes = Math.min(LARGEST_SHARE, context.stats().deviceBudget() / (COPIES * THREADS));
         Parallel.forEach(IntStream.range(0, THREADS).boxed().toList(), THREADS, thread -> {
+            Iterator<Path> own = IntStream.iterate(thread, i -> i < files.size(), i -> i + THREADS)
+                    .mapToObj(files::get)
+                    .iterator();
             try (Owned owned = new Owned()) {
                 Map<Integer, TableWriter> writers = new HashMap<>();
-                for (Path file = remaining.poll(); file != null; file = remaining.poll()) {
+                while (own.hasNext()) {
                     writeGroups(
-                            file,
+                            readShare(own, shareBytes),
                             key -> writers.computeIfAbsent(key, unused -> {
                                 File folder = output.resolve("key=" + key).toFile();
                                 if (!folder.mkdirs() && !folder.isDirectory()) {
@@ -67,8 +78,22 @@ public final class CudfLoop {
         });
     }
 
-    private static void writeGroups(Path file, IntFunction<TableWriter> writerOfKey) {
-        try (Table table = Table.readParquet(file.toFile());
+    /** Makes one table of the next files, and stops after the one that fills the share. */
+    private static Table readShare(Iterator<Path> files, long shareBytes) {
+        try (Owned owned = new Owned()) {
+            List<Table> tables = new ArrayList<>();
+            long bytes = 0;
+            do {
+                tables.add(owned.add(Table.readParquet(files.next().toFile())));
+                bytes += tables.get(tables.size() - 1).getDeviceMemorySize();
+            } while (files.hasNext() && bytes < shareBytes);
+            return tables.size() == 1 ? owned.handOver(tables.get(0)) : Table.concatenate(tables.toArray(Table[]::new));
+        }
+    }
+
+    /** Takes ownership of the table. */
+    private static void writeGroups(Table table, IntFunction<TableWriter> writerOfKey) {
+        try (table;
                 ContigSplitGroupByResult split = table.groupBy(KEY).contiguousSplitGroupsAndGenUniqKeys();
                 HostColumnVector keys = split.getUniqKeyTable().getColumn(0).copyToHost()) {
             ContiguousTable[] groups = split.getGroups();
