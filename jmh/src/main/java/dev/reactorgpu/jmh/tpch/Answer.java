@@ -17,12 +17,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The expected rows of a query, each value as text and null as "null". */
-record Answer(List<List<String>> rows) {
+public record Answer(List<List<String>> rows) {
     /** Sums of products of money have at most this many places. A decimal with more is a rounded quotient. */
     private static final int MOST_EXACT_PLACES = 6;
 
     /** The answer that {@code io.trino.tpch} has for scale 0.01. */
-    static Answer shipped(int query) {
+    public static Answer shipped(int query) {
         return new Answer(resource(query, "result")
                 .lines()
                 .filter(line -> !line.startsWith("--"))
@@ -40,7 +40,7 @@ record Answer(List<List<String>> rows) {
     }
 
     /** Says how the actual rows differ, if they do. Only rows that tie in the given columns may swap places. */
-    Optional<String> difference(List<Row> actual, List<String> orderedBy) {
+    public Optional<String> difference(List<Row> actual, List<String> orderedBy) {
         if (actual.size() != rows.size()) {
             return Optional.of(actual.size() + " rows instead of " + rows.size());
         }

@@ -11,11 +11,11 @@ import java.util.Properties;
 import java.util.stream.Stream;
 
 /** Answers the queries' SQL from the same files, in this process and on all cores. */
-final class DuckDb implements AutoCloseable {
+public final class DuckDb implements AutoCloseable {
     private final Connection connection;
     private final double scale;
 
-    DuckDb(TpchData data) throws SQLException {
+    public DuckDb(TpchData data) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
@@ -24,8 +24,7 @@ final class DuckDb implements AutoCloseable {
         scale = data.scale();
         try (Statement statement = connection.createStatement()) {
             for (String table : TpchData.tableNames()) {
-                statement.execute("CREATE VIEW " + table + " AS FROM read_parquet('"
-                        + data.table(table).toString().replace("'", "''") + "/*.parquet')");
+                statement.execute("CREATE VIEW " + table + " AS FROM read_parquet(" + data.glob(table) + ")");
             }
         } catch (SQLException e) {
             connection.close();
@@ -33,7 +32,16 @@ final class DuckDb implements AutoCloseable {
         }
     }
 
-    Answer answer(int query) throws SQLException {
+    /** Its version and threads, as it reports them. */
+    public String describe() throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery("SELECT version(), current_setting('threads')")) {
+            result.next();
+            return result.getString(1) + " on " + result.getString(2);
+        }
+    }
+
+    public Answer answer(int query) throws SQLException {
         List<String> statements = Stream.of(Answer.resource(query, "sql")
                         .replaceAll("--.*", "")
                         .replace("0.0001", Queries.stockFraction(scale).toPlainString())

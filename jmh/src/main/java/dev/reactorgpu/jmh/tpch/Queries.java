@@ -26,9 +26,9 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The 22 queries, with the values that the specification gives for validation. Joins run in the order written. */
-final class Queries {
-    static final int COUNT = 22;
+/** The 22 queries, with the values that the specification gives for validation. */
+public final class Queries {
+    public static final int COUNT = 22;
 
     private static final Expr REVENUE = col("l_extendedprice").times(lit(1).minus(col("l_discount")));
 
@@ -43,13 +43,13 @@ final class Queries {
     private final Frame supplier;
 
     /** A query, and the columns that decide the order of its rows. */
-    record Query(Frame frame, List<String> orderedBy) {
+    public record Query(Frame frame, List<String> orderedBy) {
         Query(Frame frame, String... orderedBy) {
             this(frame, List.of(orderedBy));
         }
     }
 
-    Queries(TpchData data) {
+    public Queries(TpchData data) {
         stockFraction = stockFraction(data.scale());
         customer = data.scan("customer");
         lineitem = data.scan("lineitem");
@@ -66,7 +66,7 @@ final class Queries {
         return new BigDecimal("0.0001").divide(BigDecimal.valueOf(Math.max(1, scale)), 10, RoundingMode.HALF_UP);
     }
 
-    Query get(int number) {
+    public Query get(int number) {
         List<Supplier<Query>> all = List.of(
                 this::q1, this::q2, this::q3, this::q4, this::q5, this::q6, this::q7, this::q8, this::q9, this::q10,
                 this::q11, this::q12, this::q13, this::q14, this::q15, this::q16, this::q17, this::q18, this::q19,

@@ -1,21 +1,31 @@
 package dev.reactorgpu.jmh.tpch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.Profile;
 import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +34,7 @@ import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Flux;
 
 class TpchTest {
     @TempDir
@@ -74,32 +85,61 @@ class TpchTest {
         }
     }
 
-    @Test
-    void theCommandComparesWithDuckDb() {
+    private static String run(TpchCommand command, int status, String... options) {
         StringWriter out = new StringWriter();
-        assertThat(TpchCommand.commandLine()
+        assertThat(TpchCommand.commandLine(command)
                         .setOut(new PrintWriter(out))
-                        .execute("--scale", "0.01", "--backend", "cpu", "--data", folder.toString()))
+                        .setErr(new PrintWriter(out))
+                        .execute(Stream.concat(Stream.of("--backend=cpu", "--data=" + folder), Stream.of(options))
+                                .toArray(String[]::new)))
                 .as("%s", out)
-                .isZero();
-        assertThat(out.toString().strip()).endsWith("22 of 22 match");
-        assertThat(TpchCommand.commandLine()
-                        .setOut(new PrintWriter(out))
-                        .execute(
-                                "--scale",
-                                "0.01",
-                                "--backend",
-                                "cpu",
-                                "--data",
-                                folder.toString(),
-                                "--queries",
-                                "2",
-                                "--memory",
-                                "64"))
-                .isEqualTo(1);
-        assertThat(out.toString().strip()).endsWith("0 of 1 match");
-        assertThat(TpchCommand.commandLine().setErr(new PrintWriter(out)).execute("--scale", "0"))
-                .isEqualTo(2);
+                .isEqualTo(status);
+        return out.toString().strip();
+    }
+
+    @Test
+    void theCommandComparesWithDuckDbOnItsOwnFiles() {
+        Path chart = folder.resolve("chart.svg");
+        assertThat(run(new TpchCommand(), 0, "--scale=0.01", "--writer=duckdb", "--chart=" + chart))
+                .contains("written by DuckDB", "Total", "Geomean")
+                .endsWith("22 of 22 match");
+        assertThat(chart).content().contains("Q22 reactor-gpu", "DuckDB");
+        assertThat(run(new TpchCommand(), 1, "--scale=0.01", "--queries=2", "--memory=64"))
+                .contains("written by reactor-gpu")
+                .endsWith("0 of 1 match");
+        assertThat(run(new TpchCommand(), 2, "--scale=0")).contains("--scale must be");
+    }
+
+    @Test
+    void savedAnswersServeOnlyForTheSameFiles() throws IOException {
+        String[] options = {"--scale=0.01", "--queries=10,17", "--reuse-duckdb"};
+        assertThat(run(new TpchCommand(), 0, options)).doesNotContain("earlier run");
+        assertThat(run(new TpchCommand(), 0, options))
+                .contains("2 answers and times are from an earlier run")
+                .endsWith("2 of 2 match");
+        Files.setLastModifiedTime(data.files().get(0), FileTime.fromMillis(0));
+        assertThat(run(new TpchCommand(), 0, options)).doesNotContain("earlier run");
+    }
+
+    @Test
+    void aWrongAnswerCountsEvenInAWarmUp() {
+        AtomicBoolean first = new AtomicBoolean(true);
+        TpchCommand wrongOnce = new TpchCommand() {
+            @Override
+            protected Flux<GpuTable> toFlux(Frame frame, GpuContext gpu, Consumer<Profile> profile) {
+                return (first.getAndSet(false) ? frame.limit(1) : frame).toFlux(gpu);
+            }
+        };
+        assertThat(run(wrongOnce, 1, "--scale=0.01", "--queries=4,6", "--warm-ups=1", "--runs=2"))
+                .contains("DIFFERS: 1 rows instead of 5")
+                .endsWith("1 of 2 match");
+    }
+
+    @Test
+    void timesAreSummedUpByMedianAndGeometricMean() {
+        assertThat(Timings.median(new double[] {9, 1, 2})).isEqualTo(2);
+        assertThat(Timings.median(new double[] {9, 1, 2, 4})).isEqualTo(3);
+        assertThat(Timings.geometricMean(List.of(1.0, 100.0))).isCloseTo(10, within(1e-9));
     }
 
     @Test
