@@ -26,6 +26,7 @@
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
     <module>jmh</module>
+    <module>jmh-spark</module>
   </modules>
 
   <properties>

@@ -1,0 +1,63 @@
+package dev.reactorgpu.jmh.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs a driver and its executors as real processes, on loopback. */
+class LocalClusterTest {
+    @TempDir
+    Path folder;
+
+    private String run(Class<?> main, String... arguments) throws IOException, InterruptedException {
+        Path log = folder.resolve("log");
+        int status = Launcher.run(
+                main,
+                List.of(arguments),
+                builder -> builder.redirectErrorStream(true).redirectOutput(log.toFile()));
+        assertThat(status).as(Files.readString(log)).isZero();
+        return Files.readString(log);
+    }
+
+    @OnBothBackends
+    @org.junit.jupiter.api.Timeout(480)
+    void jobsAndQueriesAreRightAndSurviveLostAttempts(BackendKind kind) throws IOException, InterruptedException {
+        if (kind == BackendKind.GPU) {
+            Rig.assumeGpu();
+        }
+        assertThat(run(Scenarios.class, kind.name(), folder.toString()))
+                .contains("passed clustering", "passed queries", "passed duplicate", "passed failure", "passed killed")
+                .contains(kind == BackendKind.CPU ? "passed assignment" : "passed");
+    }
+
+    @Test
+    void theCommandsRunAndCheckTheirAnswers() throws IOException, InterruptedException {
+        assertThat(run(
+                        SparkTpchCommand.class,
+                        "--spark=local[2]",
+                        "--backend=cpu",
+                        "--scale=0.01",
+                        "--queries=3,6",
+                        "--data=" + folder))
+                .contains("2 of 2 match", "shuffled; estimated");
+        assertThat(run(
+                        SparkJobCommand.class,
+                        "--spark=local[2]",
+                        "--backend=cpu",
+                        "--rows=2000",
+                        "--width=8",
+                        "--keys=3",
+                        "--shuffle",
+                        "--warm-ups=0",
+                        "--runs=1"))
+                .contains("with a shuffle", "3 files, right");
+    }
+}
