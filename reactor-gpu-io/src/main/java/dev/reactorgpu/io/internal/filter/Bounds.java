@@ -41,7 +41,6 @@ public record Bounds(
         if (!column.node().isLeaf()) {
             return UNKNOWN;
         }
-        Node.Leaf leaf = column.node().leaf();
         Statistics statistics = footer.chunk(group, column.node()).statistics;
         if (statistics == null) {
             return UNKNOWN;
@@ -50,14 +49,11 @@ public record Bounds(
         boolean mayBeNull =
                 !counted || statistics.null_count != 0 || column.node().field().getType() instanceof ArrowType.Null;
         boolean mayHaveValue = !counted || statistics.null_count != group.num_rows;
-        boolean modern = statistics.isSetMin_value() && statistics.isSetMax_value() && hasTypeOrder(footer, leaf);
-        boolean legacy = statistics.isSetMin() && statistics.isSetMax() && sortsAsSigned(column.node());
-        if ((modern || legacy) && leaf.type() != Type.INT96) {
+        byte[][] stored = trustedLimits(footer, column.node(), statistics);
+        if (stored.length > 0) {
             try (ColumnBuilder builder = new ColumnBuilder(Layout.of(column.target()), allocator)) {
                 ValueSink sink = new ValueSink(column, builder);
-                for (byte[] value : modern
-                        ? List.of(statistics.getMin_value(), statistics.getMax_value())
-                        : List.of(statistics.getMin(), statistics.getMax())) {
+                for (byte[] value : stored) {
                     sink.append(value, 0, value.length);
                 }
                 HostColumn limits = owner.add(builder.build());
@@ -73,6 +69,18 @@ public record Bounds(
             }
         }
         return new Bounds(mayBeNull, mayHaveValue, null, -1, -1);
+    }
+
+    /** The least and the greatest value as they are stored, or nothing if the writer may have ordered them otherwise. */
+    static byte[][] trustedLimits(Footer footer, Node node, Statistics statistics) {
+        if (node.leaf().type() == Type.INT96) {
+            return new byte[0][];
+        } else if (statistics.isSetMin_value() && statistics.isSetMax_value() && hasTypeOrder(footer, node.leaf())) {
+            return new byte[][] {statistics.getMin_value(), statistics.getMax_value()};
+        }
+        return statistics.isSetMin() && statistics.isSetMax() && sortsAsSigned(node)
+                ? new byte[][] {statistics.getMin(), statistics.getMax()}
+                : new byte[0][];
     }
 
     private static boolean hasTypeOrder(Footer footer, Node.Leaf leaf) {

@@ -72,7 +72,7 @@ record DeviceDecode(Scan scan, List<Piece> pieces, ArrowBuf file, long decodedBy
         List<TableHandle> tables = new ArrayList<>();
         long from = 0;
         for (Batch batch : batches) {
-            tables.add(Finisher.emit(scan.dataset(), batch, spans(from, from + batch.rows()), step));
+            tables.add(Finisher.emit(scan, batch, spans(from, from + batch.rows()), step));
             from += batch.rows();
         }
         engine().counters().add(Counter.ROWS_READ, rows);

@@ -23,7 +23,7 @@ final class Finisher {
     record Span(Piece piece, int rows) {}
 
     /** Borrows {@code stored}. What it makes on the way lives until the step ends. */
-    static TableHandle emit(Dataset dataset, Batch stored, List<Span> spans, StepContext step) {
+    static TableHandle emit(Scan scan, Batch stored, List<Span> spans, StepContext step) {
         Backend backend = step.backend();
         FileLayout layout = spans.get(0).piece().layout();
         Batch all = stored;
@@ -32,11 +32,11 @@ final class Finisher {
         }
         Batch read = step.temporary(backend.select(all, layout.order()));
         Batch output = backend.select(
-                read, IntStream.range(0, dataset.schema().getFields().size()).toArray());
-        if (!dataset.spec().filter().isAlways()) {
-            output = backend.take(step.temporary(output), matchingRows(dataset, read, step));
+                read, IntStream.range(0, scan.schema().getFields().size()).toArray());
+        if (!scan.dataset().spec().filter().isAlways()) {
+            output = backend.take(step.temporary(output), matchingRows(scan, read, step));
         }
-        return step.emit(output, dataset.schema());
+        return step.emit(output, scan.schema());
     }
 
     private static Batch constants(FileLayout layout, List<Span> spans, StepContext step) {
@@ -58,15 +58,15 @@ final class Finisher {
     }
 
     /** Only the filter's columns come to the host, where one implementation serves rows and statistics alike. */
-    private static RowRanges matchingRows(Dataset dataset, Batch read, StepContext step) {
-        List<String> names = dataset.spec().filter().columns().toList();
+    private static RowRanges matchingRows(Scan scan, Batch read, StepContext step) {
+        List<String> names = scan.dataset().spec().filter().columns().toList();
         int[] columns = names.stream()
-                .mapToInt(name -> Types.indexOf(dataset.readSchema(), name))
+                .mapToInt(name -> Types.indexOf(scan.readSchema(), name))
                 .toArray();
         Batch operands = step.temporary(step.backend().select(read, columns));
         try (HostTable host = step.backend()
-                .download(operands, Types.select(dataset.readSchema(), columns), step.engine()::transferBuffer)) {
-            IntPredicate test = dataset.filter().on(name -> host.column(names.indexOf(name)));
+                .download(operands, Types.select(scan.readSchema(), columns), step.engine()::transferBuffer)) {
+            IntPredicate test = scan.dataset().filter().on(name -> host.column(names.indexOf(name)));
             RowRanges rows = new RowRanges();
             for (int row = 0; row < host.rows(); row++) {
                 if (test.test(row)) {

@@ -142,8 +142,7 @@ final class HostRead implements HostTask<TableHandle> {
         @Override
         public Result<TableHandle> run(StepContext step) {
             Schema schema = spans.get(0).piece().layout().storedSchema();
-            return Result.of(
-                    Finisher.emit(scan.dataset(), step.temporary(step.backend().upload(table, schema)), spans, step));
+            return Result.of(Finisher.emit(scan, step.temporary(step.backend().upload(table, schema)), spans, step));
         }
 
         @Override

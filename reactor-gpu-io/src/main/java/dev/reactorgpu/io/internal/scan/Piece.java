@@ -2,12 +2,18 @@ package dev.reactorgpu.io.internal.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.hive.KeyText;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -66,6 +72,20 @@ record Piece(
         return chunk.isSetSize_statistics() && chunk.size_statistics.isSetUnencoded_byte_array_data_bytes()
                 ? chunk.size_statistics.unencoded_byte_array_data_bytes
                 : -1;
+    }
+
+    /** What is known about one of the layout's columns. The limits are closed with {@code owner}. */
+    Bounds bounds(String name, BufferAllocator allocator, Owned owner) {
+        for (Binding column : layout.stored()) {
+            if (column.target().getName().equals(name)) {
+                return Bounds.of(footer, group, column, allocator, owner);
+            }
+        }
+        Field constant = layout.constants().get(Types.find(layout.constants(), name));
+        try (ColumnBuilder value = new ColumnBuilder(Layout.of(constant), allocator)) {
+            KeyText.parse(constant, file.keys().get(name), value, file.path());
+            return Bounds.constant(owner.add(value.build()));
+        }
     }
 
     long rows() {

@@ -9,29 +9,49 @@ import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.HostTable;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 
 /** One subscription to a source. It turns footers into tasks, a few files at a time. */
 public final class Scan {
     private final Engine engine;
     private final Dataset dataset;
+    private final Schema output;
+    private final Schema read;
 
-    private interface Planning extends HostTask<TableHandle> {
+    interface Planning extends HostTask<TableHandle> {
         @Override
         default boolean isPlanning() {
             return true;
         }
     }
 
-    private Scan(Engine engine, Dataset dataset) {
+    /** @param read the output's columns, and then those that only the dataset's filter needs */
+    Scan(Engine engine, Dataset dataset, Schema output, Schema read) {
         this.engine = engine;
         this.dataset = dataset;
+        this.output = output;
+        this.read = read;
     }
 
     public static Flux<TableHandle> flux(Engine engine, ScanSpec spec) {
+        return flux(engine, spec, () -> {
+            Dataset dataset = new Dataset(spec);
+            return new Scan(engine, dataset, dataset.schema(), dataset.readSchema()).plan(0, false);
+        });
+    }
+
+    static Flux<TableHandle> flux(Engine engine, ScanSpec spec, Planning open) {
         String name = "read of " + spec.locations().get(0) + (spec.locations().size() > 1 ? " and others" : "");
-        Planning open = () -> new Scan(engine, new Dataset(spec)).plan(0, false);
         return Stages.source(engine, new Stages.Options(name, Stages.WINDOW, spec.ordered()), () -> open);
+    }
+
+    Schema schema() {
+        return output;
+    }
+
+    Schema readSchema() {
+        return read;
     }
 
     Engine engine() {
@@ -46,21 +66,7 @@ public final class Scan {
         engine.requireOpen();
         int to = Math.min(dataset.fileCount(), from + SchemaResolver.FOOTERS_AT_ONCE);
         List<Task<TableHandle>> tasks = new ArrayList<>();
-        List<Piece> batch = new ArrayList<>();
-        long bytes = 0;
-        for (Piece piece : dataset.pieces(from, to)) {
-            if (!batch.isEmpty()
-                    && (bytes + piece.decodedBytes() > engine.batchBytes() || !canJoin(batch.get(0), piece))) {
-                tasks.add(read(batch));
-                batch = new ArrayList<>();
-                bytes = 0;
-            }
-            batch.add(piece);
-            bytes += piece.decodedBytes();
-        }
-        if (!batch.isEmpty()) {
-            tasks.add(read(batch));
-        }
+        batches(dataset.pieces(from, to), engine.batchBytes()).forEach(batch -> tasks.add(read(batch)));
         boolean any = anyBefore || !tasks.isEmpty();
         if (to < dataset.fileCount()) {
             tasks.add((Planning) () -> plan(to, any));
@@ -71,12 +77,29 @@ public final class Scan {
         return Result.then(tasks);
     }
 
+    /** Joins neighbours that can be decoded together, up to about this many bytes. */
+    List<List<Piece>> batches(List<Piece> pieces, long batchBytes) {
+        List<List<Piece>> batches = new ArrayList<>();
+        List<Piece> batch = new ArrayList<>();
+        long bytes = 0;
+        for (Piece piece : pieces) {
+            if (batch.isEmpty() || bytes + piece.decodedBytes() > batchBytes || !canJoin(batch.get(0), piece)) {
+                batch = new ArrayList<>();
+                batches.add(batch);
+                bytes = 0;
+            }
+            batch.add(piece);
+            bytes += piece.decodedBytes();
+        }
+        return batches;
+    }
+
     @SuppressWarnings("ReferenceEquality") // Equal layouts are one object.
     private boolean canJoin(Piece a, Piece b) {
         return a.layout() == b.layout() && DeviceRead.suits(a, engine) == DeviceRead.suits(b, engine);
     }
 
-    private Task<TableHandle> read(List<Piece> pieces) {
+    Task<TableHandle> read(List<Piece> pieces) {
         return DeviceRead.suits(pieces.get(0), engine) ? new DeviceRead(this, pieces) : new HostRead(this, pieces);
     }
 }

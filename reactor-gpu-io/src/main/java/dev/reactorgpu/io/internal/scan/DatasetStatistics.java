@@ -1,0 +1,82 @@
+package dev.reactorgpu.io.internal.scan;
+
+import dev.reactorgpu.io.internal.filter.Limits;
+import dev.reactorgpu.io.internal.schema.Binding;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * What the footers say about the row groups that a source would read.
+ *
+ * @param rows NaN if they were not counted
+ * @param limits of the columns for which every row group has some
+ * @param clustered the columns whose values tell row groups apart, so that a filter on them may skip many
+ */
+public record DatasetStatistics(double rows, Map<String, Limits> limits, Set<String> clustered)
+        implements Serializable {
+    public static DatasetStatistics ofRows(double rows) {
+        return new DatasetStatistics(rows, Map.of(), Set.of());
+    }
+
+    /** Sums up row groups, one after the other. */
+    static final class Tally {
+        /** The share of a column's range that the average row group may span. */
+        private static final double WIDEST_CLUSTER = 0.5;
+
+        private final Map<String, Column> columns = new HashMap<>();
+        private final Set<String> constants = new HashSet<>();
+        private long rows;
+        private int groups;
+
+        private static final class Column {
+            Limits limits = Limits.NONE;
+            double spans;
+            int groups;
+        }
+
+        void add(Piece piece) {
+            rows += piece.rows();
+            groups++;
+            piece.layout().constants().stream().map(Field::getName).forEach(constants::add);
+            for (Binding stored : piece.layout().stored()) {
+                Limits limits = stored.node().isLeaf()
+                        ? Limits.of(
+                                piece.footer(),
+                                stored,
+                                piece.footer().chunk(piece.group(), stored.node()).statistics,
+                                piece.rows())
+                        : null;
+                if (limits != null) {
+                    Column column = columns.computeIfAbsent(stored.target().getName(), name -> new Column());
+                    column.limits = column.limits.union(limits);
+                    column.spans += limits.count();
+                    column.groups++;
+                }
+            }
+        }
+
+        DatasetStatistics result() {
+            List<Map.Entry<String, Column>> known = columns.entrySet().stream()
+                    .filter(column -> column.getValue().groups == groups
+                            && column.getValue().limits.count() > 0)
+                    .toList();
+            Set<String> clustered = new HashSet<>(constants);
+            known.stream()
+                    .filter(column -> column.getValue().spans / groups
+                            <= WIDEST_CLUSTER * column.getValue().limits.count())
+                    .forEach(column -> clustered.add(column.getKey()));
+            return new DatasetStatistics(
+                    (double) rows,
+                    known.stream()
+                            .collect(Collectors.toUnmodifiableMap(
+                                    Map.Entry::getKey, column -> column.getValue().limits)),
+                    Set.copyOf(clustered));
+        }
+    }
+}

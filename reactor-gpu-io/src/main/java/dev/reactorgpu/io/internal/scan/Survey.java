@@ -1,0 +1,91 @@
+package dev.reactorgpu.io.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.error.GpuException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One look at a source for one query. It keeps the footers, so that the query's scans need not list the files or read a
+ * footer again. Immutable.
+ */
+public final class Survey {
+    /** The footers of this many column chunks take about 100 MB of heap. */
+    private static final long MOST_CHUNKS = 200_000;
+
+    private static final int FEW_FILES = 256;
+
+    private final Dataset dataset;
+    private final DatasetStatistics statistics;
+    private final @Nullable List<Piece> pieces;
+
+    private Survey(Dataset dataset, DatasetStatistics statistics, @Nullable List<Piece> pieces) {
+        this.dataset = dataset;
+        this.statistics = statistics;
+        this.pieces = pieces;
+    }
+
+    /** Blocks. Unless {@code always}, it reads the footers only if a scan would hardly read fewer. */
+    public static Survey of(Dataset dataset, boolean always) {
+        Survey firstOnly = new Survey(dataset, DatasetStatistics.ofRows(Double.NaN), null);
+        try {
+            return always || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;
+        } catch (GpuException e) {
+            // The fault may be in a file or a column that the query never reads. If not, its scan reports it.
+            return firstOnly;
+        }
+    }
+
+    /** A filter on partition keys might skip most files unread. */
+    private static boolean isSmall(Dataset dataset) {
+        if (dataset.fileCount() == 1) {
+            return true;
+        }
+        List<Piece> first = dataset.fileCount() <= FEW_FILES ? dataset.pieces(0, 1) : List.of();
+        return !first.isEmpty()
+                && first.get(0).file().keys().isEmpty()
+                && chunks(first) * dataset.fileCount() <= MOST_CHUNKS;
+    }
+
+    private static long chunks(List<Piece> pieces) {
+        return pieces.stream().mapToLong(piece -> piece.group().columns.size()).sum();
+    }
+
+    private static Survey ofAllFooters(Dataset dataset) {
+        DatasetStatistics.Tally tally = new DatasetStatistics.Tally();
+        List<Piece> kept = new ArrayList<>();
+        long chunks = 0;
+        for (int from = 0; from < dataset.fileCount(); from += SchemaResolver.FOOTERS_AT_ONCE) {
+            List<Piece> some =
+                    dataset.pieces(from, Math.min(dataset.fileCount(), from + SchemaResolver.FOOTERS_AT_ONCE));
+            some.forEach(tally::add);
+            chunks += chunks(some);
+            kept.addAll(chunks <= MOST_CHUNKS ? some : List.of());
+        }
+        return new Survey(dataset, tally.result(), chunks <= MOST_CHUNKS ? kept : null);
+    }
+
+    public Schema schema() {
+        return dataset.schema();
+    }
+
+    public DatasetStatistics statistics() {
+        return statistics;
+    }
+
+    /** Whether it has all row groups, and so can be read. */
+    public boolean isComplete() {
+        return pieces != null;
+    }
+
+    Dataset dataset() {
+        return dataset;
+    }
+
+    List<Piece> pieces() {
+        return requireNonNull(pieces);
+    }
+}
