@@ -67,7 +67,7 @@ class FrameTest {
                     .contains(
                             "Join inner on [n] = [r_digit]",
                             "Scan [n] skipping by [(3 <= n), (n <= 4)]",
-                            "Scan [n, digit] skipping by [(99990 <= n)]");
+                            "Scan [n, digit] skipping by [(99990 <= n), (3 <= digit), (digit <= 4)]");
         }
     }
 

@@ -47,14 +47,14 @@ final class Model {
                 .collect(Collectors.groupingBy(row -> pick(row, keys), LinkedHashMap::new, Collectors.toList()));
     }
 
-    /** Each row of the result has the columns of both sides, which are equally many. */
+    /** Each row of the result has the columns of both sides. */
     static List<List<Object>> join(
             List<List<Object>> left,
             List<List<Object>> right,
-            int columns,
+            int leftColumns,
+            int rightColumns,
             JoinType type,
             BiPredicate<List<Object>, List<Object>> matches) {
-        List<Object> nulls = Collections.nCopies(columns, null);
         List<List<Object>> result = new ArrayList<>();
         for (List<Object> row : left) {
             List<List<Object>> partners =
@@ -65,13 +65,13 @@ final class Model {
             if (partners.isEmpty()
                     ? EnumSet.of(JoinType.LEFT, JoinType.FULL, JoinType.ANTI).contains(type)
                     : type == JoinType.SEMI) {
-                result.add(beside(row, nulls));
+                result.add(beside(row, Collections.nCopies(rightColumns, null)));
             }
         }
         if (type == JoinType.RIGHT || type == JoinType.FULL) {
             right.stream()
                     .filter(other -> left.stream().noneMatch(row -> matches.test(row, other)))
-                    .forEach(other -> result.add(beside(nulls, other)));
+                    .forEach(other -> result.add(beside(Collections.nCopies(leftColumns, null), other)));
         }
         return result;
     }

@@ -16,6 +16,7 @@ import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.RandomTables;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,6 +34,8 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Compares plans with {@link Model}, with ample memory and with a budget that forces every other strategy. */
 class PlanPropertyTest {
@@ -56,13 +60,22 @@ class PlanPropertyTest {
                 .isEmpty();
     }
 
-    /** Returns the strategies that were used. */
     private static String check(Fixture f, int firstSeed, int count, Function<RandomPlans, RandomPlans.Sample> plan) {
+        return check(f, List.of(), firstSeed, count, plan);
+    }
+
+    /** Returns the strategies that were used. */
+    private static String check(
+            Fixture f,
+            List<RandomPlans.Sample> stored,
+            int firstSeed,
+            int count,
+            Function<RandomPlans, RandomPlans.Sample> plan) {
         Set<String> strategies = new TreeSet<>();
         List<org.junit.jupiter.api.function.Executable> checks = new ArrayList<>();
         IntStream.range(firstSeed, firstSeed + count)
                 .forEach(seed -> checks.add(() -> {
-                    RandomPlans.Sample sample = plan.apply(new RandomPlans(seed, f.rig));
+                    RandomPlans.Sample sample = plan.apply(new RandomPlans(seed, f.rig, stored));
                     String what = "seed " + seed + ": " + sample.text();
                     assertSameRows(
                             Assertions.assertDoesNotThrow(() -> f.rows(sample.frame()), what), sample.rows(), what);
@@ -86,6 +99,47 @@ class PlanPropertyTest {
             assertThat(check(f, FIRST_SEED + 1_000_000, PLANS, plans -> plans.plan(3)))
                     .contains("broadcast left", "partitioned", "external");
             assertThat(f.rig.gpu.stats().spilledBytes()).isPositive();
+        }
+    }
+
+    @OnBothBackends
+    void randomPlansOverFilesMatchTheModel(BackendKind kind, @TempDir Path folder) {
+        try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
+            List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
+            StringBuilder physical = new StringBuilder();
+            assertThat(check(f, stored, FIRST_SEED, PLANS, plans -> {
+                        physical.append(f.profile());
+                        return plans.plan(3);
+                    }))
+                    .contains("passed its keys to a scan");
+            assertThat(physical).containsPattern("Shared #\\d+\n.*  Scan").contains("as decimal(18,2))");
+        }
+    }
+
+    @OnBothBackends
+    void reorderedJoinsMatchTheModel(BackendKind kind, @TempDir Path folder) {
+        try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
+            List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
+            AtomicInteger reordered = new AtomicInteger();
+            assertThat(check(f, stored, FIRST_SEED, PLANS / 2, plans -> {
+                        RandomPlans.Sample sample = new RandomJoins(plans).tree();
+                        reordered.addAndGet(RandomJoins.isReordered(sample.frame()) ? 1 : 0);
+                        return sample;
+                    }))
+                    .contains("passed its keys to a scan");
+            assertThat(reordered).hasValueGreaterThan(PLANS / 40);
+        }
+    }
+
+    @Test
+    void anOptimisedPlanCanBeOptimisedAgain(@TempDir Path folder) {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
+            check(f, stored, FIRST_SEED + 2_000_000, PLANS / 4, plans -> {
+                RandomPlans.Sample sample =
+                        plans.pick(List.of(true, false)) ? plans.plan(3) : new RandomJoins(plans).tree();
+                return new RandomPlans.Sample(Optimised.of(sample.frame()), sample.rows(), sample.text());
+            });
         }
     }
 

@@ -11,8 +11,11 @@ import static dev.reactorgpu.testing.Fields.schema;
 
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.testing.Rig;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -42,17 +45,24 @@ final class RandomPlans {
 
     private final Random random;
     private final Rig rig;
+    private final List<Sample> stored;
 
     record Sample(Frame frame, List<List<Object>> rows, String text) {}
 
     private record Condition(Expr expr, Predicate<List<Object>> model) {}
 
     RandomPlans(long seed, Rig rig) {
+        this(seed, rig, List.of());
+    }
+
+    /** Takes its sources from among the stored ones, if there are any. */
+    RandomPlans(long seed, Rig rig, List<Sample> stored) {
+        this.stored = stored;
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         this.rig = rig;
     }
 
-    private <T> T pick(List<T> choices) {
+    <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 
@@ -66,7 +76,41 @@ final class RandomPlans {
         return columns.stream().map(NAMES::get).toArray(String[]::new);
     }
 
+    /** Writes sources of many sizes, some of them sorted or partitioned so that scans can skip most of their files. */
+    List<Sample> store(Path folder) {
+        List<Sample> samples = new ArrayList<>();
+        for (int count : List.of(0, 1, 4, 12, 30, 30, 300, 300, 300, 600, 600, 600)) {
+            int layout = samples.size() % 4;
+            Sample source = source(count, layout == 3 ? 8 : pick(List.of(40, 200)), 0);
+            if (samples.size() % 3 > 0) {
+                source = withSmallDecimals(source);
+            }
+            Path path = folder.resolve(String.valueOf(samples.size()));
+            ParquetSink sink = ParquetSink.to(path).maxFileRows(100);
+            (layout == 3 ? sink.partitionBy(pick(List.of("k", "k", "s"))) : sink)
+                    .write(source.frame
+                            .sort(col(List.of("k", "s", "d", "f").get(layout)).asc())
+                            .toFlux(rig.gpu))
+                    .block();
+            samples.add(new Sample(Frame.scan(ParquetSource.of(path)), source.rows, "files " + samples.size()));
+        }
+        return samples;
+    }
+
+    private static Sample withSmallDecimals(Sample input) {
+        return new Sample(
+                input.frame.filter(col("d").isNull().or(col("d").abs().lt(SUMMABLE))),
+                input.rows.stream()
+                        .filter(row -> row.get(3) == null
+                                || ((BigDecimal) row.get(3)).abs().compareTo(SUMMABLE) < 0)
+                        .toList(),
+                input.text);
+    }
+
     Sample source() {
+        if (!stored.isEmpty()) {
+            return pick(stored);
+        }
         return source(
                 pick(List.of(0, 1, 30, 300, 300, 600, 600)), pick(List.of(3, 40, 2000)), pick(List.of(0.0, 0.0, 0.9)));
     }
@@ -122,7 +166,8 @@ final class RandomPlans {
         }
         int column = pick(ALL);
         Expr value = col(NAMES.get(column));
-        Object limit = List.of(1L, "b", 0.0, BigDecimal.ZERO).get(column);
+        Object limit =
+                List.of(pick(List.of(1L, 20L)), "b", 0.0, BigDecimal.ZERO).get(column);
         return switch (random.nextInt(4)) {
             case 0 -> new Condition(value.isNull(), row -> row.get(column) == null);
             case 1 ->
@@ -135,7 +180,18 @@ final class RandomPlans {
         };
     }
 
-    private Sample filter(Sample input) {
+    Sample filter(Sample input) {
+        if (random.nextInt(8) == 0) {
+            // The division fails unless the first filter has done its work.
+            return new Sample(
+                    input.frame
+                            .filter(col("k").gt(0))
+                            .filter(Expr.lit(100).div(col("k")).gt(3)),
+                    input.rows.stream()
+                            .filter(row -> row.get(0) instanceof Long k && k > 0 && 100 / k > 3)
+                            .toList(),
+                    input.text + " > divide");
+        }
         if (random.nextInt(5) == 0) {
             Object most = Model.max(Model.values(input.rows, 2));
             return new Sample(
@@ -188,6 +244,7 @@ final class RandomPlans {
         List<List<Object>> rows = Model.join(
                 left.rows,
                 right.rows,
+                NAMES.size(),
                 NAMES.size(),
                 type,
                 (a, b) -> keys.stream().allMatch(key -> Model.equal(a.get(key), b.get(key)))
@@ -246,7 +303,7 @@ final class RandomPlans {
         return pick(choices);
     }
 
-    private Sample aggregate(Sample input) {
+    Sample aggregate(Sample input) {
         List<Integer> keys = someColumns(0);
         Map<Integer, Fold> folds = new TreeMap<>();
         ALL.stream().filter(column -> !keys.contains(column)).forEach(column -> folds.put(column, fold(column, true)));

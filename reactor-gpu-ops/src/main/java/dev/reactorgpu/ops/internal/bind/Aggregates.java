@@ -1,13 +1,16 @@
 package dev.reactorgpu.ops.internal.bind;
 
 import dev.reactorgpu.ops.internal.expr.Named;
+import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Terms;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import dev.reactorgpu.ops.internal.plan.Magnitudes;
 import dev.reactorgpu.ops.internal.plan.Node;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.Reduction;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -20,10 +23,13 @@ import org.jspecify.annotations.Nullable;
 /** Binds one aggregate: the folds that its functions need, and their results in terms of those. */
 public final class Aggregates implements Measure.States {
     private final Relation input;
+    private final Plan rows;
+    private final Magnitudes magnitudes = new Magnitudes();
     private final Map<List<Object>, Reduction> reductions = new LinkedHashMap<>();
 
     private Aggregates(Relation input) {
         this.input = input;
+        rows = input.soFar();
     }
 
     public static Plan bind(Relation input, List<Syntax.Output> keys, List<Measure> measures) {
@@ -110,6 +116,26 @@ public final class Aggregates implements Measure.States {
     }
 
     @Override
+    public BigDecimal magnitude(Term decimal) {
+        return magnitudes.of(decimal, rows);
+    }
+
+    /** Only files are known to keep the promise of their schema. */
+    private boolean isNeverNull(Term value) {
+        return value instanceof Term.Literal literal
+                ? literal.value() != null
+                : value instanceof Term.Column column
+                        && !Schemas.field(rows.schema(), column.name()).isNullable()
+                        && isFromFiles(rows);
+    }
+
+    private static boolean isFromFiles(Plan plan) {
+        Node node = plan.node();
+        return node instanceof Node.Scan
+                || ((node instanceof Node.Filter || node instanceof Node.Project) && isFromFiles(plan.input(0)));
+    }
+
+    @Override
     public Term spread(Term value) {
         Term.Column count = state(Kernels.Fold.SUM, Measure.presence(value), null);
         Term.Column sum = state(Kernels.Fold.SUM, value, null);
@@ -117,8 +143,10 @@ public final class Aggregates implements Measure.States {
     }
 
     private Term.Column state(Kernels.Fold fold, Term value, Reduction.@Nullable Spread spread) {
+        // One count of the rows serves for all values that are never null.
+        boolean countsRows = fold == Kernels.Fold.COUNT && isNeverNull(value);
         Reduction reduction = reductions.computeIfAbsent(
-                Arrays.asList(fold, value, spread),
+                Arrays.asList(fold, countsRows ? null : value, spread),
                 key -> new Reduction(
                         fold, input.column(value).name(), input.binder().freshName(), spread));
         return new Term.Column(reduction.output(), fold.result(value.type()));

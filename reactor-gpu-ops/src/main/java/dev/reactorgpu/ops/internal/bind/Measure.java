@@ -27,10 +27,17 @@ public record Measure(Kind kind, Syntax argument, String text, String name) {
 
         /** The sum of the squared distances of a float64 from its mean. */
         Term spread(Term value);
+
+        /** How far from zero a decimal can be. */
+        default BigDecimal magnitude(Term decimal) {
+            return decimal.type().largest();
+        }
     }
 
     /** Values of up to this many digits cannot overflow 38 in fewer than 10^18 rows. */
     private static final int SAFE_DIGITS = 20;
+
+    private static final int NARROW_DIGITS = 18;
 
     private static final Term HALF = Term.Literal.of(BigDecimal.TEN.pow(19));
 
@@ -75,13 +82,25 @@ public record Measure(Kind kind, Syntax argument, String text, String name) {
                 : states.fold(fold, value);
     }
 
+    /** Makes it 64 bits wide if that holds it. The cast is checked, so wrong statistics give an error and no wrong sum. */
+    private Term narrowed(Term decimal, States states) {
+        int scale = decimal.type().scale();
+        if (decimal.type().precision() <= NARROW_DIGITS || scale > NARROW_DIGITS) {
+            return decimal;
+        }
+        ValueType narrow = ValueType.decimal(NARROW_DIGITS, scale);
+        return states.magnitude(decimal).compareTo(narrow.largest()) <= 0
+                ? new Terms(text + ", against the statistics in its files").cast(decimal, narrow)
+                : decimal;
+    }
+
     /** Wide values are summed in two halves, so only the true total can overflow, whatever the order of the rows. */
-    private static Term sum(Terms terms, Term number, States states) {
+    private Term sum(Terms terms, Term number, States states) {
         Arithmetic math = terms.arithmetic();
         if (number.type().is(ValueType.Kind.FLOAT)) {
             return states.fold(Kernels.Fold.SUM, math.floating(number));
         }
-        Term decimal = math.decimal(number);
+        Term decimal = narrowed(math.decimal(number), states);
         if (decimal.type().precision() <= SAFE_DIGITS) {
             return states.fold(Kernels.Fold.SUM, decimal);
         }
@@ -99,7 +118,7 @@ public record Measure(Kind kind, Syntax argument, String text, String name) {
         return terms.call(Op.RETYPE, Kernels.Fold.SUM.result(decimal.type()), total);
     }
 
-    private static Term mean(Terms terms, Term number, States states) {
+    private Term mean(Terms terms, Term number, States states) {
         Arithmetic math = terms.arithmetic();
         Term sum = sum(terms, number, states);
         Term count = states.fold(Kernels.Fold.COUNT, number);

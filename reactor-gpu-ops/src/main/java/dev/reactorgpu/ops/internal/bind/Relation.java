@@ -54,6 +54,11 @@ public final class Relation {
         return plan;
     }
 
+    /** The plan without the columns that are still to be added in one step. */
+    Plan soFar() {
+        return plan;
+    }
+
     /** Continues with a plan that has at least the same columns. */
     void extend(UnaryOperator<Plan> step) {
         plan = step.apply(plan());

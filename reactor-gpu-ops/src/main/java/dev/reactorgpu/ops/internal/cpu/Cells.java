@@ -18,16 +18,16 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the values of host columns, in the form that {@link Scalars} describes. */
-final class Cells {
+public final class Cells {
     private Cells() {}
 
     /** The values of a column or of a term. */
-    interface Reader {
+    public interface Reader {
         @Nullable
         Object at(int row);
     }
 
-    static Reader reader(HostColumn column, ValueType type) {
+    public static Reader reader(HostColumn column, ValueType type) {
         int scale = type.scale();
         long mask = type.isUnsigned() ? -1L >>> (64 - 8 * type.width()) : -1L;
         Reader value = switch (type.kind()) {

@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.exec;
 
 import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.ops.internal.expr.Named;
@@ -111,6 +112,11 @@ public record Columns(Work work, Batch batch, Schema schema) {
 
     public Columns slice(int from, int to) {
         return to - from == rows() ? this : take(RowRanges.of(from, to));
+    }
+
+    /** A copy that the caller owns. It waits for the stream. */
+    public HostTable download() {
+        return work.backend().download(batch, schema, work.engine()::transferBuffer);
     }
 
     /** A hash table over all these columns. There must be rows. */

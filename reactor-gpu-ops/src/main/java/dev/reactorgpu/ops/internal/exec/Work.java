@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.exec;
 
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.host.HostTable;
@@ -30,6 +31,10 @@ public final class Work {
 
     public Kernels kernels() {
         return site.run().kernels();
+    }
+
+    Engine engine() {
+        return step.engine();
     }
 
     Backend backend() {

@@ -14,6 +14,8 @@ import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.Node;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
@@ -39,8 +41,18 @@ public final class Join {
         run = site.run();
     }
 
-    /** One side's pieces and their columns. */
-    public record Input(Flux<Piece> pieces, Schema schema) {}
+    /**
+     * One side's pieces and their columns.
+     *
+     * @param listeners by the key's position, the scans of this side that want to know the other side's keys
+     * @param waits whether this side should not start early, because those keys will soon be known
+     */
+    public record Input(
+            Flux<Piece> pieces, Schema schema, Map<Integer, Consumer<KeySummary>> listeners, boolean waits) {
+        public Input(Flux<Piece> pieces, Schema schema) {
+            this(pieces, schema, Map.of(), false);
+        }
+    }
 
     public static Flux<Piece> apply(
             Site site, Input left, Input right, Node.Join node, Schema output, boolean leftFirst) {
@@ -65,9 +77,7 @@ public final class Join {
                 node.condition(),
                 output);
         Join join = new Join(site);
-        return leftFirst
-                ? join.choose(spec.swapped(), left.pieces, right.pieces)
-                : join.choose(spec, right.pieces, left.pieces);
+        return leftFirst ? join.choose(spec.swapped(), left, right) : join.choose(spec, right, left);
     }
 
     private static Input withConstant(Site site, Input input, String name) {
@@ -83,9 +93,9 @@ public final class Join {
         return run.share(side.schema()) / (rowBytes + Schemas.rowBytes(Kernels.INDEX) / 2) * rowBytes;
     }
 
-    private Flux<Piece> choose(JoinSpec spec, Flux<Piece> firstSide, Flux<Piece> secondSide) {
-        Feed first = new Feed(run.scope(), firstSide, 1);
-        Feed second = new Feed(run.scope(), secondSide, 1);
+    private Flux<Piece> choose(JoinSpec spec, Input firstSide, Input secondSide) {
+        Feed first = new Feed(run.scope(), firstSide.pieces, 1);
+        Feed second = new Feed(run.scope(), secondSide.pieces, 1);
         long firstShare = share(spec.build());
         long secondShare = share(spec.probe());
         Mono<Void> compare = Mono.defer(() -> first.isWithin(Math.min(firstShare, run.batchBytes()))
@@ -94,7 +104,7 @@ public final class Join {
                         first.isWithin(firstShare) ? Math.min(first.bytes(), secondShare) : secondShare,
                         run.batchBytes()));
         // With memory to spare, the second side's own builds and first reads overlap with the first side's.
-        Mono<Void> overlap = secondShare >= 2 * BATCHES_AHEAD * run.batchBytes()
+        Mono<Void> overlap = !secondSide.waits && secondShare >= 2 * BATCHES_AHEAD * run.batchBytes()
                 ? second.prefetch(BATCHES_AHEAD * run.batchBytes(), run.batchBytes())
                 : Mono.empty();
         return first.prefetch(firstShare, run.batchBytes())
@@ -104,15 +114,22 @@ public final class Join {
                 .thenMany(Flux.defer(() -> {
                     boolean firstFits = first.isWithin(firstShare);
                     if (second.isWithin(firstFits ? Math.min(first.bytes(), secondShare) : secondShare)) {
-                        return broadcast(spec.swapped(), second, first);
+                        return broadcast(spec.swapped(), second, first, firstSide);
                     }
-                    return firstFits ? broadcast(spec, first, second) : partition(spec, first, second);
+                    return firstFits ? broadcast(spec, first, second, secondSide) : partition(spec, first, second);
                 }));
     }
 
-    private Flux<Piece> broadcast(JoinSpec spec, Feed build, Feed probe) {
+    private Flux<Piece> broadcast(JoinSpec spec, Feed build, Feed probe, Input probeSide) {
         site.meter().chose("broadcast " + spec.build().name());
-        return build.read().collectList().flatMapMany(pieces -> HashJoin.apply(site, spec, pieces, probe.read()));
+        return build.read().collectList().flatMapMany(pieces -> {
+            if (pieces.isEmpty() || probeSide.listeners.isEmpty() || probe.isWithin(Long.MAX_VALUE)) {
+                return HashJoin.apply(site, spec, pieces, probe.read());
+            }
+            site.meter().chose("passed its keys to a scan");
+            return KeySummary.announce(site, pieces, spec.build().keys(), probeSide.listeners)
+                    .thenMany(Flux.defer(() -> HashJoin.apply(site, spec, pieces, probe.read())));
+        });
     }
 
     private Flux<Piece> partition(JoinSpec spec, Feed build, Feed probe) {

@@ -44,8 +44,7 @@ final class ColumnPruning {
         Node node = plan.node();
         Set<String> below = new HashSet<>(node.reads());
         if (node instanceof Node.Scan scan) {
-            return Plan.of(
-                    new Node.Scan(scan.source(), Schemas.select(scan.columns(), needed), scan.hints(), scan.rows()));
+            return Plan.of(scan.withColumns(Schemas.select(scan.columns(), needed)));
         } else if (node instanceof Node.Shared shared) {
             neededOfShared
                     .computeIfAbsent(shared.number(), number -> new HashSet<>())

@@ -1,13 +1,20 @@
 package dev.reactorgpu.ops.internal.plan;
 
+import dev.reactorgpu.io.internal.filter.Limits;
+import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
+import dev.reactorgpu.ops.internal.expr.Term;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 
-/** Rough sizes. They only say which side of a join to try first, and real sizes overrule them. */
+/** Rough sizes, from the footers' statistics. No result depends on them. For one thread. */
 public final class Estimates {
-    private static final double KEPT_BY_FILTER = 0.25;
     private static final double KEPT_BY_AGGREGATE = 0.25;
 
     private final Query query;
+    private final IdentityHashMap<Plan, Guess> guesses = new IdentityHashMap<>();
 
     public Estimates(Query query) {
         this.query = query;
@@ -15,39 +22,89 @@ public final class Estimates {
 
     /** Returns NaN if the size depends on a user's flux. */
     public double bytes(Plan plan) {
-        return rows(plan) * Schemas.rowBytes(plan.schema());
+        return guess(plan).rows() * Schemas.rowBytes(plan.schema());
     }
 
     public boolean prefersLeft(Plan join) {
         return bytes(join.input(0)) < bytes(join.input(1));
     }
 
-    private double rows(Plan plan) {
+    /** The decoded bytes of all the scans that the plan waits for. */
+    public double scannedBytes(Plan plan) {
+        if (plan.node() instanceof Node.Shared shared) {
+            return scannedBytes(query.shared().get(shared.number()));
+        }
+        return plan.inputs().isEmpty()
+                ? bytes(plan)
+                : plan.inputs().stream().mapToDouble(this::scannedBytes).sum();
+    }
+
+    Guess guess(Plan plan) {
+        Guess guess = guesses.get(plan);
+        if (guess == null) {
+            Guess made = make(plan);
+            // A guess of no rows would make everything above it free.
+            guess = made.withRows(Math.max(1, made.rows()));
+            guesses.put(plan, guess);
+        }
+        return guess;
+    }
+
+    private Guess make(Plan plan) {
         Node node = plan.node();
         if (node instanceof Node.Scan scan) {
-            return scan.rows();
-        } else if (node instanceof Node.Shared shared) {
-            return rows(query.shared().get(shared.number()));
-        } else if (node instanceof Node.Input) {
-            return Double.NaN;
+            return ofScan(scan);
+        } else if (node instanceof Node.Shared shared
+                && shared.number() < query.shared().size()) {
+            return guess(query.shared().get(shared.number()));
+        } else if (plan.inputs().isEmpty()) {
+            return Guess.UNKNOWN;
         } else if (node instanceof Node.SingleRow) {
-            return 1;
+            return new Guess(1, Map.of());
         }
-        double first = rows(plan.input(0));
+        Guess input = guess(plan.input(0));
         if (node instanceof Node.Join join) {
-            double second = join.kind().pairs() ? rows(plan.input(1)) : 1;
-            return join.leftKeys().isEmpty() ? first * second : Math.max(first, second);
+            return input.join(guess(plan.input(1)), join);
+        } else if (node instanceof Node.Filter filter) {
+            return input.withRows(input.rows() * Selectivity.of(filter.condition(), input));
+        } else if (node instanceof Node.Project project) {
+            return projected(input, project);
+        } else if (node instanceof Node.Aggregate aggregate) {
+            return input.withRows(Math.min(KEPT_BY_AGGREGATE * input.rows(), input.combinations(aggregate.keys())));
         } else if (node instanceof Node.Union) {
-            return first
-                    + plan.inputs().stream().skip(1).mapToDouble(this::rows).sum();
+            return new Guess(
+                    plan.inputs().stream()
+                            .mapToDouble(part -> guess(part).rows())
+                            .sum(),
+                    Map.of());
         } else if (node instanceof Node.Limit limit) {
-            return Math.min(first, (double) limit.rows());
+            return input.withRows(Math.min(input.rows(), (double) limit.rows()));
         } else if (node instanceof Node.Sort sort) {
-            return Math.min(first, (double) sort.limit());
+            return input.withRows(Math.min(input.rows(), (double) sort.limit()));
         }
-        return first
-                * (node instanceof Node.Filter
-                        ? KEPT_BY_FILTER
-                        : node instanceof Node.Aggregate ? KEPT_BY_AGGREGATE : 1);
+        return node instanceof Node.Apply ? new Guess(input.rows(), Map.of()) : input;
+    }
+
+    private static Guess ofScan(Node.Scan scan) {
+        Map<String, Guess.Domain> domains = new HashMap<>();
+        for (String name : Schemas.names(scan.columns())) {
+            Limits limits = scan.footers().statistics().limits().get(name);
+            double values = limits == null ? scan.rows() : Math.min(scan.rows(), limits.count());
+            domains.put(name, new Guess.Domain(values, scan.rows(), limits));
+        }
+        return new Guess(scan.rows(), domains);
+    }
+
+    private static Guess projected(Guess input, Node.Project project) {
+        Map<String, Guess.Domain> domains = new HashMap<>();
+        for (Named named : project.columns()) {
+            domains.put(
+                    named.name(),
+                    named.term() instanceof Term.Column column
+                            ? input.domain(column.name())
+                            : new Guess.Domain(
+                                    input.combinations(List.copyOf(named.term().columns())), input.rows(), null));
+        }
+        return new Guess(input.rows(), domains);
     }
 }

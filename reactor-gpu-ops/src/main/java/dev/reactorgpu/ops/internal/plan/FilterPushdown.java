@@ -38,11 +38,12 @@ final class FilterPushdown {
         if (node instanceof Node.Filter filter) {
             List<Term> own = Conditions.split(filter.condition());
             return push(plan.input(0), both(those(own, term -> !term.canFail()), conditions))
-                    .filter(those(own, Term::canFail));
+                    .filter(those(own, Term::canFail))
+                    .select(filter.output());
         } else if (node instanceof Node.Scan scan) {
             List<Term> hints =
                     those(conditions, term -> ScanHints.toFilter(term).isPresent());
-            return Plan.of(new Node.Scan(scan.source(), scan.columns(), hints, scan.rows()))
+            return Plan.of(new Node.Scan(scan.source(), scan.columns(), hints, scan.footers()))
                     .filter(conditions);
         } else if (node instanceof Node.Join join) {
             return pushIntoJoin(plan, join, conditions);
@@ -85,24 +86,71 @@ final class FilterPushdown {
         // Above an inner join, a filter means the same as the join's own condition.
         List<Term> above = new ArrayList<>(inner ? List.of() : conditions);
         List<Term> own = new ArrayList<>(both(Conditions.split(join.condition()), inner ? conditions : List.of()));
-        List<Plan> sides = new ArrayList<>();
+        List<List<Term>> pushed = List.of(new ArrayList<>(), new ArrayList<>());
         for (int side = 0; side < 2; side++) {
             List<String> columns = plan.input(side).names();
-            List<Term> pushed = new ArrayList<>();
-            if ((side == 0 ? kind.right() : kind.left()) != JoinKind.Keep.UNMATCHED && (side == 0 || kind.pairs())) {
-                pushed.addAll(take(above, columns));
+            if (!kind.keepsUnmatched(1 - side) && (side == 0 || kind.pairs())) {
+                take(above, columns).stream().map(Conditions::split).forEach(pushed.get(side)::addAll);
             }
-            if ((side == 0 ? kind.left() : kind.right()) != JoinKind.Keep.UNMATCHED) {
-                pushed.addAll(take(own, columns));
+            if (!kind.keepsUnmatched(side)) {
+                take(own, columns).stream().map(Conditions::split).forEach(pushed.get(side)::addAll);
             }
-            sides.add(push(
-                    plan.input(side),
-                    pushed.stream()
-                            .flatMap(term -> Conditions.split(term).stream())
-                            .distinct()
-                            .toList()));
         }
-        return Plan.of(withKeysFrom(own, join, plan.input(0).names()), sides).filter(above);
+        Node.Join keyed = withKeysFrom(own, join, plan.input(0).names());
+        List<Plan> sides = new ArrayList<>();
+        for (int side = 0; side < 2; side++) {
+            List<Term> mirrored = kind.keepsUnmatched(side)
+                    ? List.of()
+                    : acrossKeys(both(pushed.get(1 - side), holdingFor(plan.input(1 - side))), keyed, side);
+            sides.add(push(plan.input(side), both(pushed.get(side), mirrored)));
+        }
+        return Plan.of(keyed, sides).filter(above);
+    }
+
+    /** What conditions on the other side's keys say about this side's. Only those that can skip row groups are worth a step. */
+    private static List<Term> acrossKeys(List<Term> conditions, Node.Join join, int side) {
+        List<String> from = join.keys(1 - side);
+        return renamed(
+                those(conditions, term -> ScanHints.toFilter(term).isPresent() && !isNotNull(term)),
+                from,
+                join.keys(side));
+    }
+
+    private static boolean isNotNull(Term term) {
+        return term instanceof Term.Call call && call.op() == Op.NOT;
+    }
+
+    /** The conditions on only the first columns, as conditions on the second. */
+    private static List<Term> renamed(List<Term> conditions, List<String> from, List<String> to) {
+        return those(conditions, term -> from.containsAll(term.columns())).stream()
+                .map(term ->
+                        term.replace(column -> new Term.Column(to.get(from.indexOf(column.name())), column.type())))
+                .toList();
+    }
+
+    /** Conditions that cannot fail and that all the plan's rows meet, because a filter in it has seen to that. */
+    private static List<Term> holdingFor(Plan plan) {
+        List<Term> known = new ArrayList<>();
+        if (plan.node() instanceof Node.Filter filter) {
+            known.addAll(those(Conditions.split(filter.condition()), term -> !term.canFail()));
+            known.addAll(holdingFor(plan.input(0)));
+        } else if (plan.node() instanceof Node.Join join) {
+            for (int side = 0; side < (join.kind().pairs() ? 2 : 1); side++) {
+                known.addAll(join.kind().keepsUnmatched(1 - side) ? List.of() : holdingFor(plan.input(side)));
+            }
+        } else if (plan.inputs().size() == 1) {
+            List<String> from = new ArrayList<>();
+            List<String> to = new ArrayList<>();
+            Map<String, Term> passed = passedColumns(plan);
+            for (String name : plan.names()) {
+                if (passed.get(name) instanceof Term.Column column) {
+                    from.add(column.name());
+                    to.add(name);
+                }
+            }
+            known.addAll(renamed(holdingFor(plan.input(0)), from, to));
+        }
+        return those(known, term -> !term.columns().isEmpty() && plan.names().containsAll(term.columns()));
     }
 
     /** Removes and returns the conditions on only these columns, and adds what the others imply about them. */

@@ -30,6 +30,11 @@ public enum JoinKind {
         return pairs;
     }
 
+    /** Whether the rows of one side, 0 for the left and 1 for the right, come out even if they match nothing. */
+    boolean keepsUnmatched(int side) {
+        return (side == 0 ? left : right) == Keep.UNMATCHED;
+    }
+
     public Keep left() {
         return left;
     }

@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.plan;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.internal.scan.DatasetStatistics;
 import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -43,9 +44,26 @@ public sealed interface Node extends Serializable {
      * Reads Parquet files.
      *
      * @param hints conditions that a later filter applies, so that what cannot meet them need not be read
-     * @param rows how many rows all the files have, or NaN if they were not counted
      */
-    record Scan(ParquetSource source, Schema columns, List<Term> hints, double rows) implements Node {
+    record Scan(ParquetSource source, Schema columns, List<Term> hints, Footers footers) implements Node {
+        public Scan(ParquetSource source, Schema columns, List<Term> hints, double rows) {
+            this(source, columns, hints, new Footers(DatasetStatistics.ofRows(rows)));
+        }
+
+        /** How many rows all the files have, or NaN if they were not counted. */
+        public double rows() {
+            return footers.statistics().rows();
+        }
+
+        /** Reads other files, or a share of the same, for which the statistics are taken to hold too. */
+        public Scan withSource(ParquetSource other) {
+            return new Scan(other, columns, hints, new Footers(footers.statistics()));
+        }
+
+        Scan withColumns(Schema chosen) {
+            return new Scan(source, chosen, hints, footers);
+        }
+
         @Override
         public Schema schema(List<Schema> inputs) {
             return columns;
@@ -281,6 +299,11 @@ public sealed interface Node extends Serializable {
             Term condition,
             List<String> output)
             implements Node {
+        /** Those of one side, 0 for the left and 1 for the right. */
+        List<String> keys(int side) {
+            return side == 0 ? leftKeys : rightKeys;
+        }
+
         @Override
         public Schema schema(List<Schema> inputs) {
             Schema left = kind.right() == JoinKind.Keep.UNMATCHED ? Schemas.nullable(inputs.get(0)) : inputs.get(0);

@@ -64,6 +64,11 @@ public record Plan(Node node, List<Plan> inputs, Schema schema) implements Seria
                 && project.columns().stream().allMatch(named -> named.term() instanceof Term.Column);
     }
 
+    /** This plan and all below it. */
+    public Stream<Plan> walk() {
+        return Stream.concat(Stream.of(this), inputs.stream().flatMap(Plan::walk));
+    }
+
     /** A line for each node, indented under its consumer. */
     public String render(Function<Plan, String> line) {
         return line.apply(this) + "\n"

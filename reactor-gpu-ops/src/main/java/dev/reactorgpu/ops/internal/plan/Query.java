@@ -5,6 +5,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 /**
  * A plan as a tree, with each subplan that has several consumers set apart.
  *
- * @param shared each may refer to those before it
+ * @param shared each may refer to those before it, and after {@link SharedScans} also to the scans at the end
  */
 public record Query(Plan root, List<Plan> shared) {
     /** Takes a plan in which one object may be the input of several nodes. */
@@ -22,25 +23,35 @@ public record Query(Plan root, List<Plan> shared) {
         return new Query(sharing.cut(plan), sharing.shared);
     }
 
+    /** It is safe to optimise the result again. */
     public Query optimise() {
+        Query narrow = map(FilterPushdown::apply).pruned();
+        Query ordered = narrow.map(new JoinOrder(new Estimates(narrow))::apply);
+        return ordered.equals(narrow) ? narrow : ordered.pruned();
+    }
+
+    private Query map(UnaryOperator<Plan> change) {
+        return new Query(change.apply(root), shared.stream().map(change).toList());
+    }
+
+    private Query pruned() {
         ColumnPruning pruning = new ColumnPruning();
-        Plan top = pruning.prune(FilterPushdown.apply(root), Set.copyOf(root.names()));
+        Plan top = pruning.prune(root, Set.copyOf(root.names()));
         Plan[] others = new Plan[shared.size()];
         for (int i = others.length - 1; i >= 0; i--) {
-            others[i] = pruning.prune(FilterPushdown.apply(shared.get(i)), pruning.neededOf(i));
+            others[i] = pruning.prune(shared.get(i), pruning.neededOf(i));
         }
         return new Query(top, List.of(others));
     }
 
-    public int consumers(int number) {
-        return (int) Stream.concat(Stream.of(root), shared.stream())
-                .flatMap(Query::nodes)
-                .filter(node -> node instanceof Node.Shared use && use.number() == number)
-                .count();
+    /** Every step of the root and of the shared plans. */
+    public Stream<Plan> walk() {
+        return Stream.concat(Stream.of(root), shared.stream()).flatMap(Plan::walk);
     }
 
-    private static Stream<Node> nodes(Plan plan) {
-        return Stream.concat(Stream.of(plan.node()), plan.inputs().stream().flatMap(Query::nodes));
+    public int consumers(int number) {
+        return (int) walk().filter(plan -> plan.node() instanceof Node.Shared use && use.number() == number)
+                .count();
     }
 
     public String render(Function<Plan, String> line) {
