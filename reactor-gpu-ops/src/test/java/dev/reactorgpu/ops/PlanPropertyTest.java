@@ -131,6 +131,19 @@ class PlanPropertyTest {
         }
     }
 
+    @OnBothBackends
+    void joinsOfGroupsMatchTheModel(BackendKind kind, @TempDir Path folder) {
+        try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
+            List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
+            StringBuilder physical = new StringBuilder();
+            check(f, stored, FIRST_SEED, PLANS, plans -> {
+                physical.append(f.profile());
+                return plans.joinOfGroups();
+            });
+            assertThat(physical).containsPattern("Aggregate.*\\n.*  Join semi");
+        }
+    }
+
     @Test
     void anOptimisedPlanCanBeOptimisedAgain(@TempDir Path folder) {
         try (Fixture f = Fixture.open(BackendKind.CPU)) {

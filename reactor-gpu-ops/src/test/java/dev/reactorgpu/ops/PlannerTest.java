@@ -21,10 +21,14 @@ import dev.reactorgpu.testing.OnBothBackends;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -145,6 +149,53 @@ class PlannerTest {
                 rowsRead(f, facts.join(all, JoinType.INNER, on("a", "n")).join(one, type, on("b", "one_n")), 100);
                 assertThat(joinedRows(f)).isEqualTo(200);
             }
+        }
+    }
+
+    @OnBothBackends
+    void aCrossJoinIsAvoidedWhereALaterTableLinksItsSides(BackendKind kind) {
+        try (Fixture f = open(kind)) {
+            Frame numbers = stored(f, f.numbers(1000, 1000));
+            Frame all = numbers.prefix("a").crossJoin(numbers.prefix("b")).crossJoin(numbers);
+            rowsRead(f, all.filter(col("an").eq(N).and(col("bn").eq(N))), 1000);
+            assertThat(joinedRows(f)).isEqualTo(2000);
+        }
+    }
+
+    @OnBothBackends
+    void groupsThatASemiJoinDropsAreNeverMade(BackendKind kind) {
+        try (Fixture f = open(kind)) {
+            Frame groups = stored(f, f.numbers(3000, 1000).with(N.mod(1000).as("k")))
+                    .groupBy("k")
+                    .aggregate(sum(N), mean(N));
+            assertThat(f.rows(groups.join(stored(f, f.column(INT64, 7L)), JoinType.SEMI, on("k", "x"))))
+                    .containsExactly(row(7L, 3021L, 1007.0));
+            assertThat(f.profile().operators())
+                    .filteredOn(entry -> entry.description().startsWith("Aggregate"))
+                    .singleElement()
+                    .satisfies(entry -> assertThat(entry.rows()).isOne())
+                    .satisfies(entry -> assertThat(entry.description()).containsOnlyOnce("sum("));
+        }
+    }
+
+    @Test
+    void wrongStatisticsGiveAnErrorAndNoWrongSum() throws IOException {
+        try (Fixture f = open(BackendKind.CPU)) {
+            long large = 123_456_789_012_345L;
+            Frame frame = stored(f, f.column(Types.decimal(18, 0), BigDecimal.ONE, BigDecimal.valueOf(large)));
+            try (Stream<Path> files = Files.list(folder.resolve("0"))) {
+                Path file = files.filter(path -> path.toString().endsWith(".parquet"))
+                        .findFirst()
+                        .orElseThrow();
+                ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
+                int footerEnd = bytes.limit() - 8;
+                IntStream.range(footerEnd - bytes.getInt(footerEnd), footerEnd)
+                        .filter(at -> bytes.getLong(at) == large)
+                        .forEach(at -> bytes.putLong(at, 2));
+                Files.write(file, bytes.array());
+            }
+            assertThatThrownBy(() -> f.rows(frame.aggregate(sum(col("x").times(col("x"))))))
+                    .hasMessageContaining("against the statistics in its files");
         }
     }
 

@@ -117,29 +117,30 @@ final class RandomJoins {
                         row -> row.get(leftOther) instanceof Long a
                                 && row.get(rightOther) instanceof Long b
                                 && a * b < 900)));
+        // A later join may link the two sides of one without keys.
+        boolean keyed = random.pick(List.of(true, true, true, false))
+                || left.sample.rows().size() * right.sample.rows().size() > MOST_ROWS;
+        JoinOn on =
+                keyed ? JoinOn.on(names.get(leftKey), names.get(rightKey)).where(extra.expr) : JoinOn.on(extra.expr);
         List<List<Object>> rows = Model.join(
                 left.sample.rows(),
                 right.sample.rows(),
                 width,
                 right.names.size(),
                 type,
-                (a, b) -> Model.equal(a.get(leftKey), b.get(rightKey - width)) && extra.model.test(Model.beside(a, b)));
+                (a, b) -> (!keyed || Model.equal(a.get(leftKey), b.get(rightKey - width)))
+                        && extra.model.test(Model.beside(a, b)));
         if (rows.size() > MOST_ROWS) {
             return left;
         }
         List<String> output = type == JoinType.SEMI || type == JoinType.ANTI ? left.names : names;
         return new Tree(
                 new Sample(
-                        left.sample
-                                .frame()
-                                .join(
-                                        right.sample.frame(),
-                                        type,
-                                        JoinOn.on(names.get(leftKey), names.get(rightKey))
-                                                .where(extra.expr)),
+                        left.sample.frame().join(right.sample.frame(), type, on),
                         rows.stream().map(row -> row.subList(0, output.size())).toList(),
-                        "(" + left.sample.text() + " " + type + " " + right.sample.text() + " on " + names.get(leftKey)
-                                + " = " + names.get(rightKey) + " " + extra.expr + ")"),
+                        "(" + left.sample.text() + " " + type + " " + right.sample.text()
+                                + (keyed ? " on " : " not on ") + names.get(leftKey) + " = " + names.get(rightKey) + " "
+                                + extra.expr + ")"),
                 output);
     }
 }

@@ -227,6 +227,19 @@ final class RandomPlans {
         return join(left, right, type, keys, extra);
     }
 
+    /** A join of groups with a small table. */
+    Sample joinOfGroups() {
+        Sample groups = aggregate(source());
+        Sample few = top(source());
+        JoinType type = pick(List.of(JoinType.SEMI, JoinType.SEMI, JoinType.SEMI, JoinType.ANTI, JoinType.INNER));
+        return join(
+                random.nextBoolean() ? groups : filter(groups),
+                few,
+                type,
+                List.of(pick(List.of(0, 0, 1, 2, 3))),
+                new Condition(Expr.lit(true), pair -> true));
+    }
+
     /** Most rows of both sides have one key. */
     Sample hotJoin() {
         Condition extra = random.nextInt(3) == 0

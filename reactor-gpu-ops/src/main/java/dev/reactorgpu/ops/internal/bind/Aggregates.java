@@ -146,7 +146,7 @@ public final class Aggregates implements Measure.States {
         // One count of the rows serves for all values that are never null.
         boolean countsRows = fold == Kernels.Fold.COUNT && isNeverNull(value);
         Reduction reduction = reductions.computeIfAbsent(
-                Arrays.asList(fold, countsRows ? null : value, spread),
+                Arrays.asList(fold, countsRows ? null : value.withoutSources(), spread),
                 key -> new Reduction(
                         fold, input.column(value).name(), input.binder().freshName(), spread));
         return new Term.Column(reduction.output(), fold.result(value.type()));

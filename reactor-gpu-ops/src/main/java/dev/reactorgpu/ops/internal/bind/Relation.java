@@ -105,8 +105,8 @@ public final class Relation {
         if (term instanceof Term.Column column) {
             return column;
         }
-        return computed.computeIfAbsent(term, key -> {
-            Named named = new Named(binder.freshName(), key);
+        return computed.computeIfAbsent(term.withoutSources(), key -> {
+            Named named = new Named(binder.freshName(), term);
             pending.add(named);
             return new Term.Column(named.name(), key.type());
         });

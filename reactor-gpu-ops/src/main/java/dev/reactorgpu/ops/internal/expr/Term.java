@@ -131,6 +131,17 @@ public sealed interface Term extends Serializable {
         return this instanceof Column column ? replacement.apply(column) : this;
     }
 
+    /** Equal for terms that compute the same, whichever expressions they were written in. */
+    default Term withoutSources() {
+        return this instanceof Call call
+                ? new Call(
+                        call.op(),
+                        call.arguments().stream().map(Term::withoutSources).toList(),
+                        call.type(),
+                        "")
+                : this;
+    }
+
     /** The operands of a chain of one operation, such as the conditions that are joined by AND. */
     default List<Term> operands(Op op) {
         return this instanceof Call call && call.op() == op

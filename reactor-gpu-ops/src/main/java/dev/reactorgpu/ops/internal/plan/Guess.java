@@ -39,13 +39,25 @@ record Guess(double rows, Map<String, Domain> domains) {
         return Math.min(product, Math.max(largestTable, rows));
     }
 
+    /** A column with far more rows than its range has values probably takes all of those. */
+    private double leastCombinations(List<String> columns) {
+        return columns.stream()
+                .map(this::domain)
+                .filter(domain -> domain.limits != null && 2 * domain.values <= domain.tableRows)
+                .mapToDouble(Domain::values)
+                .max()
+                .orElse(1);
+    }
+
     Guess withRows(double count) {
         return new Guess(count, domains);
     }
 
-    /** Takes the keys of both sides to be drawn from one domain, of which each side knows an upper bound. */
+    /** Takes the keys of both sides to be drawn from one domain, whose size each side bounds. */
     Guess join(Guess right, Node.Join join) {
-        double keys = Math.min(combinations(join.leftKeys()), right.combinations(join.rightKeys()));
+        double keys = Math.max(
+                Math.min(combinations(join.leftKeys()), right.combinations(join.rightKeys())),
+                Math.max(leastCombinations(join.leftKeys()), right.leastCombinations(join.rightKeys())));
         Map<String, Domain> both = new HashMap<>(domains);
         both.putAll(right.domains);
         double kept = Selectivity.of(join.condition(), new Guess(rows * right.rows, both));

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Reorders joins greedily: the next is always the one that leaves the smallest share of its larger input's rows. The
+ * Reorders joins greedily: the next is the one with the least product of its rows and of the share of its larger input that those are. The
  * guesses are rough, so the written order stays unless the new one looks far cheaper.
  */
 final class JoinOrder {
@@ -36,9 +36,10 @@ final class JoinOrder {
                     && graph.joins.size() <= MOST_JOINS
                     && LEAST_GAIN * leastCost(graph) < written
                     && graph.isUnambiguous()) {
-                Plan greedy = new Search(graph).run();
-                if (LEAST_GAIN * cost(new JoinGraph(greedy)) < written) {
-                    return greedy.mapInputs(this::apply).select(plan.names());
+                Optional<Plan> cheaper =
+                        new Search(graph).run().filter(greedy -> LEAST_GAIN * cost(new JoinGraph(greedy)) < written);
+                if (cheaper.isPresent()) {
+                    return cheaper.get().mapInputs(this::apply).select(plan.names());
                 }
             }
         }
@@ -76,18 +77,21 @@ final class JoinOrder {
             tests = new ArrayList<>(graph.tests);
         }
 
-        /** Every inner join had a key, so some move is always left. */
-        Plan run() {
+        /** Gives nothing if keys do not link all the tables. */
+        Optional<Plan> run() {
             while (parts.size() > 1 || !tests.isEmpty()) {
-                Move best = Collections.min(moves(), Comparator.comparingDouble(this::growth));
+                List<Move> moves = moves();
+                if (moves.isEmpty()) {
+                    return Optional.empty();
+                }
+                Move best = Collections.min(moves, Comparator.comparingDouble(this::growth));
                 best.parts.forEach(parts::remove);
                 best.tests.forEach(tests::remove);
                 parts.add(best.join);
             }
-            return parts.get(0);
+            return Optional.of(parts.get(0));
         }
 
-        /** Among joins that drop nothing, the small ones go first. */
         private double growth(Move move) {
             double larger =
                     move.parts.stream().mapToDouble(JoinOrder.this::rows).max().orElseThrow();

@@ -50,11 +50,9 @@ public final class KeyRoutes {
                 routes.add(new Route(key, plan, plan.column(column)));
             }
         } else if (node instanceof Node.Project project) {
-            if (project.columns().get(plan.names().indexOf(column)).term() instanceof Term.Column source) {
-                boolean fails = project.columns().stream()
-                        .anyMatch(named -> named.term().canFail());
-                follow(key, plan.input(0), source.name(), canFail || fails, routes);
-            }
+            boolean fails =
+                    project.columns().stream().anyMatch(named -> named.term().canFail());
+            plan.copiedColumn(column).ifPresent(source -> follow(key, plan.input(0), source, canFail || fails, routes));
         } else if (node instanceof Node.Filter filter) {
             follow(key, plan.input(0), column, canFail || filter.condition().canFail(), routes);
         } else if (node instanceof Node.Join join) {

@@ -59,8 +59,8 @@ public final class Magnitudes {
                     : BigDecimal.valueOf(limits.min(), scale)
                             .abs()
                             .max(BigDecimal.valueOf(limits.max(), scale).abs());
-        } else if (node instanceof Node.Project project) {
-            return of(project.columns().get(plan.names().indexOf(column.name())).term(), plan.input(0));
+        } else if (node instanceof Node.Project) {
+            return of(plan.projected(column.name()), plan.input(0));
         }
         boolean passed = node instanceof Node.Filter
                 || node instanceof Node.Join

@@ -6,6 +6,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -62,6 +63,16 @@ public record Plan(Node node, List<Plan> inputs, Schema schema) implements Seria
     boolean isSelection() {
         return node instanceof Node.Project project
                 && project.columns().stream().allMatch(named -> named.term() instanceof Term.Column);
+    }
+
+    /** For a projection, what one of its columns is computed from. */
+    Term projected(String name) {
+        return ((Node.Project) node).columns().get(names().indexOf(name)).term();
+    }
+
+    /** For a projection, the input column that one of its columns is, unless that is computed. */
+    Optional<String> copiedColumn(String name) {
+        return projected(name) instanceof Term.Column column ? Optional.of(column.name()) : Optional.empty();
     }
 
     /** This plan and all below it. */

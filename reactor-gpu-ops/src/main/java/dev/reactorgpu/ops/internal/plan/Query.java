@@ -26,7 +26,8 @@ public record Query(Plan root, List<Plan> shared) {
     /** It is safe to optimise the result again. */
     public Query optimise() {
         Query narrow = map(FilterPushdown::apply).pruned();
-        Query ordered = narrow.map(new JoinOrder(new Estimates(narrow))::apply);
+        Estimates estimates = new Estimates(narrow);
+        Query ordered = narrow.map(new SemiJoinPushdown(estimates)::apply).map(new JoinOrder(estimates)::apply);
         return ordered.equals(narrow) ? narrow : ordered.pruned();
     }
 
