@@ -121,13 +121,13 @@ class PlanPropertyTest {
         try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
             AtomicInteger reordered = new AtomicInteger();
-            assertThat(check(f, stored, FIRST_SEED, PLANS / 2, plans -> {
-                        RandomPlans.Sample sample = new RandomJoins(plans).tree();
+            assertThat(check(f, stored, FIRST_SEED, PLANS / 4, plans -> {
+                        RandomPlans.Sample sample = new RandomJoins(plans).reorderedTree();
                         reordered.addAndGet(RandomJoins.isReordered(sample.frame()) ? 1 : 0);
                         return sample;
                     }))
                     .contains("passed its keys to a scan");
-            assertThat(reordered).hasValueGreaterThan(PLANS / 40);
+            assertThat(reordered).hasValueGreaterThan(PLANS / 10);
         }
     }
 

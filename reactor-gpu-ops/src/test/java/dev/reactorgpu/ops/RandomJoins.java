@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Seeded trees of several joins that keep all their tables' columns, so that the planner may reorder them. */
 final class RandomJoins {
     private static final List<String> NAMES = List.of("k", "s", "f", "d");
-    private static final int MOST_ROWS = 3000;
+    private static final int MOST_ROWS = 1500;
 
     private final RandomPlans random;
     private int tables;
@@ -38,6 +38,15 @@ final class RandomJoins {
                         .distinct()
                         .count()
                 > 1;
+    }
+
+    /** A tree that the planner reorders, if one of a few tries is. */
+    Sample reorderedTree() {
+        Sample sample = tree();
+        for (int tries = 0; tries < 8 && !isReordered(sample.frame()); tries++) {
+            sample = tree();
+        }
+        return sample;
     }
 
     Sample tree() {
@@ -91,7 +100,7 @@ final class RandomJoins {
                         && Integer.signum(Model.compare(row.get(a), row.get(b))) == (equal ? 0 : -1));
     }
 
-    /** Gives the left side alone if the result would be large. */
+    /** Gives the left side alone if the result would be large, or have no row to get wrong. */
     private Tree join(Tree left, Tree right) {
         JoinType type =
                 random.pick(Stream.concat(Collections.nCopies(9, JoinType.INNER).stream(), Stream.of(JoinType.values()))
@@ -107,7 +116,7 @@ final class RandomJoins {
         Test extra = random.pick(List.of(
                 new Test(lit(true), row -> true),
                 new Test(lit(true), row -> true),
-                new Test(lit(true), row -> true),
+                comparison(names, leftOther + 1, rightOther + 1, false),
                 comparison(names, leftOther, rightOther, true),
                 comparison(names, leftOther + 2, rightOther + 2, false),
                 new Test(
@@ -130,7 +139,7 @@ final class RandomJoins {
                 type,
                 (a, b) -> (!keyed || Model.equal(a.get(leftKey), b.get(rightKey - width)))
                         && extra.model.test(Model.beside(a, b)));
-        if (rows.size() > MOST_ROWS) {
+        if (rows.isEmpty() || rows.size() > MOST_ROWS) {
             return left;
         }
         List<String> output = type == JoinType.SEMI || type == JoinType.ANTI ? left.names : names;
