@@ -56,6 +56,13 @@ class PlannerTest {
         return Frame.scan(write(f, rows, sink -> sink.maxFileRows(1000)));
     }
 
+    /** 10,000 rows, with 2,000 values of "a" and 100 of "b". */
+    private Frame twoKeys(Fixture f) {
+        return stored(
+                f,
+                f.numbers(10_000, 1000).select(N.mod(2000).as("a"), N.mod(100).as("b")));
+    }
+
     /** Checks how many rows the frame has, and returns how many were read for that. */
     private static long rowsRead(Fixture f, Frame frame, long expected) {
         long before = f.rig.gpu.stats().rowsRead();
@@ -138,10 +145,7 @@ class PlannerTest {
     @OnBothBackends
     void selectiveJoinsMoveAheadOfTheOthers(BackendKind kind) {
         try (Fixture f = open(kind)) {
-            Frame facts = stored(
-                    f,
-                    f.numbers(10_000, 1000)
-                            .select(N.mod(2000).as("a"), N.mod(100).as("b")));
+            Frame facts = twoKeys(f);
             Frame all = stored(f, f.numbers(2000, 1000));
             Frame one = stored(f, f.numbers(100, 100).prefix("one_"))
                     .filter(col("one_n").eq(7));
@@ -202,10 +206,7 @@ class PlannerTest {
     @OnBothBackends
     void aJoinThatCanFailSeesOnlyTheRowsThatItWasWrittenFor(BackendKind kind) {
         try (Fixture f = open(kind)) {
-            Frame facts = stored(
-                    f,
-                    f.numbers(10_000, 1000)
-                            .select(N.mod(2000).as("a"), N.mod(100).as("b")));
+            Frame facts = twoKeys(f);
             Frame positive = stored(f, f.numbers(2000, 1000).filter(N.gt(0)));
             Frame zero = stored(f, f.numbers(100, 100).prefix("zero_"))
                     .filter(col("zero_n").eq(0));

@@ -64,7 +64,7 @@ public final class SurveyedScan {
     }
 
     private Result<TableHandle> plan(Condition pruning, @Nullable Supplier<Condition> late) {
-        Map<FileLayout, FileLayout> layouts = new IdentityHashMap<>();
+        IdentityHashMap<FileLayout, FileLayout> layouts = new IdentityHashMap<>();
         List<Piece> pieces = matching(survey.pieces(), pruning).stream()
                 .map(piece -> Piece.of(
                         piece.file(),

@@ -29,14 +29,4 @@ public final class Footers implements Serializable {
     public Optional<Survey> survey() {
         return Optional.ofNullable(survey);
     }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Footers footers && statistics.equals(footers.statistics);
-    }
-
-    @Override
-    public int hashCode() {
-        return statistics.hashCode();
-    }
 }

@@ -22,7 +22,7 @@ public final class KeyRoutes {
 
     private KeyRoutes() {}
 
-    /** @param side 0 for the left input, and 1 for the right */
+    /** Looks below one side of a join, 0 for the left and 1 for the right. */
     public static List<Route> below(Plan plan, int side) {
         List<Route> routes = new ArrayList<>();
         if (plan.node() instanceof Node.Join join
