@@ -54,6 +54,11 @@ public final class Relation {
         return plan;
     }
 
+    /** The plan without the columns that are still to be added in one step. */
+    Plan soFar() {
+        return plan;
+    }
+
     /** Continues with a plan that has at least the same columns. */
     void extend(UnaryOperator<Plan> step) {
         plan = step.apply(plan());
@@ -100,8 +105,8 @@ public final class Relation {
         if (term instanceof Term.Column column) {
             return column;
         }
-        return computed.computeIfAbsent(term, key -> {
-            Named named = new Named(binder.freshName(), key);
+        return computed.computeIfAbsent(term.withoutSources(), key -> {
+            Named named = new Named(binder.freshName(), term);
             pending.add(named);
             return new Term.Column(named.name(), key.type());
         });
