@@ -49,7 +49,7 @@
             <configuration>
               <includes>
                 <include>**/Model*.class</include>
-                <include>**/RandomPlans*.class</include>
+                <include>**/Random*.class</include>
               </includes>
             </configuration>
           </execution>

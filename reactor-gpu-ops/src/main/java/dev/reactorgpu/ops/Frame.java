@@ -37,7 +37,7 @@ import reactor.core.publisher.Mono;
 public final class Frame {
     final Draft draft;
 
-    private Frame(Draft draft) {
+    Frame(Draft draft) {
         this.draft = draft;
     }
 

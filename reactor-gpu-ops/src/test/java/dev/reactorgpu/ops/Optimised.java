@@ -7,24 +7,15 @@ import dev.reactorgpu.ops.internal.plan.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Makes frames whose plans have been through the optimiser before they run, as those of a cluster's tasks have. */
 final class Optimised {
     private Optimised() {}
 
     static Frame of(Frame frame) {
-        try {
-            Draft draft = (Draft) ReflectionSupport.tryToReadFieldValue(Frame.class.getDeclaredField("draft"), frame)
-                    .get();
-            var constructor = Frame.class.getDeclaredConstructor(Draft.class);
-            constructor.setAccessible(true);
-            return constructor.newInstance(new Draft(
-                    Stream.of(draft),
-                    binder -> asOnePlan(Query.of(binder.bind(draft)).optimise())));
-        } catch (Exception e) {
-            throw new IllegalStateException(e);
-        }
+        return new Frame(new Draft(
+                Stream.of(frame.draft),
+                binder -> asOnePlan(Query.of(binder.bind(frame.draft)).optimise())));
     }
 
     private static Plan asOnePlan(Query query) {

@@ -51,9 +51,6 @@ public final class Dataset {
     private final Map<List<Node>, FileLayout> layouts = new ConcurrentHashMap<>();
     private final BufferAllocator statistics = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
 
-    /** What is left after pruning. The bytes are decoded bytes of the columns that are read. */
-    public record Estimate(long rows, long bytes) {}
-
     public Dataset(ScanSpec spec) {
         this.spec = spec;
         Split split = spec.split();
@@ -128,19 +125,6 @@ public final class Dataset {
                         .filter(this::folderMayMatch)
                         .map(Split.Part::whole)
                         .toList());
-    }
-
-    /** Reads every footer, some at a time. */
-    public Estimate estimate() {
-        long rows = 0;
-        long bytes = 0;
-        for (int from = 0; from < files.size(); from += SchemaResolver.FOOTERS_AT_ONCE) {
-            for (Piece piece : pieces(from, Math.min(files.size(), from + SchemaResolver.FOOTERS_AT_ONCE))) {
-                rows += piece.rows();
-                bytes += piece.decodedBytes();
-            }
-        }
-        return new Estimate(rows, bytes);
     }
 
     /** The row groups of some files that have rows and may match. */

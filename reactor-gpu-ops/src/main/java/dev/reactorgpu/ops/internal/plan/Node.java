@@ -3,7 +3,6 @@ package dev.reactorgpu.ops.internal.plan;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.ParquetSource;
-import dev.reactorgpu.io.internal.scan.DatasetStatistics;
 import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -46,9 +45,6 @@ public sealed interface Node extends Serializable {
      * @param hints conditions that a later filter applies, so that what cannot meet them need not be read
      */
     record Scan(ParquetSource source, Schema columns, List<Term> hints, Footers footers) implements Node {
-        public Scan(ParquetSource source, Schema columns, List<Term> hints, double rows) {
-            this(source, columns, hints, new Footers(DatasetStatistics.ofRows(rows)));
-        }
 
         /** How many rows all the files have, or NaN if they were not counted. */
         public double rows() {

@@ -13,13 +13,12 @@ import dev.reactorgpu.ops.internal.plan.Node;
 import dev.reactorgpu.ops.internal.plan.ScanHints;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** What a plan asks of a Parquet source. */
-final class Scans {
+public final class Scans {
     private Scans() {}
 
     /** Counting the rows takes every footer. Where the query does not need the count, they are read only if they are few. */
@@ -32,25 +31,38 @@ final class Scans {
         return read(scan, gpu, null);
     }
 
-    /** @param late more hints, which others may add to at any time */
+    /** Others may add further hints to {@code late} at any time. */
     static Flux<TableHandle> read(Node.Scan scan, GpuContext gpu, @Nullable List<ParquetFilter> late) {
-        List<String> columns = Schemas.names(scan.columns());
-        List<ParquetFilter> hints = scan.hints().stream()
-                .map(hint -> ScanHints.toFilter(hint).orElseThrow())
-                .toList();
         Optional<Survey> survey = scan.footers().survey();
         if (survey.isPresent()) {
             return IoInternals.read(
-                    Internals.engine(gpu), survey.get(), columns, hints, late == null ? null : () -> late);
+                    Internals.engine(gpu),
+                    survey.get(),
+                    Schemas.names(scan.columns()),
+                    hints(scan),
+                    late == null ? null : () -> late);
         }
         return Flux.defer(() -> {
-            ParquetSource source = scan.source().select(columns);
-            for (ParquetFilter hint : late == null
-                    ? hints
-                    : Stream.concat(hints.stream(), late.stream()).toList()) {
+            ParquetSource source = narrowed(scan);
+            for (ParquetFilter hint : late == null ? List.<ParquetFilter>of() : late) {
                 source = IoInternals.prune(source, hint);
             }
             return Internals.claim(source.read(gpu));
         });
+    }
+
+    /** The scan's source with its columns and hints. */
+    public static ParquetSource narrowed(Node.Scan scan) {
+        ParquetSource source = scan.source().select(Schemas.names(scan.columns()));
+        for (ParquetFilter hint : hints(scan)) {
+            source = IoInternals.prune(source, hint);
+        }
+        return source;
+    }
+
+    private static List<ParquetFilter> hints(Node.Scan scan) {
+        return scan.hints().stream()
+                .map(hint -> ScanHints.toFilter(hint).orElseThrow())
+                .toList();
     }
 }

@@ -1,17 +1,14 @@
 package dev.reactorgpu.spark.internal.plan;
 
 import dev.reactorgpu.io.ClusterInternals;
-import dev.reactorgpu.io.IoInternals;
-import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.internal.scan.Split;
-import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.Estimates;
 import dev.reactorgpu.ops.internal.plan.Node;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.Reduction;
-import dev.reactorgpu.ops.internal.plan.ScanHints;
+import dev.reactorgpu.ops.internal.run.Scans;
 import dev.reactorgpu.spark.internal.block.Block;
 import dev.reactorgpu.spark.internal.stage.Intake;
 import dev.reactorgpu.spark.internal.stage.Routing;
@@ -144,14 +141,9 @@ public final class StagePlanner {
     }
 
     private Fragment scan(Node.Scan scan) {
-        ParquetSource source = scan.source().select(Schemas.names(scan.columns()));
-        for (Term hint : scan.hints()) {
-            source = IoInternals.prune(source, ScanHints.toFilter(hint).orElseThrow());
-        }
-        Split files = ClusterInternals.list(source);
+        Split files = ClusterInternals.list(Scans.narrowed(scan));
         return Fragment.of(files.cut(scans.tasksFor(files.bytes())).stream()
-                .map(share -> new Node.Scan(
-                        ClusterInternals.reading(scan.source(), share), scan.columns(), scan.hints(), scan.rows()))
+                .map(share -> scan.withSource(ClusterInternals.reading(scan.source(), share)))
                 .map(part -> TaskPlan.of(Plan.of(part)))
                 .toList());
     }
