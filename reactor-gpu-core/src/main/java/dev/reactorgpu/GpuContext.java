@@ -2,7 +2,10 @@ package dev.reactorgpu;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.error.DeviceLostException;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.error.GpuUnavailableException;
+import dev.reactorgpu.error.MissingJvmOptionException;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.cpu.CpuBackend;
 import dev.reactorgpu.internal.cudf.CudaDriver;
@@ -61,6 +64,11 @@ public final class GpuContext implements AutoCloseable {
     /** Says which GPU and driver were found, or why none is used. */
     public String backendReason() {
         return backendReason;
+    }
+
+    /** Whether it can still run steps. It cannot after {@link #close} or a {@link DeviceLostException}. */
+    public boolean isUsable() {
+        return engine.isUsable();
     }
 
     /** Takes a snapshot of the memory in use and the running totals. */
@@ -175,7 +183,8 @@ public final class GpuContext implements AutoCloseable {
 
         GpuContext build(UnaryOperator<Backend> decorator) {
             if (!ByteBuffer.class.getModule().isOpen("java.nio", BufferAllocator.class.getModule())) {
-                throw new GpuException("Arrow needs the JVM option --add-opens=java.base/java.nio=ALL-UNNAMED.");
+                throw new MissingJvmOptionException(
+                        "Arrow needs the JVM option --add-opens=java.base/java.nio=ALL-UNNAMED.");
             }
             long quarter = Settings.physicalMemory() / 4;
             Settings settings = new Settings(deviceMemory, hostMemory.orElse(quarter), diskLimit, spillFolder, streams);
@@ -189,7 +198,7 @@ public final class GpuContext implements AutoCloseable {
                 } catch (GpuException e) {
                     reason = String.valueOf(e.getMessage());
                     if (backend == BackendKind.GPU) {
-                        throw new GpuException("The GPU backend was asked for, but " + reason + ".", e);
+                        throw new GpuUnavailableException("The GPU backend was asked for, but " + reason + ".", e);
                     }
                 }
             }

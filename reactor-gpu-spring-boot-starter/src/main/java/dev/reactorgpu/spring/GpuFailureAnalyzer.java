@@ -1,6 +1,8 @@
 package dev.reactorgpu.spring;
 
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.error.GpuUnavailableException;
+import dev.reactorgpu.error.MissingJvmOptionException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -12,14 +14,14 @@ final class GpuFailureAnalyzer extends AbstractFailureAnalyzer<GpuException> {
     @Override
     protected @Nullable FailureAnalysis analyze(Throwable rootFailure, GpuException cause) {
         String message = String.valueOf(cause.getMessage());
-        if (message.contains(OPTION)) {
+        if (cause instanceof MissingJvmOptionException) {
             return new FailureAnalysis(
                     message,
                     "Start java with " + OPTION + ", or put that option in JDK_JAVA_OPTIONS. For java -jar, the line"
                             + " \"Add-Opens: java.base/java.nio\" in the jar's manifest does the same.",
                     cause);
         }
-        if (message.startsWith("The GPU backend was asked for")) {
+        if (cause instanceof GpuUnavailableException) {
             return new FailureAnalysis(
                     message,
                     "Check that nvidia-smi lists a GPU where the application runs; a container needs --gpus all. To"

@@ -52,6 +52,11 @@ public interface Backend extends Resource {
     /** Whether the failure means that there was too much data for the memory or for one column. */
     boolean isOutOfRoom(Throwable failure);
 
+    /** Whether the failure itself, apart from its causes, means that the device can do no more work in this process. */
+    default boolean isFatal(Throwable failure) {
+        return false;
+    }
+
     /** Host memory that moves to and from the device as fast as any can, charged to {@code account}. */
     ArrowBuf transferBuffer(long bytes, BufferAllocator account);
 

@@ -5,6 +5,7 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.ContiguousTable;
 import ai.rapids.cudf.Cuda;
+import ai.rapids.cudf.CudaFatalException;
 import ai.rapids.cudf.CudfColumnSizeOverflowException;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.DType;
@@ -87,6 +88,11 @@ public final class CudfBackend implements Backend {
                 || failure instanceof DeviceMemoryException
                 || (failure instanceof OutOfMemoryError && message.startsWith("Could not allocate native memory"))
                 || (failure instanceof CudfException && message.contains("cudaErrorMemoryAllocation"));
+    }
+
+    @Override
+    public boolean isFatal(Throwable failure) {
+        return failure instanceof CudaFatalException;
     }
 
     @Override

@@ -51,15 +51,25 @@ public final class BorrowedStream implements Resource {
             try {
                 result.complete(callAndAwait(work));
             } catch (Throwable e) {
-                result.completeExceptionally(
-                        e instanceof Error ? new GpuException("Work on a borrowed stream failed: " + e, e) : e);
+                result.completeExceptionally(deliverable(e));
             }
         });
         notifyAll();
         return result;
     }
 
+    private Throwable deliverable(Throwable failure) {
+        Throwable lost = engine.health().diagnose(failure);
+        if (lost != null) {
+            return lost;
+        }
+        return failure instanceof Error
+                ? new GpuException("Work on a borrowed stream failed: " + failure, failure)
+                : failure;
+    }
+
     private <T> T callAndAwait(Callable<T> work) throws Exception {
+        engine.health().requireAlive();
         Resource idleStream = engine.backend()::await;
         try (idleStream) {
             return work.call();

@@ -38,6 +38,7 @@ public final class Engine {
     private final int streams;
     private final HostBudget readBudget;
     private final HostBudget writeBudget;
+    private final DeviceHealth health;
     private final AtomicInteger holds = new AtomicInteger(1);
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean freed;
@@ -46,6 +47,7 @@ public final class Engine {
     public Engine(Backend backend, Settings settings) {
         Counters counters = new Counters();
         hostAllocator = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
+        health = new DeviceHealth(backend);
         streams = settings.streams();
         streamPool = new StreamPool(streams);
         readBudget = new HostBudget(settings.transferBytes());
@@ -130,7 +132,17 @@ public final class Engine {
         return freed;
     }
 
+    public DeviceHealth health() {
+        return health;
+    }
+
+    public boolean isUsable() {
+        return !closed.get() && !health.isLost();
+    }
+
+    /** Throws unless the context {@link #isUsable}. */
     public void requireOpen() {
+        health.requireAlive();
         if (closed.get()) {
             throw closedFailure();
         }

@@ -1,5 +1,7 @@
 package dev.reactorgpu.internal.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.memory.TableCell;
 import dev.reactorgpu.internal.util.Resource;
@@ -79,6 +81,8 @@ public final class TableHandle implements Resource {
     public HostTable copyToHost(LongFunction<ArrowBuf> memory) {
         try (TableHandle own = share()) {
             return own.cell.copyToHost(memory);
+        } catch (RuntimeException e) {
+            throw requireNonNullElse(engine.health().diagnose(e), e);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.reactorgpu.internal.flow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
@@ -129,7 +131,7 @@ final class TaskRunner<O extends Resource> {
                     result = new StepContext(step.engine(), grant, name, stream).run(step);
                 }
             } catch (Throwable e) {
-                failure = e;
+                failure = requireNonNullElse(step.engine().health().diagnose(e), e);
             }
             try {
                 if (failure != null && !cancelled && step.engine().backend().isOutOfRoom(failure)) {

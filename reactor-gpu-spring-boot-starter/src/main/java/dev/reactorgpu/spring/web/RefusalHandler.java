@@ -1,5 +1,6 @@
 package dev.reactorgpu.spring.web;
 
+import dev.reactorgpu.error.DeviceLostException;
 import dev.reactorgpu.spring.TooManyPipelinesException;
 import java.time.Duration;
 import org.springframework.core.Ordered;
@@ -10,7 +11,7 @@ import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 import reactor.core.publisher.Mono;
 
-/** Turns a refused pipeline into a 503, and leaves the body to the application's error handling. */
+/** Turns a refused pipeline or a lost GPU into a 503, and leaves the body to the application's error handling. */
 final class RefusalHandler implements WebExceptionHandler, Ordered {
     /** Spring Boot's handler, which renders every error, has order -1. */
     private static final int ORDER = -2;
@@ -23,11 +24,14 @@ final class RefusalHandler implements WebExceptionHandler, Ordered {
 
     @Override
     public Mono<Void> handle(ServerWebExchange exchange, Throwable error) {
-        if (!(error instanceof TooManyPipelinesException)
+        boolean busy = error instanceof TooManyPipelinesException;
+        if (!(busy || error instanceof DeviceLostException)
                 || exchange.getResponse().isCommitted()) {
             return Mono.error(error);
         }
-        exchange.getResponse().getHeaders().set(HttpHeaders.RETRY_AFTER, seconds);
+        if (busy) {
+            exchange.getResponse().getHeaders().set(HttpHeaders.RETRY_AFTER, seconds);
+        }
         return Mono.error(new ResponseStatusException(HttpStatus.SERVICE_UNAVAILABLE, error.getMessage(), error));
     }
 

@@ -6,12 +6,10 @@ import dev.reactorgpu.ArrowFunction;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
-import dev.reactorgpu.internal.backend.Backend;
-import dev.reactorgpu.testing.Interceptor;
+import dev.reactorgpu.testing.DyingDevice;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.Status;
@@ -20,15 +18,8 @@ import reactor.core.publisher.Flux;
 class GpuHealthIndicatorTest {
     @Test
     void isDownOnceTheDeviceFails() {
-        AtomicBoolean broken = new AtomicBoolean();
-        try (Rig rig = Rig.open(
-                BackendKind.CPU,
-                builder -> builder,
-                real -> Interceptor.wrap(Backend.class, real, method -> {
-                    if (broken.get() && method.equals("upload")) {
-                        throw new IllegalStateException("an illegal memory access was encountered");
-                    }
-                }))) {
+        DyingDevice device = new DyingDevice();
+        try (Rig rig = Rig.open(BackendKind.CPU, builder -> builder, device)) {
             GpuHealthIndicator indicator = new GpuHealthIndicator(rig.gpu);
             Health before = indicator.health().block();
             assertThat(before.getStatus()).isEqualTo(Status.UP);
@@ -36,7 +27,7 @@ class GpuHealthIndicatorTest {
                     .containsEntry("backend", BackendKind.CPU)
                     .containsEntry("deviceBudget", 2L << 30);
 
-            broken.set(true);
+            device.die();
             Health after = indicator.health().block();
             assertThat(after.getStatus()).isEqualTo(Status.DOWN);
             assertThat(after.getDetails().get("error")).asString().contains("illegal memory access");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
@@ -20,6 +21,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.function.UnaryOperator;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -32,9 +34,7 @@ import reactor.core.publisher.Mono;
 
 /** A Spring Boot application on loopback, under BlockHound, whose responses a test chooses. */
 final class Service implements AutoCloseable {
-
-    final Rig rig =
-            Rig.open(BackendKind.CPU, builder -> builder.deviceMemory(4 << 20).hostMemory(8 << 20));
+    final Rig rig;
     final ConfigurableApplicationContext spring;
     final PipelineLimiter limiter;
     final HttpClient http =
@@ -65,6 +65,11 @@ final class Service implements AutoCloseable {
     }
 
     Service(String... properties) {
+        this(BackendKind.CPU, backend -> backend, properties);
+    }
+
+    Service(BackendKind kind, UnaryOperator<Backend> decorator, String... properties) {
+        rig = Rig.open(kind, builder -> builder.deviceMemory(4 << 20).hostMemory(8 << 20), decorator);
         // Netty's client would extract this native library on an event loop.
         io.netty.handler.codec.compression.Zstd.isAvailable();
         BlockingCalls.watch();
