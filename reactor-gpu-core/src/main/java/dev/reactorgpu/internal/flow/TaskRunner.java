@@ -52,7 +52,7 @@ final class TaskRunner<O extends Resource> {
             run.request(step, Attempt.FIRST);
         } else {
             activity.enter();
-            Threads.io().execute(() -> run.onHost((HostTask<O>) task));
+            Threads.io().execute(activity, () -> run.onHost((HostTask<O>) task));
         }
         return run;
     }

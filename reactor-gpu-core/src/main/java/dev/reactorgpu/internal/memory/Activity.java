@@ -3,10 +3,12 @@ package dev.reactorgpu.internal.memory;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts what one pipeline is doing, so that the semaphore can tell a source that should wait from one that is stuck. */
 public final class Activity {
     private final AtomicInteger busy = new AtomicInteger();
+    private final AtomicLong grantedBytes = new AtomicLong();
     private final Set<MemorySemaphore> watchers = new CopyOnWriteArraySet<>();
 
     public void enter() {
@@ -21,6 +23,15 @@ public final class Activity {
 
     boolean isBusy() {
         return busy.get() > 0;
+    }
+
+    /** All that its steps have reserved so far, which tells a small query from a batch job. */
+    long grantedBytes() {
+        return grantedBytes.get();
+    }
+
+    void granted(long bytes) {
+        grantedBytes.addAndGet(bytes);
     }
 
     void watch(MemorySemaphore semaphore) {

@@ -1,7 +1,10 @@
 package dev.reactorgpu.internal.memory;
 
 import dev.reactorgpu.error.SpillException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +16,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Grants steps a stream and device memory together, asynchronously.
  *
- * <p>Pipelines take turns, and within one the stage nearest the end goes first. A source may fill three quarters of the
- * budget, and simply waits while its pipeline is busy with anything else. Any other request holds its turn until it
- * fits, and has idle tables spilled once they fill half of the budget. When nothing runs, the request in turn is
- * granted whatever its size, so there is always progress or an allocation failure.
+ * <p>The pipeline with the fewest running steps goes first, and equal ones take turns. Within one, the stage nearest the
+ * end goes first. A source may fill three quarters of the budget, or seven eighths if its pipeline is small, and simply
+ * waits while its pipeline is busy with anything else. Any other request holds its turn until it fits, and has idle
+ * tables spilled once they fill half of the budget. When nothing runs, the request in turn is granted whatever its size,
+ * so there is always progress or an allocation failure.
  */
 public final class MemorySemaphore {
     private static final long RECLAIM_WAIT_MILLIS = 5_000;
+    /** A pipeline is small until its steps have together reserved this part of the budget. */
+    private static final int SMALL_PART = 32;
+
     private static final Comparator<Reservation> PRIORITY = Comparator.<Reservation, Boolean>comparing(
                     waiter -> waiter.request.source())
             .thenComparingInt(waiter -> waiter.request.depth())
@@ -32,6 +39,8 @@ public final class MemorySemaphore {
     private final Ledger ledger = new Ledger();
     /** In the order of their turns. */
     private final Map<Activity, TreeSet<Reservation>> waiting = new LinkedHashMap<>();
+
+    private final Map<Activity, Integer> runningOf = new HashMap<>();
 
     private int streams;
     private int running;
@@ -59,6 +68,11 @@ public final class MemorySemaphore {
 
     public synchronized int tables() {
         return ledger.tables();
+    }
+
+    /** How many steps wait for a stream or for memory. */
+    public synchronized int waiters() {
+        return waiting.values().stream().mapToInt(TreeSet::size).sum();
     }
 
     /** Says which operators made the most bytes of the tables that are open. */
@@ -112,11 +126,11 @@ public final class MemorySemaphore {
         if (running >= streams || exclusive || stalled > 0) {
             return null;
         }
-        for (TreeSet<Reservation> queue : waiting.values()) {
+        for (TreeSet<Reservation> queue : inTurn()) {
             Reservation waiter = queue.first();
             Request request = waiter.request;
             long need = request.bytes() + bytesToRestore(request);
-            long excess = used() + need - (request.source() ? limit - limit / 4 : limit);
+            long excess = used() + need - ceiling(request);
             if (request.source() && runningSources >= mostSources) {
                 continue;
             }
@@ -139,6 +153,26 @@ public final class MemorySemaphore {
         return null;
     }
 
+    private Collection<TreeSet<Reservation>> inTurn() {
+        if (waiting.size() < 2 || runningOf.isEmpty()) {
+            return waiting.values();
+        }
+        List<TreeSet<Reservation>> queues = new ArrayList<>(waiting.values());
+        queues.sort(Comparator.comparingInt(
+                queue -> runningOf.getOrDefault(queue.first().request.pipeline(), 0)));
+        return queues;
+    }
+
+    /** A batch job keeps the sources' share full. Without room above it, a small scan would have to drain and spill that job. */
+    private long ceiling(Request request) {
+        if (!request.source()) {
+            return limit;
+        }
+        boolean small =
+                request.bytes() <= limit / SMALL_PART - request.pipeline().grantedBytes();
+        return limit - limit / (small ? 8 : 4);
+    }
+
     private static long bytesToRestore(Request request) {
         return request.inputs().stream()
                 .filter(input -> !input.resident || input.leaving)
@@ -158,6 +192,8 @@ public final class MemorySemaphore {
         waiter.bytes = Math.min(need, limit);
         reserved += waiter.bytes;
         running++;
+        runningOf.merge(request.pipeline(), 1, Integer::sum);
+        request.pipeline().granted(waiter.bytes);
         runningSources += request.source() ? 1 : 0;
         exclusive = request.alone();
         request.pipeline().enter();
@@ -169,6 +205,7 @@ public final class MemorySemaphore {
             grant.request.inputs().forEach(input -> ledger.change(input, () -> input.pins--));
             reserved -= grant.bytes;
             running--;
+            runningOf.computeIfPresent(grant.request.pipeline(), (pipeline, steps) -> steps == 1 ? null : steps - 1);
             runningSources -= grant.request.source() ? 1 : 0;
             exclusive = false;
             finished++;

@@ -1,7 +1,6 @@
 package dev.reactorgpu.internal.util;
 
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -15,12 +14,10 @@ public final class Threads {
     private static final int IO_THREADS = Math.max(16, 3 * CORES);
     private static final Scheduler SIGNALS =
             Schedulers.newBoundedElastic(Integer.MAX_VALUE, Integer.MAX_VALUE, "reactor-gpu-signal", 30, true);
-    private static final ThreadPoolExecutor IO = new ThreadPoolExecutor(
-            IO_THREADS, IO_THREADS, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons("reactor-gpu-io"));
-
-    static {
-        IO.allowCoreThreadTimeOut(true);
-    }
+    private static final FairExecutor IO = new FairExecutor(
+            IO_THREADS,
+            new ThreadPoolExecutor(
+                    0, Integer.MAX_VALUE, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("reactor-gpu-io")));
 
     private Threads() {}
 
@@ -34,7 +31,7 @@ public final class Threads {
     }
 
     /** Where files are read and written, and where the host decodes and encodes them. */
-    public static Executor io() {
+    public static FairExecutor io() {
         return IO;
     }
 

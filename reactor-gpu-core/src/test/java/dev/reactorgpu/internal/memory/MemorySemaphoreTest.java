@@ -56,6 +56,30 @@ class MemorySemaphoreTest {
     }
 
     @Test
+    void aLargeRequestIsPassedOnlyWhileItsOwnPipelineRuns() {
+        MemorySemaphore semaphore = new MemorySemaphore(100, 4);
+        Activity batch = new Activity();
+        Reservation running = ask(semaphore, "running", batch, 0, 50);
+        ask(semaphore, "large", batch, 0, 500);
+        Reservation early = ask(semaphore, "early", new Activity(), 0, 1);
+        running.close();
+        ask(semaphore, "late", new Activity(), 0, 1);
+        assertThat(granted).containsExactly("running", "early");
+        early.close();
+        assertThat(granted).containsExactly("running", "early", "large");
+    }
+
+    @Test
+    void onlyASmallPipelinesSourceMayGoBeyondThreeQuarters() {
+        MemorySemaphore semaphore = new MemorySemaphore(100, 8);
+        ask(semaphore, "running", new Activity(), 0, 80);
+        Activity pipeline = new Activity();
+        ask(semaphore, "source 1", pipeline, 1, 2);
+        ask(semaphore, "source 2", pipeline, 1, 2);
+        assertThat(granted).containsExactly("running", "source 1");
+    }
+
+    @Test
     void aSourceLeavesAQuarterOfTheBudgetToOtherSteps() {
         MemorySemaphore semaphore = new MemorySemaphore(100, 4);
         Activity pipeline = new Activity();
