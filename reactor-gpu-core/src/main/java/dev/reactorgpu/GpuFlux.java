@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.CallSite;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -48,7 +49,13 @@ public final class GpuFlux {
                 scope -> Flux.from(body.apply(tables.doOnNext(table -> scope.track(table.handle()))))
                         .doOnDiscard(GpuTable.class, GpuTable::close)
                         .contextWrite(Position.terminal(scope)::putInto),
-                scope -> Mono.fromFuture(scope.end(), true));
+                scope -> end(scope, Outcome.SUCCESS),
+                (scope, error) -> end(scope, Outcome.failure(error)),
+                scope -> end(scope, Outcome.CANCELLED));
+    }
+
+    private static Mono<Void> end(Scope scope, Outcome outcome) {
+        return Mono.fromFuture(scope.end(outcome), true);
     }
 
     /**

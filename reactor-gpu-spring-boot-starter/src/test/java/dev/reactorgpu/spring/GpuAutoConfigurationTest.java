@@ -7,8 +7,8 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.error.SpillException;
+import dev.reactorgpu.micrometer.GpuMetrics;
 import dev.reactorgpu.spring.actuate.GpuActuatorAutoConfiguration;
-import dev.reactorgpu.spring.actuate.GpuMetrics;
 import dev.reactorgpu.spring.web.GpuCodecs;
 import dev.reactorgpu.spring.web.GpuWebAutoConfiguration;
 import dev.reactorgpu.testing.Rig;
@@ -93,11 +93,15 @@ class GpuAutoConfigurationTest {
     @Test
     void startsWithoutTheOptionalLibraries() {
         runner.withClassLoader(new FilteredClassLoader(
-                        "io.micrometer", "org.springframework.boot.health", "org.springframework.boot.http"))
+                        "io.micrometer",
+                        "org.springframework.boot.actuate",
+                        "org.springframework.boot.health",
+                        "org.springframework.boot.http"))
                 .run(context -> assertThat(context)
                         .hasSingleBean(GpuContext.class)
                         .doesNotHaveBean("gpuCodecs")
                         .doesNotHaveBean("gpuMetrics")
+                        .doesNotHaveBean("gpuObservations")
                         .doesNotHaveBean("gpuHealthIndicator"));
     }
 

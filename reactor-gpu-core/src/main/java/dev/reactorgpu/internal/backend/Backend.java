@@ -97,6 +97,11 @@ public interface Backend extends Resource {
     /** Groups by columns that are not nested. Keys are equal when their bits are, and nulls equal each other. */
     Groups group(Batch keys);
 
+    /** Names what this thread does, for a profiler, until it closes the result. It never fails. */
+    default Resource profilerRange(String name) {
+        return () -> {};
+    }
+
     /** Waits for this thread's stream. */
     void await();
 }

@@ -12,6 +12,8 @@ import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.GroupByAggregation;
 import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.NvtxColor;
+import ai.rapids.cudf.NvtxRange;
 import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.Rmm;
 import ai.rapids.cudf.Scalar;
@@ -23,6 +25,7 @@ import dev.reactorgpu.internal.backend.Memory;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -286,6 +289,12 @@ public final class CudfBackend implements Backend {
         try (ColumnView bits = column.bitCastTo(CudfTypes.integer(type.getSizeInBytes(), true))) {
             return bits.copyToColumnVector();
         }
+    }
+
+    /** JCudf makes no native call for it unless {@code ai.rapids.cudf.nvtx.enabled} is true. */
+    @Override
+    public Resource profilerRange(String name) {
+        return new NvtxRange(name, NvtxColor.GREEN)::close;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.memory.MemorySemaphore;
 import dev.reactorgpu.internal.memory.TableCell;
 import dev.reactorgpu.internal.memory.Tiers;
+import dev.reactorgpu.internal.observe.Monitor;
 import dev.reactorgpu.internal.spill.HostBudget;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.stream.StreamPool;
@@ -39,6 +40,7 @@ public final class Engine {
     private final HostBudget readBudget;
     private final HostBudget writeBudget;
     private final DeviceHealth health;
+    private final Monitor monitor = new Monitor();
     private final AtomicInteger holds = new AtomicInteger(1);
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean freed;
@@ -130,6 +132,10 @@ public final class Engine {
 
     public boolean isFreed() {
         return freed;
+    }
+
+    public Monitor monitor() {
+        return monitor;
     }
 
     public DeviceHealth health() {

@@ -1,7 +1,9 @@
 package dev.reactorgpu.internal.engine;
 
 import dev.reactorgpu.internal.memory.Activity;
+import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 /** The stages of one running pipeline and the handles that travel between them. Its end leaves none of them open. */
 public final class Scope {
     private final Activity activity;
+    private final Resource pipeline;
     private final Set<TableHandle> handles = new HashSet<>();
     private final Set<Stage> stages = new HashSet<>();
     private final CompletableFuture<Void> swept = new CompletableFuture<>();
@@ -23,13 +26,16 @@ public final class Scope {
         void abandon();
     }
 
+    /** The scope of a terminal. Its pipeline counts as running until it has been swept. */
     public Scope() {
-        this(new Activity());
+        activity = new Activity();
+        pipeline = activity.trace().hold();
     }
 
     /** A scope inside a pipeline, which can end before the pipeline does. */
     public Scope(Activity activity) {
         this.activity = activity;
+        pipeline = () -> {};
     }
 
     public Activity activity() {
@@ -83,6 +89,12 @@ public final class Scope {
         return swept;
     }
 
+    /** As {@link #end()}, for a terminal that knows how its pipeline ended. */
+    public CompletableFuture<Void> end(Outcome outcome) {
+        activity.trace().terminalEnded(outcome);
+        return end();
+    }
+
     private void sweepIfQuiet() {
         List<TableHandle> left;
         synchronized (this) {
@@ -94,7 +106,9 @@ public final class Scope {
         }
         Threads.signals().schedule(() -> {
             try {
-                Owned.closeAll(left);
+                try (pipeline) {
+                    Owned.closeAll(left);
+                }
                 swept.complete(null);
             } catch (RuntimeException e) {
                 swept.completeExceptionally(e);

@@ -2,8 +2,11 @@ package dev.reactorgpu.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.observe.PipelineTrace;
+import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
 import java.util.Queue;
@@ -34,6 +37,7 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
     private final Operator<I, O> operator;
     private final Stages.Options options;
     private final Position position;
+    private final TaskRunner<O> runner;
     private final Agenda<O> agenda;
     private final Queue<I> inbox = new ConcurrentLinkedQueue<>();
     private final AtomicInteger passes = new AtomicInteger();
@@ -44,6 +48,7 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
     private volatile boolean cancelled;
 
     // Only the drain loop uses these.
+    private Resource listed = () -> {};
     private long awaitedInputs;
     private boolean finished;
     private boolean terminated;
@@ -53,10 +58,9 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         this.operator = operator;
         this.options = options;
         position = Position.in(downstream.currentContext());
-        agenda = new Agenda<>(
-                new TaskRunner<>(options.name(), position.scope().activity(), position.depth()),
-                options.ordered(),
-                this::signal);
+        runner = new TaskRunner<>(
+                options.name(), position.scope().activity(), position.depth(), downstream.currentContext());
+        agenda = new Agenda<>(runner, options.ordered(), this::signal);
     }
 
     @Override
@@ -73,6 +77,7 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         // Holds the drain loop back, so that no signal overtakes onSubscribe.
         position.scope().activity().enter();
         passes.incrementAndGet();
+        listed = trace().stage(options.name());
         position.scope().join(this);
         try {
             downstream.onSubscribe(this);
@@ -132,6 +137,10 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         }
     }
 
+    private PipelineTrace trace() {
+        return position.scope().activity().trace();
+    }
+
     private boolean isStopping() {
         return cancelled || failure.get() != null;
     }
@@ -183,6 +192,10 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         }
         if (ended && !finished) {
             finished = true;
+            Engine source = operator.sourceEngine();
+            if (source != null) {
+                runner.meet(source);
+            }
             agenda.add(operator.finish());
         }
     }
@@ -233,6 +246,13 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
                 LOG.warn("{} failed to close.", options.name(), e);
             }
         }
+        if (position.depth() == 0) {
+            trace().lastStageEnded(
+                            cancelled || error instanceof CancellationException
+                                    ? Outcome.CANCELLED
+                                    : error == null ? Outcome.SUCCESS : Outcome.failure(error));
+        }
+        listed.close();
         position.scope().leave(this);
         if (cancelled) {
             return;

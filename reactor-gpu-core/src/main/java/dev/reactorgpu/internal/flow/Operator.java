@@ -1,7 +1,9 @@
 package dev.reactorgpu.internal.flow;
 
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.util.Resource;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns inputs into tasks, for one subscription. The driver calls one method at a time, on a thread that may block, and
@@ -14,6 +16,11 @@ public interface Operator<I extends Resource, O extends Resource> extends Resour
     /** Called when the input has completed. Earlier tasks may still be running. */
     default List<Task<O>> finish() {
         return List.of();
+    }
+
+    /** The context of a source. Other operators work in that of their tables. */
+    default @Nullable Engine sourceEngine() {
+        return null;
     }
 
     /** Called once, however the stage ends, when none of its tasks is left and before the terminal signal. */

@@ -1,6 +1,7 @@
 package dev.reactorgpu.internal.flow;
 
 import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.memory.Activity;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -12,7 +13,8 @@ import reactor.util.context.ContextView;
  */
 public record Position(Scope scope, boolean swept, int depth) {
     public static Position in(ContextView context) {
-        return context.<Position>getOrEmpty(Position.class).orElseGet(() -> new Position(new Scope(), false, 0));
+        return context.<Position>getOrEmpty(Position.class)
+                .orElseGet(() -> new Position(new Scope(new Activity()), false, 0));
     }
 
     public static Position terminal(Scope scope) {

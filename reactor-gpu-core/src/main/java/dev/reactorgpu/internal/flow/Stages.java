@@ -57,6 +57,11 @@ public final class Stages {
             }
 
             @Override
+            public Engine sourceEngine() {
+                return engine;
+            }
+
+            @Override
             public void close() {
                 hold.close();
             }

@@ -11,6 +11,7 @@ import dev.reactorgpu.internal.memory.MemorySemaphore;
 import dev.reactorgpu.internal.memory.Request;
 import dev.reactorgpu.internal.memory.Reservation;
 import dev.reactorgpu.internal.memory.TableCell;
+import dev.reactorgpu.internal.observe.StageTimer;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
@@ -18,6 +19,7 @@ import dev.reactorgpu.internal.util.Threads;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import reactor.util.context.ContextView;
 
 /** Runs the tasks of one stage on their threads, and recovers from allocation failures. */
 final class TaskRunner<O extends Resource> {
@@ -26,6 +28,8 @@ final class TaskRunner<O extends Resource> {
     private final String name;
     private final Activity activity;
     private final int depth;
+    private final ContextView subscriber;
+    private final StageTimer timer;
     /** Multiplies the stage's estimates. It doubles each time that one proves too low. */
     private final AtomicInteger correction = new AtomicInteger(1);
 
@@ -40,10 +44,17 @@ final class TaskRunner<O extends Resource> {
         ALONE
     }
 
-    TaskRunner(String name, Activity activity, int depth) {
+    TaskRunner(String name, Activity activity, int depth, ContextView subscriber) {
         this.name = name;
         this.activity = activity;
         this.depth = depth;
+        this.subscriber = subscriber;
+        timer = new StageTimer(activity.trace(), name);
+    }
+
+    /** Has the pipeline counted among those that run in the context. */
+    void meet(Engine engine) {
+        activity.trace().begin(engine.monitor(), name, subscriber);
     }
 
     Run start(Task<O> task, Listener<O> listener) {
@@ -62,6 +73,7 @@ final class TaskRunner<O extends Resource> {
         private final Task<O> task;
         private final Listener<O> listener;
         private volatile boolean cancelled;
+        private long queuedAt = System.nanoTime();
         private @Nullable Reservation waiting;
 
         private Run(Task<O> task, Listener<O> listener) {
@@ -81,7 +93,7 @@ final class TaskRunner<O extends Resource> {
             try {
                 Result<O> result = Result.nothing();
                 Throwable failure = null;
-                try {
+                try (Resource unusedTimer = timer.time(false, queuedAt)) {
                     result = cancelled ? result : work.run();
                 } catch (Throwable e) {
                     failure = e;
@@ -95,6 +107,7 @@ final class TaskRunner<O extends Resource> {
         private synchronized void request(DeviceTask<O> step, Attempt attempt) {
             try {
                 Engine engine = step.engine();
+                meet(engine);
                 engine.requireOpen();
                 List<TableCell> inputs = step.inputs().stream()
                         .map(input -> cellOf(input, engine))
@@ -122,7 +135,9 @@ final class TaskRunner<O extends Resource> {
             Result<O> result = Result.nothing();
             Throwable failure = null;
             boolean begun = false;
-            try (grant) {
+            try (grant;
+                    Resource unusedTimer = timer.time(true, queuedAt);
+                    Resource unusedRange = step.engine().backend().profilerRange(name)) {
                 grant.spillVictims();
                 if (!cancelled) {
                     step.engine().requireOpen();
@@ -150,6 +165,7 @@ final class TaskRunner<O extends Resource> {
                 return;
             }
             step.engine().counters().add(Counter.RETRIES, 1);
+            queuedAt = System.nanoTime();
             if (attempt == Attempt.FIRST) {
                 correction.updateAndGet(factor -> Math.min(2 * factor, MOST_CORRECTION));
                 request(step, Attempt.WITH_MORE);

@@ -1,7 +1,9 @@
 package dev.reactorgpu.internal.memory;
 
+import dev.reactorgpu.internal.observe.PipelineTrace;
 import dev.reactorgpu.internal.util.Sizes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -84,6 +86,16 @@ final class Ledger {
         }
         victims.forEach(cell -> change(cell, () -> cell.leaving = true));
         return victims;
+    }
+
+    Map<PipelineTrace, Holdings> byOwner() {
+        Map<PipelineTrace, Holdings> held = new HashMap<>();
+        for (TableCell cell : all) {
+            if (cell.owner != null) {
+                held.merge(cell.owner, Holdings.of(cell), Holdings::plus);
+            }
+        }
+        return held;
     }
 
     String largestHolders() {

@@ -1,6 +1,7 @@
 package dev.reactorgpu.internal.memory;
 
 import dev.reactorgpu.error.SpillException;
+import dev.reactorgpu.internal.observe.PipelineTrace;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -73,6 +74,16 @@ public final class MemorySemaphore {
     /** How many steps wait for a stream or for memory. */
     public synchronized int waiters() {
         return waiting.values().stream().mapToInt(TreeSet::size).sum();
+    }
+
+    /** Pipelines that have nothing are left out. */
+    public synchronized Map<PipelineTrace, Holdings> holdings() {
+        Map<PipelineTrace, Holdings> held = ledger.byOwner();
+        runningOf.forEach(
+                (pipeline, steps) -> held.merge(pipeline.trace(), new Holdings(0, 0, 0, steps, 0), Holdings::plus));
+        waiting.forEach((pipeline, queue) ->
+                held.merge(pipeline.trace(), new Holdings(0, 0, 0, 0, queue.size()), Holdings::plus));
+        return held;
     }
 
     /** Says which operators made the most bytes of the tables that are open. */
@@ -276,17 +287,20 @@ public final class MemorySemaphore {
     synchronized void added(TableCell cell, @Nullable Reservation step) {
         ledger.add(cell, step != null);
         if (step != null) {
-            spend(step, cell.bytes());
+            spend(step, cell);
         }
     }
 
     synchronized void restored(TableCell cell, Reservation step) {
         ledger.change(cell, () -> cell.resident = true);
-        spend(step, cell.bytes());
+        spend(step, cell);
     }
 
-    private void spend(Reservation step, long bytes) {
-        long covered = Math.min(step.bytes, bytes);
+    private void spend(Reservation step, TableCell cell) {
+        if (cell.owner == null) {
+            cell.owner = step.request.pipeline().trace();
+        }
+        long covered = Math.min(step.bytes, cell.bytes());
         step.bytes -= covered;
         reserved -= covered;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.observe.PipelineTrace;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.spill.Spilled;
 import dev.reactorgpu.internal.util.Counter;
@@ -42,6 +43,9 @@ public final class TableCell {
     boolean leaving;
     int pins;
     int waiters;
+
+    @Nullable
+    PipelineTrace owner;
 
     /** Hears what becomes of a table's bytes, on any thread. */
     public interface Watcher {

@@ -1,11 +1,17 @@
 package dev.reactorgpu.spring.actuate;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.micrometer.GpuMetrics;
+import dev.reactorgpu.micrometer.GpuObservations;
 import dev.reactorgpu.spring.GpuAutoConfiguration;
 import dev.reactorgpu.spring.PipelineLimiter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.observation.ObservationRegistry;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -15,7 +21,7 @@ import org.springframework.boot.health.contributor.ReactiveHealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Adds meters where Micrometer is present, and a health indicator where Spring Boot's health support is. */
+/** Adds meters, observations, a health indicator and an endpoint, each where its library is present. */
 @AutoConfiguration(after = GpuAutoConfiguration.class)
 @ConditionalOnSingleCandidate(GpuContext.class)
 public final class GpuActuatorAutoConfiguration {
@@ -40,6 +46,25 @@ public final class GpuActuatorAutoConfiguration {
                         .description("Pipelines that were refused")
                         .register(registry);
             };
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ObservationRegistry.class)
+    static class Observations {
+        @Bean
+        SmartInitializingSingleton gpuObservations(GpuContext gpu, ObjectProvider<ObservationRegistry> registry) {
+            return () -> registry.ifUnique(new GpuObservations(gpu)::bindTo);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static class Endpoints {
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        GpuEndpoint gpuEndpoint(GpuContext gpu) {
+            return new GpuEndpoint(gpu);
         }
     }
 

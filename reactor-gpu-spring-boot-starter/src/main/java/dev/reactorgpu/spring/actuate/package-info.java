@@ -1,4 +1,4 @@
-/** Meters and health. */
+/** Meters, observations, health and the endpoint. */
 @NullMarked
 package dev.reactorgpu.spring.actuate;
 

@@ -7,11 +7,22 @@ import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.io.internal.storage.LocalStorage;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.micrometer.GpuMetrics;
+import dev.reactorgpu.ops.Aggregate;
+import dev.reactorgpu.ops.Expr;
+import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,6 +58,49 @@ class GpuMetricsTest {
                     .block();
             rig.assertNothingIsHeld();
             assertThat(value("memory.used", "tier", "disk")).isZero();
+        }
+    }
+
+    @Test
+    void theOperatorsOfAQueryAreTaggedByTheirKind(@TempDir Path folder) {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            new GpuMetrics(rig.gpu).bindTo(registry);
+            ParquetSink.to(folder).write(Numbers.tables(rig, 3, 1000)).block();
+            rig.rows(Frame.scan(ParquetSource.of(folder))
+                    .filter(Expr.col("n").mod(7).eq(3))
+                    .aggregate(Aggregate.count())
+                    .toFlux(rig.gpu));
+            assertThat(registry.get("reactor.gpu.operator").timers())
+                    .extracting(timer -> timer.getId().getTag("operator"))
+                    .contains("numbers", "write", "read", "filter", "aggregate")
+                    .allMatch(tag -> tag.matches("[a-z]+"));
+        }
+    }
+
+    @Test
+    void aFileCountsAsOpenWhileItIsRead(@TempDir Path folder) throws Exception {
+        Path file = folder.resolve("file");
+        Files.writeString(file, "x");
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            new GpuMetrics(rig.gpu).bindTo(registry);
+            List<Double> during = new ArrayList<>();
+            // The storage looks at its ranges while it has the file open.
+            List<Storage.Range> ranges = new AbstractList<>() {
+                @Override
+                public Storage.Range get(int index) {
+                    during.add(value("files.open"));
+                    return new Storage.Range(0, ByteBuffer.allocate(1));
+                }
+
+                @Override
+                public int size() {
+                    return 1;
+                }
+            };
+            Storage storage = new LocalStorage();
+            storage.read(storage.find(file.toString()), ranges);
+            assertThat(during).containsOnly(1.0);
+            assertThat(value("files.open")).isZero();
         }
     }
 

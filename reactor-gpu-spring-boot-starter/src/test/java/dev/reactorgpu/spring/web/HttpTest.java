@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.MapOptions;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.ParquetSource;
@@ -24,10 +25,13 @@ import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.RandomTables;
 import dev.reactorgpu.testing.Rig;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.ObservationView;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.Socket;
+import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -35,6 +39,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -49,6 +56,9 @@ import org.springframework.core.codec.DecodingException;
 import org.springframework.http.MediaType;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class HttpTest {
     private static final String NDJSON = "application/x-ndjson";
@@ -313,6 +323,53 @@ class HttpTest {
         assertThat(service.get("/actuator/metrics/reactor.gpu.pipelines.active", "*/*")
                         .body())
                 .contains("\"value\":0.0");
+    }
+
+    @Test
+    void theEndpointListsARunningPipelineAndWhatItHolds() throws Exception {
+        Sinks.Empty<Void> release = Sinks.empty();
+        CountDownLatch held = new CountDownLatch(1);
+        service.serve(Numbers.tables(rig, 3, 1000)
+                .collectList()
+                .doOnNext(tables -> held.countDown())
+                .delayUntil(tables -> release.asMono())
+                .flatMapIterable(tables -> tables)
+                .transform(GpuFlux.map(
+                        () -> Numbers.IDENTITY, MapOptions.defaults().named("later"))));
+        CompletableFuture<HttpResponse<Void>> response = service.http.sendAsync(
+                HttpRequest.newBuilder(service.uri("/tables")).build(), HttpResponse.BodyHandlers.discarding());
+        held.await();
+        JsonNode listed = pipelines();
+        release.tryEmitEmpty().orThrow();
+        assertThat(listed).hasSize(1);
+        assertThat(listed.at("/0/source").asString()).isEqualTo("numbers");
+        assertThat(listed.at("/0/stages").toString()).isEqualTo("[\"later\"]");
+        assertThat(listed.at("/0/holds/tables").asInt()).isEqualTo(3);
+        assertThat(listed.at("/0/holds/deviceBytes").asLong()).isEqualTo(3 * 1000 * Long.BYTES);
+
+        assertThat(response.get().statusCode()).isEqualTo(200);
+        assertThat(pipelines()).isEmpty();
+    }
+
+    private static JsonNode pipelines() throws Exception {
+        return JsonMapper.shared()
+                .readTree(service.get("/actuator/gpu", "*/*").body())
+                .get("pipelines");
+    }
+
+    @Test
+    void aPipelinesObservationIsAChildOfItsRequests() throws Exception {
+        List<String> parents = new CopyOnWriteArrayList<>();
+        service.spring.getBean(ObservationRegistry.class).observationConfig().observationFilter(context -> {
+            if (context.getName().equals("reactor.gpu.pipeline")) {
+                ObservationView parent = context.getParentObservation();
+                parents.add(parent == null ? "none" : parent.getContextView().getName());
+            }
+            return context;
+        });
+        service.serve(Numbers.tables(rig, 2, 10));
+        body(NDJSON);
+        assertThat(parents).containsExactly("http.server.requests");
     }
 
     private void assertNoFiles() throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
@@ -82,7 +83,7 @@ final class Service implements AutoCloseable {
                         "spring.main.banner-mode=off",
                         "spring.web.error.include-message=always",
                         "management.endpoint.health.show-details=always",
-                        "management.endpoints.web.exposure.include=health,metrics")
+                        "management.endpoints.web.exposure.include=health,metrics,gpu")
                 .properties(properties)
                 .run();
         routes = spring.getBean(Routes.class);
@@ -145,6 +146,9 @@ final class Service implements AutoCloseable {
     void assertClean() {
         Rig.await("every place is free", () -> limiter.active() == 0);
         rig.assertNothingIsHeld();
+        Rig.await(
+                "no pipeline is listed",
+                () -> Internals.engine(rig.gpu).monitor().running().isEmpty());
         assertThat(BlockingCalls.take()).as("blocking calls").isEmpty();
     }
 

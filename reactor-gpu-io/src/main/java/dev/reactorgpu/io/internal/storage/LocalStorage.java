@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.observe.OpenFiles;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Threads;
@@ -158,13 +159,13 @@ public final class LocalStorage implements Storage {
     @Override
     public void read(StoredFile file, List<Range> ranges) {
         attempt("read", file.path(), path -> {
-            try (FileChannel channel = FileChannel.open(path)) {
+            OpenFiles.use(FileChannel.open(path), channel -> {
                 StoredFile now = find(file.path());
                 if (now == null || now.size() != file.size() || !now.version().equals(file.version())) {
                     throw new IOException("it has changed since it was listed");
                 }
                 fillAll(channel, ranges);
-            }
+            });
             return path;
         });
     }
@@ -206,10 +207,10 @@ public final class LocalStorage implements Storage {
     public void put(String path, byte[] bytes, String scratch) {
         attempt("write", path, target -> {
             Path temporary = LocalPaths.toPath(scratch);
-            try (FileChannel channel = create(temporary, StandardOpenOption.TRUNCATE_EXISTING)) {
+            OpenFiles.use(create(temporary, StandardOpenOption.TRUNCATE_EXISTING), channel -> {
                 writeFully(channel, List.of(ByteBuffer.wrap(bytes)));
                 channel.force(false);
-            }
+            });
             return Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
         });
         syncFolder(Locations.parent(path));
@@ -283,9 +284,9 @@ public final class LocalStorage implements Storage {
         @Override
         public void write(long offset, List<ByteBuffer> bytes) {
             attempt("write", pending.path(), unused -> {
-                try (FileChannel channel = open(LocalPaths.toPath(staged))) {
+                OpenFiles.use(open(LocalPaths.toPath(staged)), channel -> {
                     writeFully(channel.position(offset), bytes);
-                }
+                });
                 return unused;
             });
         }
@@ -293,9 +294,9 @@ public final class LocalStorage implements Storage {
         @Override
         public Pending finish() {
             return attempt("write", pending.path(), unused -> {
-                try (FileChannel channel = open(LocalPaths.toPath(staged))) {
+                OpenFiles.use(open(LocalPaths.toPath(staged)), channel -> {
                     channel.force(false);
-                }
+                });
                 return pending;
             });
         }
@@ -334,7 +335,7 @@ public final class LocalStorage implements Storage {
             if (!Files.isDirectory(path)) {
                 return path;
             }
-            try (FileChannel channel = FileChannel.open(path)) {
+            OpenFiles.use(FileChannel.open(path), channel -> {
                 try {
                     channel.force(true);
                 } catch (IOException e) {
@@ -343,7 +344,7 @@ public final class LocalStorage implements Storage {
                         throw e;
                     }
                 }
-            }
+            });
             return path;
         });
     }

@@ -1,7 +1,11 @@
-package dev.reactorgpu.spring.actuate;
+package dev.reactorgpu.micrometer;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.memory.MemorySemaphore;
+import dev.reactorgpu.internal.observe.OpenFiles;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,7 +15,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes a context's {@link GpuStats} as {@code reactor.gpu.*} meters. It uses nothing of Spring. */
+/** Publishes a context's memory, totals and times as {@code reactor.gpu.*} meters. */
 public final class GpuMetrics implements MeterBinder {
     private static final String BYTES = "bytes";
 
@@ -48,8 +52,26 @@ public final class GpuMetrics implements MeterBinder {
         this.gpu = gpu;
     }
 
+    /** The registry's timers are then updated on stream and I/O threads, for as long as the context lives. */
     @Override
     public void bindTo(MeterRegistry registry) {
+        Engine engine = Internals.engine(gpu);
+        engine.monitor().onTasks(registry, new TaskTimers(registry));
+        Gauge.builder("reactor.gpu.steps.waiting", engine.semaphore(), MemorySemaphore::waiters)
+                .description("Steps that wait for a stream or for memory")
+                .register(registry);
+        Gauge.builder(
+                        "reactor.gpu.pipelines.running",
+                        engine.monitor(),
+                        monitor -> monitor.running().size())
+                .description("Pipelines that have begun and not ended")
+                .register(registry);
+        Gauge.builder("reactor.gpu.files.open", OpenFiles::count)
+                .description("Local files that the process's sources and sinks have open")
+                .register(registry);
+        Gauge.builder("reactor.gpu.usable", gpu, context -> context.isUsable() ? 1 : 0)
+                .description("1 until the context is closed or its GPU is lost")
+                .register(registry);
         for (Figure figure : GAUGES) {
             Gauge.builder("reactor.gpu." + figure.name(), gpu, figure::read)
                     .tags(figure.tags())
