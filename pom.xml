@@ -20,6 +20,7 @@
 
   <modules>
     <module>reactor-gpu-core</module>
+    <module>reactor-gpu-test</module>
     <module>reactor-gpu-io</module>
     <module>reactor-gpu-ops</module>
     <module>reactor-gpu-cli</module>
@@ -34,7 +35,10 @@
     <parquet.version>1.18.2</parquet.version>
     <aws.version>2.59.7</aws.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <jmh.version>1.37</jmh.version>
+    <!-- BlockHound needs the two agent options. Such tests are too short to gain from the optimising compiler. -->
+    <blockhound.argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading -XX:TieredStopAtLevel=1</blockhound.argLine>
     <cudf.classifier>cuda13</cudf.classifier>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF -Xep:StringSplitter:OFF</errorprone.options>
   </properties>
@@ -88,6 +92,17 @@
         <groupId>dev.reactorgpu</groupId>
         <artifactId>reactor-gpu-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reactorgpu</groupId>
+        <artifactId>reactor-gpu-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reactorgpu</groupId>
+        <artifactId>reactor-gpu-test</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>io.micrometer</groupId>

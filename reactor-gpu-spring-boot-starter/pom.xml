@@ -13,7 +13,6 @@
   <description>A context, WebFlux codecs, meters and health for Spring Boot</description>
 
   <properties>
-    <spring-boot.version>4.2.0</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 
@@ -105,8 +104,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- BlockHound needs the two agent options. The tests are too short to gain from the optimising compiler. -->
-          <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${blockhound.argLine}</argLine>
           <!-- Spring Boot brings Logback. -->
           <classpathDependencyExcludes>org.slf4j:slf4j-simple</classpathDependencyExcludes>
         </configuration>

@@ -3,8 +3,10 @@ package dev.reactorgpu.spring.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Buffers;
+import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
@@ -23,7 +25,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
@@ -42,10 +43,11 @@ class LoadTest {
         HUNG_UP
     }
 
-    @Test
-    void everyClientGetsTheRightAnswerOrARefusalAndNothingIsLeft(@TempDir Path folder) throws Exception {
+    @OnBothBackends
+    void everyClientGetsTheRightAnswerOrARefusalAndNothingIsLeft(BackendKind kind, @TempDir Path folder)
+            throws Exception {
         ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
-        try (Service service = new Service()) {
+        try (Service service = new Service(kind, backend -> backend)) {
             Flux<GpuTable> scan = service.numbers(folder, 20, ROWS / 20).read(service.rig.gpu);
             service.serve(scan);
             // Each event loop opens its descriptors when it is first used.

@@ -11,6 +11,7 @@ import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.spring.PipelineLimiter;
+import dev.reactorgpu.testing.BlockingCalls;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;

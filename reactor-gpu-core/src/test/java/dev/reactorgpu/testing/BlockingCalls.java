@@ -1,4 +1,4 @@
-package dev.reactorgpu.spring.web;
+package dev.reactorgpu.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,12 +14,12 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Records what BlockHound sees. Throwing instead would only fail a request, which some tests expect. */
-final class BlockingCalls {
+public final class BlockingCalls {
     private static final Queue<Throwable> SEEN = new ConcurrentLinkedQueue<>();
 
     private BlockingCalls() {}
 
-    static void watch() {
+    public static void watch() {
         // BlockHound would take the idle wait of a thread that is older than itself for a blocking call.
         Schedulers.shutdownNow();
         BlockHound.install(
@@ -31,7 +31,7 @@ final class BlockingCalls {
     }
 
     /** Returns the stack of each call since the last time. */
-    static List<String> take() {
+    public static List<String> take() {
         return Stream.generate(SEEN::poll)
                 .takeWhile(Objects::nonNull)
                 .map(call -> call.getMessage() + " at " + Arrays.toString(call.getStackTrace()))
