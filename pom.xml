@@ -25,6 +25,7 @@
     <module>reactor-gpu-ops</module>
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
+    <module>examples</module>
     <module>jmh</module>
   </modules>
 

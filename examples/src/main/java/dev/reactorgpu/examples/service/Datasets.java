@@ -1,0 +1,105 @@
+package dev.reactorgpu.examples.service;
+
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * The folders directly below the root. Sources and sinks take globs and {@code s3://} addresses and follow links, so a
+ * name from a request reaches them only through this class.
+ */
+final class Datasets {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
+    private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+
+    private final Path root;
+
+    Datasets(String folder) throws IOException {
+        if (folder.isBlank()) {
+            throw new IllegalArgumentException("Set service.root to the folder that holds the datasets.");
+        }
+        Path given = Path.of(folder);
+        root = (Files.isDirectory(given) ? given : Files.createDirectories(given)).toRealPath();
+        if (WILDCARD.matcher(root.toString()).find()) {
+            throw new IllegalArgumentException("service.root must not contain *, ?, [ or {, but is " + root + ".");
+        }
+    }
+
+    boolean isEmpty() throws IOException {
+        try (Stream<Path> entries = Files.list(root)) {
+            return entries.findAny().isEmpty();
+        }
+    }
+
+    Mono<ParquetSource> source(String name) {
+        return folder(name)
+                .filter(Files::isDirectory)
+                .map(ParquetSource::of)
+                .switchIfEmpty(Mono.error(
+                        () -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no dataset " + name + ".")));
+    }
+
+    Mono<ParquetSink> sink(String name) {
+        return folder(name).map(ParquetSink::to);
+    }
+
+    /** Makes a 422 of a failure that says the request does not suit the data, and keeps the root's path out of it. */
+    Throwable explain(Throwable failure) {
+        boolean unsuitable = failure instanceof DatasetException
+                || failure instanceof IllegalArgumentException
+                || failure.getClass() == GpuException.class;
+        String reason = String.valueOf(failure.getMessage()).replace(root + "/", "");
+        return unsuitable ? new ResponseStatusException(HttpStatus.UNPROCESSABLE_CONTENT, reason, failure) : failure;
+    }
+
+    private Mono<Path> folder(String name) {
+        if (!NAME.matcher(name).matches()) {
+            return Mono.error(new ResponseStatusException(
+                    HttpStatus.BAD_REQUEST,
+                    "A dataset's name has up to 64 letters, digits, - and _, and begins with a letter or a digit."));
+        }
+        Path folder = root.resolve(name);
+        return Mono.fromCallable(() -> Files.walkFileTree(folder, new LinkGuard(name)))
+                .subscribeOn(Schedulers.boundedElastic());
+    }
+
+    /** Requests cannot make links, so looking before each use is enough against them. */
+    private static final class LinkGuard extends SimpleFileVisitor<Path> {
+        private final String name;
+
+        LinkGuard(String name) {
+            this.name = name;
+        }
+
+        @Override
+        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            if (!attributes.isRegularFile()) {
+                throw new ResponseStatusException(
+                        HttpStatus.FORBIDDEN, "Dataset " + name + " has a symbolic link or a special file.");
+            }
+            return FileVisitResult.CONTINUE;
+        }
+
+        /** The dataset may be new, and a writer may remove its staged files during the walk. */
+        @Override
+        public FileVisitResult visitFileFailed(Path file, IOException failure) throws IOException {
+            return failure instanceof NoSuchFileException
+                    ? FileVisitResult.CONTINUE
+                    : super.visitFileFailed(file, failure);
+        }
+    }
+}
