@@ -15,6 +15,7 @@ import dev.reactorgpu.spring.web.GpuCodecs;
 import dev.reactorgpu.testing.BlockingCalls;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -165,7 +166,7 @@ class DatasetServiceTest {
         int copies = 1000;
         repeatDocuments("large", copies);
         String job = job("centroids", "abandoned");
-        try (Socket socket = new Socket("127.0.0.1", port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream()
                     .write(
                             ("POST /datasets/large/clusters HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"

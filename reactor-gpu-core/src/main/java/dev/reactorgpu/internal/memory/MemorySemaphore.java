@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -137,7 +138,7 @@ public final class MemorySemaphore {
         if (running >= streams || exclusive || stalled > 0) {
             return null;
         }
-        for (TreeSet<Reservation> queue : inTurn()) {
+        for (SortedSet<Reservation> queue : inTurn()) {
             Reservation waiter = queue.first();
             Request request = waiter.request;
             long need = request.bytes() + bytesToRestore(request);
@@ -164,7 +165,7 @@ public final class MemorySemaphore {
         return null;
     }
 
-    private Collection<TreeSet<Reservation>> inTurn() {
+    private Collection<? extends SortedSet<Reservation>> inTurn() {
         if (waiting.size() < 2 || runningOf.isEmpty()) {
             return waiting.values();
         }

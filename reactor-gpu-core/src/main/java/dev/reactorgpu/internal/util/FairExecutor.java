@@ -19,10 +19,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class FairExecutor implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(FairExecutor.class);
+    private static final ThreadLocal<@Nullable Object> CURRENT_OWNER = new ThreadLocal<>();
 
     private final int limit;
     private final Executor threads;
-    private final ThreadLocal<@Nullable Object> currentOwner = new ThreadLocal<>();
     private final Map<Object, Lane> lanes = new HashMap<>();
     /** The lanes that have queued jobs, in the order of their turns. */
     private final Set<Lane> waiting = new LinkedHashSet<>();
@@ -50,7 +50,7 @@ public final class FairExecutor implements Executor {
     /** Queues a job for the owner of the job that calls this. Callers on other threads count as one owner. */
     @Override
     public void execute(Runnable job) {
-        Object owner = currentOwner.get();
+        Object owner = CURRENT_OWNER.get();
         execute(owner != null ? owner : this, job);
     }
 
@@ -70,13 +70,13 @@ public final class FairExecutor implements Executor {
     }
 
     private void run(Turn turn) {
-        currentOwner.set(turn.lane().owner);
+        CURRENT_OWNER.set(turn.lane().owner);
         try {
             turn.job().run();
         } catch (Throwable e) {
             LOG.error("A job on an I/O thread failed.", e);
         } finally {
-            currentOwner.remove();
+            CURRENT_OWNER.remove();
             // An interrupt that one job left behind would close the next one's file.
             var unused = Thread.interrupted();
         }
