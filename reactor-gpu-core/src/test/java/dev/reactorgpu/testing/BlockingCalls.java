@@ -22,8 +22,10 @@ public final class BlockingCalls {
     public static void watch() {
         // BlockHound would take the idle wait of a thread that is older than itself for a blocking call.
         Schedulers.shutdownNow();
-        BlockHound.install(
-                builder -> builder.blockingMethodCallback(method -> SEEN.add(new Exception(method.toString()))));
+        BlockHound.install(builder -> builder
+                // Cancelling a timer takes the same short lock as setting one, which Reactor allows.
+                .allowBlockingCallsInside("java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue", "remove")
+                .blockingMethodCallback(method -> SEEN.add(new Exception(method.toString()))));
         Mono.fromRunnable(() -> LockSupport.parkNanos(1))
                 .subscribeOn(Schedulers.parallel())
                 .block();

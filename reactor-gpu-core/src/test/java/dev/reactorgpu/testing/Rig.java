@@ -112,6 +112,7 @@ public final class Rig implements AutoCloseable {
         await(
                 "every table and stage has ended",
                 () -> engine.isIdle() && gpu.stats().deviceBytes() == 0);
+        await("no pipeline is listed", () -> engine.monitor().running().isEmpty());
         GpuStats stats = gpu.stats();
         assertThat(stats.openTables()).as("open tables").isZero();
         assertThat(stats.hostBytes()).as("host bytes").isZero();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
-import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
@@ -147,9 +146,6 @@ final class Service implements AutoCloseable {
     void assertClean() {
         Rig.await("every place is free", () -> limiter.active() == 0);
         rig.assertNothingIsHeld();
-        Rig.await(
-                "no pipeline is listed",
-                () -> Internals.engine(rig.gpu).monitor().running().isEmpty());
         assertThat(BlockingCalls.take()).as("blocking calls").isEmpty();
     }
 
