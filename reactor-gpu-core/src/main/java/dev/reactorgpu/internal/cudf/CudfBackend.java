@@ -5,12 +5,15 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.ContiguousTable;
 import ai.rapids.cudf.Cuda;
+import ai.rapids.cudf.CudaFatalException;
 import ai.rapids.cudf.CudfColumnSizeOverflowException;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.GroupByAggregation;
 import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.NvtxColor;
+import ai.rapids.cudf.NvtxRange;
 import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.Rmm;
 import ai.rapids.cudf.Scalar;
@@ -22,6 +25,7 @@ import dev.reactorgpu.internal.backend.Memory;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -87,6 +91,11 @@ public final class CudfBackend implements Backend {
                 || failure instanceof DeviceMemoryException
                 || (failure instanceof OutOfMemoryError && message.startsWith("Could not allocate native memory"))
                 || (failure instanceof CudfException && message.contains("cudaErrorMemoryAllocation"));
+    }
+
+    @Override
+    public boolean isFatal(Throwable failure) {
+        return failure instanceof CudaFatalException;
     }
 
     @Override
@@ -280,6 +289,12 @@ public final class CudfBackend implements Backend {
         try (ColumnView bits = column.bitCastTo(CudfTypes.integer(type.getSizeInBytes(), true))) {
             return bits.copyToColumnVector();
         }
+    }
+
+    /** JCudf makes no native call for it unless {@code ai.rapids.cudf.nvtx.enabled} is true. */
+    @Override
+    public Resource profilerRange(String name) {
+        return new NvtxRange(name, NvtxColor.GREEN)::close;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.memory.MemorySemaphore;
 import dev.reactorgpu.internal.memory.TableCell;
 import dev.reactorgpu.internal.memory.Tiers;
+import dev.reactorgpu.internal.observe.Monitor;
 import dev.reactorgpu.internal.spill.HostBudget;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.stream.StreamPool;
@@ -38,6 +39,8 @@ public final class Engine {
     private final int streams;
     private final HostBudget readBudget;
     private final HostBudget writeBudget;
+    private final DeviceHealth health;
+    private final Monitor monitor = new Monitor();
     private final AtomicInteger holds = new AtomicInteger(1);
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean freed;
@@ -46,6 +49,7 @@ public final class Engine {
     public Engine(Backend backend, Settings settings) {
         Counters counters = new Counters();
         hostAllocator = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
+        health = new DeviceHealth(backend);
         streams = settings.streams();
         streamPool = new StreamPool(streams);
         readBudget = new HostBudget(settings.transferBytes());
@@ -130,7 +134,21 @@ public final class Engine {
         return freed;
     }
 
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    public DeviceHealth health() {
+        return health;
+    }
+
+    public boolean isUsable() {
+        return !closed.get() && !health.isLost();
+    }
+
+    /** Throws unless the context {@link #isUsable}. */
     public void requireOpen() {
+        health.requireAlive();
         if (closed.get()) {
             throw closedFailure();
         }

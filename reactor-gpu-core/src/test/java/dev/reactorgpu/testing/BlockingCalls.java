@@ -1,4 +1,4 @@
-package dev.reactorgpu.spring.web;
+package dev.reactorgpu.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,16 +14,18 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Records what BlockHound sees. Throwing instead would only fail a request, which some tests expect. */
-final class BlockingCalls {
+public final class BlockingCalls {
     private static final Queue<Throwable> SEEN = new ConcurrentLinkedQueue<>();
 
     private BlockingCalls() {}
 
-    static void watch() {
+    public static void watch() {
         // BlockHound would take the idle wait of a thread that is older than itself for a blocking call.
         Schedulers.shutdownNow();
-        BlockHound.install(
-                builder -> builder.blockingMethodCallback(method -> SEEN.add(new Exception(method.toString()))));
+        BlockHound.install(builder -> builder
+                // Cancelling a timer takes the same short lock as setting one, which Reactor allows.
+                .allowBlockingCallsInside("java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue", "remove")
+                .blockingMethodCallback(method -> SEEN.add(new Exception(method.toString()))));
         Mono.fromRunnable(() -> LockSupport.parkNanos(1))
                 .subscribeOn(Schedulers.parallel())
                 .block();
@@ -31,7 +33,7 @@ final class BlockingCalls {
     }
 
     /** Returns the stack of each call since the last time. */
-    static List<String> take() {
+    public static List<String> take() {
         return Stream.generate(SEEN::poll)
                 .takeWhile(Objects::nonNull)
                 .map(call -> call.getMessage() + " at " + Arrays.toString(call.getStackTrace()))
