@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.io.internal.format.Decimals;
 import dev.reactorgpu.io.internal.format.Floats;
+import dev.reactorgpu.io.internal.format.NanCount;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import java.util.Arrays;
 import java.util.List;
@@ -97,7 +98,7 @@ final class MinMax {
             // The format wants -0.0 for a minimum of zero and 0.0 for a maximum.
             signZero(min, (byte) 0x80);
             signZero(max, (byte) 0);
-            statistics.setNan_count(0);
+            NanCount.setToZero(statistics);
         }
         statistics
                 .setMin_value(min)

@@ -9,6 +9,7 @@ import dev.reactorgpu.io.internal.decode.ValueSink;
 import dev.reactorgpu.io.internal.format.Floats;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.Malformed;
+import dev.reactorgpu.io.internal.format.NanCount;
 import dev.reactorgpu.io.internal.format.Node;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.List;
@@ -62,7 +63,7 @@ public record Bounds(
                 }
                 // Writers leave NaN out of the maximum, or let it spoil both limits.
                 boolean sound = !Double.isNaN(Floats.get(limits, 0)) && !Double.isNaN(Floats.get(limits, 1));
-                boolean noNan = statistics.isSetNan_count() && statistics.nan_count == 0;
+                boolean noNan = NanCount.isKnownToBeZero(statistics);
                 return new Bounds(mayBeNull, mayHaveValue, limits, sound ? 0 : -1, sound && noNan ? 1 : -1);
             } catch (Malformed | GpuException e) {
                 return UNKNOWN;
