@@ -8,6 +8,7 @@ import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
@@ -79,7 +80,9 @@ public final class WriteJob {
                         })
                         .thenMany(stages(tables))
                         .then(unlessEnded(finish)),
-                unused -> Mono.fromFuture(end(), true));
+                unused -> end(Outcome.SUCCESS),
+                (unused, error) -> end(Outcome.failure(error)),
+                unused -> end(Outcome.CANCELLED));
     }
 
     /** A cancel does not interrupt the work, because that would close its files halfway. */
@@ -186,9 +189,10 @@ public final class WriteJob {
         return requireNonNull(write).commit(List.of(staged()));
     }
 
-    private CompletableFuture<Void> end() {
+    private Mono<Void> end(Outcome outcome) {
         ended = true;
-        return scope.end().whenCompleteAsync((swept, failure) -> release(), Threads.signals()::schedule);
+        return Mono.fromFuture(
+                scope.end(outcome).whenCompleteAsync((swept, failure) -> release(), Threads.signals()::schedule), true);
     }
 
     private synchronized void release() {
