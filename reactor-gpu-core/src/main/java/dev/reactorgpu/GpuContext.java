@@ -1,6 +1,7 @@
 package dev.reactorgpu;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.reactorgpu.error.DeviceLostException;
 import dev.reactorgpu.error.GpuException;
@@ -183,8 +184,8 @@ public final class GpuContext implements AutoCloseable {
 
         GpuContext build(UnaryOperator<Backend> decorator) {
             if (!ByteBuffer.class.getModule().isOpen("java.nio", BufferAllocator.class.getModule())) {
-                throw new MissingJvmOptionException(
-                        "Arrow needs the JVM option --add-opens=java.base/java.nio=ALL-UNNAMED.");
+                throw new MissingJvmOptionException("Arrow needs the JVM option --add-opens=java.base/java.nio="
+                        + requireNonNullElse(BufferAllocator.class.getModule().getName(), "ALL-UNNAMED") + ".");
             }
             long quarter = Settings.physicalMemory() / 4;
             Settings settings = new Settings(deviceMemory, hostMemory.orElse(quarter), diskLimit, spillFolder, streams);

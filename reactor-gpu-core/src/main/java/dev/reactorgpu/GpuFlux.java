@@ -8,7 +8,6 @@ import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.CallSite;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -17,8 +16,8 @@ import reactor.core.publisher.Mono;
 public final class GpuFlux {
     private GpuFlux() {}
 
-    /** Same as {@link #map(Supplier, MapOptions)} with {@link MapOptions#defaults()}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> map(Supplier<? extends TableFunction> function) {
+    /** Same as {@link #map(TableFunction.Factory, MapOptions)} with {@link MapOptions#defaults()}. */
+    public static TableOperator map(TableFunction.Factory function) {
         return map(function, MapOptions.defaults());
     }
 
@@ -28,8 +27,7 @@ public final class GpuFlux {
      *
      * @param function makes an instance for each stream and subscription, on that stream's thread, when it is first needed
      */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> map(
-            Supplier<? extends TableFunction> function, MapOptions options) {
+    public static TableOperator map(TableFunction.Factory function, MapOptions options) {
         requireNonNull(function);
         String name = options.name != null ? options.name : "map at " + CallSite.callerOf(GpuFlux.class);
         Stages.Options stage = new Stages.Options(name, Stages.WINDOW, options.ordered);

@@ -45,7 +45,7 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
 
     @Override
     public long estimate(long inputBytes, int rows) {
-        return Operators.addCap(inputBytes, Math.max(0, options.scratch.applyAsLong(inputBytes, rows)));
+        return Operators.addCap(inputBytes, Math.max(0, options.scratch.bytesFor(inputBytes, rows)));
     }
 
     @Override

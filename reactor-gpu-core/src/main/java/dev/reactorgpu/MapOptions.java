@@ -2,19 +2,27 @@ package dev.reactorgpu;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.function.LongBinaryOperator;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link GpuFlux#map} should know about a function. Immutable. */
-public final class MapOptions {
+public final class MapOptions implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     private static final MapOptions DEFAULTS = new MapOptions(null, (bytes, rows) -> bytes, false, true);
 
     final @Nullable String name;
-    final LongBinaryOperator scratch;
+    final Scratch scratch;
     final boolean retryable;
     final boolean ordered;
 
-    private MapOptions(@Nullable String name, LongBinaryOperator scratch, boolean retryable, boolean ordered) {
+    /** Gives the device bytes of scratch for an input. It runs on any thread, and must not block. */
+    @FunctionalInterface
+    public interface Scratch extends Serializable {
+        long bytesFor(long inputBytes, long rows);
+    }
+
+    private MapOptions(@Nullable String name, Scratch scratch, boolean retryable, boolean ordered) {
         this.name = name;
         this.scratch = scratch;
         this.retryable = retryable;
@@ -35,8 +43,8 @@ public final class MapOptions {
      * Declares the device bytes that one call needs besides its input and an output of the same size, from the input's
      * bytes and rows. They are reserved before the call.
      */
-    public MapOptions scratch(LongBinaryOperator bytesForInputBytesAndRows) {
-        return new MapOptions(name, requireNonNull(bytesForInputBytesAndRows), retryable, ordered);
+    public MapOptions scratch(Scratch bytes) {
+        return new MapOptions(name, requireNonNull(bytes), retryable, ordered);
     }
 
     /** Says that after an allocation failure the function may be called again, on the same rows or on halves of them. */

@@ -3,7 +3,6 @@ package dev.reactorgpu.cli;
 import dev.reactorgpu.GpuContext;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,6 +22,6 @@ final class CopyCommand extends BaseCommand {
 
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        Job.run(command, gpu, job.source(), Function.identity(), job.sink().partitionBy(keys));
+        Job.run(command, gpu, job.source(), tables -> tables, job.sink().partitionBy(keys));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
@@ -16,7 +17,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import picocli.CommandLine;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -31,11 +31,7 @@ final class Job {
     private Job() {}
 
     static WriteResult run(
-            CommandLine command,
-            GpuContext gpu,
-            ParquetSource source,
-            Function<Flux<GpuTable>, Flux<GpuTable>> transform,
-            ParquetSink sink) {
+            CommandLine command, GpuContext gpu, ParquetSource source, TableOperator transform, ParquetSink sink) {
         long start = System.nanoTime();
         long readBefore = gpu.stats().bytesRead();
         Sinks.Empty<GpuTable> interrupt = Sinks.empty();

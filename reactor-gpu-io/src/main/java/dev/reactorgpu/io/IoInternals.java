@@ -3,15 +3,20 @@ package dev.reactorgpu.io;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.io.internal.filter.Condition;
+import dev.reactorgpu.io.internal.scan.Dataset;
+import dev.reactorgpu.io.internal.scan.ScanSpec;
+import dev.reactorgpu.io.internal.scan.Split;
 import dev.reactorgpu.io.internal.scan.Survey;
 import dev.reactorgpu.io.internal.scan.SurveyedScan;
+import dev.reactorgpu.io.internal.write.StagedFiles;
+import dev.reactorgpu.io.internal.write.WriteSpec;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** What a query planner needs of a source. It is not part of the API. */
+/** What the planner and a cluster need of sources and sinks. It is not part of the API. */
 public final class IoInternals {
     private IoInternals() {}
 
@@ -33,6 +38,31 @@ public final class IoInternals {
             List<ParquetFilter> pruning,
             @Nullable Supplier<List<ParquetFilter>> late) {
         return SurveyedScan.flux(engine, survey, columns, all(pruning), late == null ? null : () -> all(late.get()));
+    }
+
+    /** Lists the files. It blocks. */
+    public static Split list(ParquetSource source) {
+        return new Dataset(source.spec()).whole();
+    }
+
+    public static ParquetSource reading(ParquetSource source, Split share) {
+        return source.reading(share);
+    }
+
+    public static ScanSpec spec(ParquetSource source) {
+        return source.spec();
+    }
+
+    public static ParquetSource source(ScanSpec spec) {
+        return ParquetSource.of(spec);
+    }
+
+    public static WriteSpec spec(ParquetSink sink) {
+        return sink.spec();
+    }
+
+    public static WriteResult result(WriteSpec spec, List<StagedFiles.File> files) {
+        return new WriteResult(spec.keys(), files);
     }
 
     private static Condition all(List<ParquetFilter> filters) {

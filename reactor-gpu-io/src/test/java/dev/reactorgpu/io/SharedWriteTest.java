@@ -34,7 +34,7 @@ class SharedWriteTest {
 
     private static void raceTwoAttempts(ParquetSink sink, ParquetSource written) {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
-            DatasetWrite write = new DatasetWrite(ClusterInternals.spec(sink), () -> false);
+            DatasetWrite write = new DatasetWrite(IoInternals.spec(sink), () -> false);
             Mono<StagedFiles> task = attempt(write.ticket(), 0, Numbers.tables(rig, 5, 100));
             write.commit(List.of(Mono.zip(task, task).block().getT2()));
             write.closeShared();
@@ -60,7 +60,7 @@ class SharedWriteTest {
     @Test
     void anAttemptThatOutlivesItsWriteRemovesItsFilesAndALaterOneIsRefused() {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
-            DatasetWrite write = new DatasetWrite(ClusterInternals.spec(ParquetSink.to(folder)), () -> false);
+            DatasetWrite write = new DatasetWrite(IoInternals.spec(ParquetSink.to(folder)), () -> false);
             StagedFiles late = attempt(
                             write.ticket(), 0, Numbers.tables(rig, 5, 100).doFirst(write::closeShared))
                     .block();
@@ -80,7 +80,7 @@ class SharedWriteTest {
             duck.run(rows.formatted(40_000, 40_001, folder.resolve("b.parquet")));
             duck.run(rows.formatted(40_001, 50_000, folder.resolve("c.parquet")));
             ParquetSource source = ParquetSource.of(folder);
-            Split whole = ClusterInternals.list(source);
+            Split whole = IoInternals.list(source);
             for (int count : new int[] {1, 2, 5, 60}) {
                 List<Split> shares = whole.cut(count);
                 assertThat(shares)
@@ -88,7 +88,7 @@ class SharedWriteTest {
                         .allMatch(share -> Math.abs(share.bytes() - whole.bytes() / count) <= 1);
                 List<long[]> read = shares.stream()
                         .map(share -> Numbers.read(
-                                rig, ClusterInternals.reading(source, share).read(rig.gpu)))
+                                rig, IoInternals.reading(source, share).read(rig.gpu)))
                         .toList();
                 assertThat(read.stream().flatMapToLong(LongStream::of).toArray())
                         .isEqualTo(Numbers.upTo(50_000));

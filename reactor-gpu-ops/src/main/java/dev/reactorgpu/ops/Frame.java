@@ -2,8 +2,10 @@ package dev.reactorgpu.ops;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.Experimental;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.ParquetSource;
@@ -272,7 +274,7 @@ public final class Frame {
      *
      * @param output what it emits; a table with other columns is an error
      */
-    public Frame transform(Function<Flux<GpuTable>, Flux<GpuTable>> operator, Schema output) {
+    public Frame transform(TableOperator operator, Schema output) {
         requireSome(output.getFields().size(), "column in the output");
         return then(new Node.Apply(requireNonNull(operator), Types.normalize(output)));
     }
@@ -288,6 +290,7 @@ public final class Frame {
     }
 
     /** The logical plan and the physical one, as text. It reads what {@link #schema} does. */
+    @Experimental
     public Mono<String> explain() {
         return Execution.inspect(draft, Explanation::of);
     }
@@ -298,9 +301,10 @@ public final class Frame {
     }
 
     /** The same, with a profile of each run when it has ended in any way. It comes before the terminal signal. */
+    @Experimental
     public Flux<GpuTable> toFlux(GpuContext gpu, Consumer<Profile> profiles) {
         requireNonNull(profiles);
-        return Execution.run(draft, requireNonNull(gpu), operators -> profiles.accept(Profile.of(operators)));
+        return Execution.run(draft, requireNonNull(gpu), operators -> profiles.accept(new Profile(operators)));
     }
 
     Flux<GpuTable> toFluxWhereTheTablesAre() {

@@ -3,8 +3,8 @@ package dev.reactorgpu.ops;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.TableOperator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 
@@ -16,78 +16,78 @@ public final class Relational {
     private Relational() {}
 
     /** Several steps as one operator, which lets the planner see them together. They cannot scan files. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> plan(UnaryOperator<Frame> steps) {
+    public static TableOperator plan(UnaryOperator<Frame> steps) {
         requireNonNull(steps);
         return tables -> steps.apply(Frame.from(tables)).toFluxWhereTheTablesAre();
     }
 
     /** See {@link Frame#filter}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> filter(Expr condition) {
+    public static TableOperator filter(Expr condition) {
         return plan(frame -> frame.filter(condition));
     }
 
     /** See {@link Frame#select(Expr...)}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> project(Expr... columns) {
+    public static TableOperator project(Expr... columns) {
         return plan(frame -> frame.select(columns));
     }
 
     /** See {@link Frame#explode}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> explode(String column) {
+    public static TableOperator explode(String column) {
         return plan(frame -> frame.explode(column));
     }
 
     /** See {@link Frame#limit}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> limit(long rows) {
+    public static TableOperator limit(long rows) {
         return plan(frame -> frame.limit(rows));
     }
 
     /** See {@link Frame#union}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> union(Flux<GpuTable> other) {
+    public static TableOperator union(Flux<GpuTable> other) {
         return plan(frame -> frame.union(Frame.from(other)));
     }
 
     /** See {@link Frame#distinct}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> distinct() {
+    public static TableOperator distinct() {
         return plan(Frame::distinct);
     }
 
     /** See {@link Frame#repartition}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> repartition(int count, String... keys) {
+    public static TableOperator repartition(int count, String... keys) {
         return plan(frame -> frame.repartition(count, keys));
     }
 
     /** See {@link Frame#rebatch}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> rebatch(int rows) {
+    public static TableOperator rebatch(int rows) {
         return plan(frame -> frame.rebatch(rows));
     }
 
     /** See {@link Frame#groupBy(String...)}. Without keys it is {@link Frame#aggregate}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> aggregate(List<String> keys, Aggregate... aggregates) {
+    public static TableOperator aggregate(List<String> keys, Aggregate... aggregates) {
         return plan(frame -> frame.groupBy(keys.toArray(String[]::new)).aggregate(aggregates));
     }
 
     /** See {@link Frame#join}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> join(Flux<GpuTable> right, JoinType type, JoinOn on) {
+    public static TableOperator join(Flux<GpuTable> right, JoinType type, JoinOn on) {
         return plan(frame -> frame.join(Frame.from(right), type, on));
     }
 
     /** See {@link Frame#crossJoin}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> crossJoin(Flux<GpuTable> right) {
+    public static TableOperator crossJoin(Flux<GpuTable> right) {
         return plan(frame -> frame.crossJoin(Frame.from(right)));
     }
 
     /** See {@link Frame#sort}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> sort(SortKey... keys) {
+    public static TableOperator sort(SortKey... keys) {
         return plan(frame -> frame.sort(keys));
     }
 
     /** See {@link Frame#top}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> top(long count, SortKey... keys) {
+    public static TableOperator top(long count, SortKey... keys) {
         return plan(frame -> frame.top(count, keys));
     }
 
     /** See {@link Frame#window}. */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> window(Window window, WindowFunction... functions) {
+    public static TableOperator window(Window window, WindowFunction... functions) {
         return plan(frame -> frame.window(window, functions));
     }
 }

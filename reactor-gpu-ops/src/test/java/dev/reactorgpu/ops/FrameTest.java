@@ -150,7 +150,7 @@ class FrameTest {
         try (Fixture f = Fixture.open(kind)) {
             f.rows(f.numbers(1000, 100).filter(N.lt(250)).sort(N.desc()));
             assertThat(f.profile().operators())
-                    .extracting(entry -> entry.depth() + " " + entry.description() + " " + entry.rows())
+                    .extracting(entry -> entry.depth() + " " + entry.description() + " " + entry.rowCount())
                     .containsExactly("0 Sort by [n desc] 250", "1 Filter (n < 250) 250", "2 Input [n] 1000");
             Profile.Entry sort = f.profile().operators().get(0);
             assertThat(sort.peakBytes()).isBetween(2000L, 2100L);

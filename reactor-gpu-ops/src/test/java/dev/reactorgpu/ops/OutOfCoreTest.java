@@ -103,7 +103,7 @@ class OutOfCoreTest {
                     .containsExactly(row(rows / 2, sumBelow(rows / 2), 2 * (rows - 2)));
             assertThat(f.profile().operators())
                     .filteredOn(entry -> entry.description().startsWith("Input"))
-                    .extracting(Profile.Entry::rows)
+                    .extracting(Profile.Entry::rowCount)
                     .containsExactly(rows);
             assertSpilledWithinBudget(f);
         }

@@ -73,7 +73,7 @@ class PlannerTest {
     private static long joinedRows(Fixture f) {
         return f.profile().operators().stream()
                 .filter(entry -> entry.description().startsWith("Join"))
-                .mapToLong(Profile.Entry::rows)
+                .mapToLong(Profile.Entry::rowCount)
                 .sum();
     }
 
@@ -177,7 +177,7 @@ class PlannerTest {
             assertThat(f.profile().operators())
                     .filteredOn(entry -> entry.description().startsWith("Aggregate"))
                     .singleElement()
-                    .satisfies(entry -> assertThat(entry.rows()).isOne())
+                    .satisfies(entry -> assertThat(entry.rowCount()).isOne())
                     .satisfies(entry -> assertThat(entry.description()).containsOnlyOnce("sum("));
         }
     }

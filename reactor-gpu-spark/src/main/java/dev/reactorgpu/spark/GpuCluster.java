@@ -2,6 +2,7 @@ package dev.reactorgpu.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.Experimental;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
@@ -10,7 +11,7 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Operator;
 import dev.reactorgpu.internal.flow.Stages;
-import dev.reactorgpu.io.ClusterInternals;
+import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
@@ -41,6 +42,7 @@ import reactor.core.publisher.Mono;
  * <p>It is immutable and thread-safe. Nothing runs before a subscription, a cancel kills the running tasks, and signals
  * arrive on a thread that may block.
  */
+@Experimental
 public final class GpuCluster {
     private static final int TABLES_AHEAD = 2;
 
@@ -103,7 +105,7 @@ public final class GpuCluster {
 
     private Mono<WriteResult> write(Frame frame, Optional<TableOperator> operator, ParquetSink sink) {
         Draft draft = OpsInternals.draft(frame);
-        WriteSpec spec = ClusterInternals.spec(sink);
+        WriteSpec spec = IoInternals.spec(sink);
         return this.<WriteResult>run(run -> run.write(draft, operator.orElse(null), spec, shuffles))
                 .single();
     }

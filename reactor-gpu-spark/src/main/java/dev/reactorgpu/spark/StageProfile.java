@@ -1,11 +1,13 @@
 package dev.reactorgpu.spark;
 
+import dev.reactorgpu.Experimental;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.spark.internal.driver.Measured;
 import java.time.Duration;
 import java.util.Locale;
 
 /** What one stage of a run did. */
+@Experimental
 public final class StageProfile {
     private final Measured measured;
 

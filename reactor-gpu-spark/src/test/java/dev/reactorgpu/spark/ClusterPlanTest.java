@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
-import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.Aggregate;
@@ -164,7 +163,7 @@ class ClusterPlanTest {
         try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=1m")) {
             Model model = new Model();
             Frame frame = Frame.scan(Keyed.write(local.rig, folder, 10_000, 7))
-                    .transform((TableOperator) tables -> tables.doFirst(model::use), Keyed.SCHEMA);
+                    .transform(tables -> tables.doFirst(model::use), Keyed.SCHEMA);
             assertThat(local.rows(frame)).hasSize(10_000);
             assertThat(Model.USED).hasSize(3).containsOnly(Model.USED.get(0)).doesNotContain(model);
         }

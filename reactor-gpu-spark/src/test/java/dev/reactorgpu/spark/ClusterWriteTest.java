@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.DatasetException;
@@ -19,6 +20,7 @@ import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.WrittenFile;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.nio.file.Files;
@@ -196,7 +198,10 @@ class ClusterWriteTest {
         try (LocalSpark local = new LocalSpark(BackendKind.CPU)) {
             ParquetSource input = Keyed.write(local.rig, folder.resolve("in"), 10, 3);
             Thread captured = Thread.currentThread();
-            TableOperator operator = tables -> tables.doFirst(captured::getName);
+            TableOperator operator = GpuFlux.map(() -> {
+                captured.interrupt();
+                return Numbers.IDENTITY;
+            });
             ParquetSink sink = ParquetSink.to(folder.resolve("out"));
             for (Mono<WriteResult> write : List.of(
                     local.cluster.write(input, operator, sink),

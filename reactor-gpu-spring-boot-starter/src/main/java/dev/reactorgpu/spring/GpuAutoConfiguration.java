@@ -1,6 +1,7 @@
 package dev.reactorgpu.spring;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.spring.internal.GpuProperties;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;

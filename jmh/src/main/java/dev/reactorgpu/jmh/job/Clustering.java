@@ -26,8 +26,7 @@ public final class Clustering {
     }
 
     public TableOperator operator() {
-        Centroids captured = centroids;
-        return tables -> tables.transform(Vectors.nearestCentroid(VectorWorkload.VECTOR, captured));
+        return Vectors.nearestCentroid(VectorWorkload.VECTOR, centroids);
     }
 
     public ParquetSink sink(Path output) {

@@ -1,5 +1,7 @@
 package dev.reactorgpu.jmh.job;
 
+import dev.reactorgpu.TableOperator;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -35,7 +37,7 @@ record Contenders(
         Runnable check = () -> workload.check(input, output);
         return switch (name) {
             case FILE_COPY -> Contender.of(name, true, this::copyFiles, this::compareFiles);
-            case OURS -> Contender.of(name, true, () -> write(Function.identity(), Workload.KEY), check);
+            case OURS -> Contender.of(name, true, () -> write(tables -> tables, Workload.KEY), check);
             case CLUSTER -> cluster();
             case "reactor-gpu-cold" -> Contender.of(name, true, this::runCommand, check);
             case "jcudf-tuned", "jcudf-defaults" ->
@@ -80,7 +82,7 @@ record Contenders(
         });
     }
 
-    private void write(Function<Flux<GpuTable>, Flux<GpuTable>> transform, String key) {
+    private void write(TableOperator transform, String key) {
         ParquetSink sink = ParquetSink.to(output)
                 .partitionBy(key)
                 .compression(workload.compresses() ? Compression.SNAPPY : Compression.AUTO);

@@ -253,7 +253,7 @@ public class TpchCommand implements Callable<Integer> {
         }
         Report report = new Report(out());
         for (int number : numbers) {
-            AtomicReference<Profile> profile = new AtomicReference<>(new Profile(List.of()));
+            AtomicReference<Profile> profile = new AtomicReference<>();
             report.add(
                     failed.containsKey(number)
                             ? failed.get(number)
@@ -264,7 +264,7 @@ public class TpchCommand implements Callable<Integer> {
                                     repeats.runs,
                                     gpu,
                                     profile::set));
-            if (profiled) {
+            if (profiled && profile.get() != null) {
                 out().println(profile.get());
             }
         }

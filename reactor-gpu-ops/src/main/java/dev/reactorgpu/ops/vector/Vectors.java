@@ -1,10 +1,10 @@
 package dev.reactorgpu.ops.vector;
 
 import dev.reactorgpu.GpuFlux;
-import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.MapOptions;
 import dev.reactorgpu.TableFunction;
+import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.cudf.CudaKernel;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.backend.Backend;
@@ -17,7 +17,6 @@ import dev.reactorgpu.ops.internal.vector.cudf.CudfNearestCentroid;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -50,9 +49,17 @@ public final class Vectors {
      *
      * <p>The operator owns its inputs and keeps their order. The subscriber owns the results.
      */
-    public static Function<Flux<GpuTable>, Flux<GpuTable>> nearestCentroid(String column, Centroids centroids) {
+    public static TableOperator nearestCentroid(String column, Centroids centroids) {
         CentroidMatrix matrix = centroids.matrix;
-        TableFunction function = (input, step) -> {
+        MapOptions options = MapOptions.defaults()
+                .named("nearestCentroid(" + column + ")")
+                .scratch((bytes, rows) -> 24 * rows + 8L * matrix.values().length)
+                .retryable();
+        return GpuFlux.map(() -> function(column, matrix), options);
+    }
+
+    private static TableFunction function(String column, CentroidMatrix matrix) {
+        return (input, step) -> {
             Schema schema = outputSchema(input.schema(), column);
             StepContext context = Internals.context(step);
             Backend backend = context.backend();
@@ -76,11 +83,6 @@ public final class Vectors {
             return Internals.publish(
                     context.emit(backend.select(context.temporary(backend.beside(batch, results)), order), schema));
         };
-        MapOptions options = MapOptions.defaults()
-                .named("nearestCentroid(" + column + ")")
-                .scratch((bytes, rows) -> 24 * rows + 8L * matrix.values().length)
-                .retryable();
-        return GpuFlux.map(() -> function, options);
     }
 
     private static boolean usesKernels(Backend backend) {

@@ -1,8 +1,8 @@
 package dev.reactorgpu.spring.web;
 
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.spring.GpuProperties;
 import dev.reactorgpu.spring.PipelineLimiter;
+import dev.reactorgpu.spring.internal.GpuProperties;
 import org.springframework.boot.http.codec.CodecCustomizer;
 import org.springframework.http.MediaType;
 import org.springframework.http.codec.CodecConfigurer;

@@ -2,8 +2,8 @@ package dev.reactorgpu.spring.web;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.spring.GpuAutoConfiguration;
-import dev.reactorgpu.spring.GpuProperties;
 import dev.reactorgpu.spring.PipelineLimiter;
+import dev.reactorgpu.spring.internal.GpuProperties;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;

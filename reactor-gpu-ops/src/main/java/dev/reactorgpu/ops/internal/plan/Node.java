@@ -1,6 +1,6 @@
 package dev.reactorgpu.ops.internal.plan;
 
-import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.internal.expr.Named;
@@ -12,12 +12,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
-import reactor.core.publisher.Flux;
 
 /** What one operator of a plan does. */
 public sealed interface Node extends Serializable {
@@ -98,7 +96,7 @@ public sealed interface Node extends Serializable {
     }
 
     /** A user's operator. */
-    record Apply(Function<Flux<GpuTable>, Flux<GpuTable>> operator, Schema columns) implements Node {
+    record Apply(TableOperator operator, Schema columns) implements Node {
         @Override
         public Schema schema(List<Schema> inputs) {
             return columns;

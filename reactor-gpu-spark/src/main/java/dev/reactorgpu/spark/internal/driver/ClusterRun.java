@@ -9,7 +9,7 @@ import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
-import dev.reactorgpu.io.ClusterInternals;
+import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.internal.write.DatasetWrite;
 import dev.reactorgpu.io.internal.write.StagedFiles;
@@ -141,7 +141,7 @@ public final class ClusterRun {
                     DatasetWrite write = new DatasetWrite(spec, jobs::isCancelled);
                     Resource closing = write::closeShared;
                     try (closing) {
-                        return ClusterInternals.result(
+                        return IoInternals.result(
                                 spec,
                                 write.commit(stage(
                                         query,
@@ -209,7 +209,7 @@ public final class ClusterRun {
                 : inner;
     }
 
-    private TableOperator shipped(Function<Flux<GpuTable>, Flux<GpuTable>> operator) {
+    private TableOperator shipped(TableOperator operator) {
         return new BroadcastOperator(jobs.broadcast(Parcels.pack(operator)));
     }
 }

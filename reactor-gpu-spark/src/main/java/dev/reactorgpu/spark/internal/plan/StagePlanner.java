@@ -1,6 +1,6 @@
 package dev.reactorgpu.spark.internal.plan;
 
-import dev.reactorgpu.io.ClusterInternals;
+import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.internal.scan.Split;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.Estimates;
@@ -141,9 +141,9 @@ public final class StagePlanner {
     }
 
     private Fragment scan(Node.Scan scan) {
-        Split files = ClusterInternals.list(Scans.narrowed(scan));
+        Split files = IoInternals.list(Scans.narrowed(scan));
         return Fragment.of(files.cut(scans.tasksFor(files.bytes())).stream()
-                .map(share -> scan.withSource(ClusterInternals.reading(scan.source(), share)))
+                .map(share -> scan.withSource(IoInternals.reading(scan.source(), share)))
                 .map(part -> TaskPlan.of(Plan.of(part)))
                 .toList());
     }

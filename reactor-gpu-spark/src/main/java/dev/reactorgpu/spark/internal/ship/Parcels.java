@@ -1,5 +1,6 @@
 package dev.reactorgpu.spark.internal.ship;
 
+import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.error.GpuException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -65,7 +66,10 @@ public final class Parcels {
 
         @Override
         protected Object replaceObject(Object value) {
-            if (outermost == null && value instanceof SerializedLambda lambda) {
+            // The operator that GpuFlux makes is only a wrapper around the user's function.
+            if (outermost == null
+                    && value instanceof SerializedLambda lambda
+                    && !lambda.getImplClass().replace('/', '.').equals(GpuFlux.class.getName())) {
                 outermost = lambda;
             }
             return StandIns.of(value);

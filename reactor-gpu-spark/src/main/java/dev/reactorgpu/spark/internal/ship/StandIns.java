@@ -1,6 +1,6 @@
 package dev.reactorgpu.spark.internal.ship;
 
-import dev.reactorgpu.io.ClusterInternals;
+import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.internal.scan.ScanSpec;
 import java.io.InvalidObjectException;
@@ -28,7 +28,7 @@ final class StandIns {
         } else if (value instanceof ArrowType type) {
             return new OfType(Field.nullable("", type));
         } else if (value instanceof ParquetSource source) {
-            return new OfSource(ClusterInternals.spec(source));
+            return new OfSource(IoInternals.spec(source));
         } else if (value instanceof Record record && !(value instanceof Serializable) && isInternal(value.getClass())) {
             return OfRecord.of(record);
         }
@@ -54,7 +54,7 @@ final class StandIns {
 
     private record OfSource(ScanSpec spec) implements Serializable {
         private Object readResolve() {
-            return ClusterInternals.source(spec);
+            return IoInternals.source(spec);
         }
     }
 

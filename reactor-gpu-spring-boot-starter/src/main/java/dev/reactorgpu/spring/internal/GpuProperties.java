@@ -1,4 +1,4 @@
-package dev.reactorgpu.spring;
+package dev.reactorgpu.spring.internal;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
@@ -68,7 +68,7 @@ public record GpuProperties(
         }
     }
 
-    GpuContext.Builder builder() {
+    public GpuContext.Builder builder() {
         GpuContext.Builder builder = GpuContext.builder().backend(backend);
         Optional.ofNullable(deviceMemory).map(DataSize::toBytes).ifPresent(builder::deviceMemory);
         Optional.ofNullable(hostMemory).map(DataSize::toBytes).ifPresent(builder::hostMemory);
