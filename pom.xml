@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>reactor-gpu-bom</module>
     <module>reactor-gpu-core</module>
     <module>reactor-gpu-test</module>
     <module>reactor-gpu-io</module>
@@ -27,13 +28,16 @@
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
     <module>examples</module>
+    <module>examples-spark</module>
     <module>jmh</module>
     <module>jmh-spark</module>
+    <module>checks</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <module.name>dev.reactorgpu.unpublished</module.name>
     <arrow.version>19.0.0</arrow.version>
     <parquet.version>1.18.2</parquet.version>
     <aws.version>2.59.7</aws.version>
@@ -198,6 +202,50 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <execution>
+              <id>default-jar</id>
+              <configuration>
+                <archive>
+                  <manifestEntries>
+                    <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                  </manifestEntries>
+                </archive>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.7.0</version>
+          <!-- A module that names this plugin must not bring its users any of these. -->
+          <executions>
+            <execution>
+              <goals>
+                <goal>enforce</goal>
+              </goals>
+              <configuration>
+                <rules>
+                  <bannedDependencies>
+                    <excludes>
+                      <exclude>org.springframework*</exclude>
+                      <exclude>org.apache.spark</exclude>
+                      <exclude>org.apache.hadoop</exclude>
+                      <exclude>org.duckdb</exclude>
+                    </excludes>
+                    <includes>
+                      <include>*:*:*:*:test</include>
+                      <include>*:*:*:*:provided</include>
+                    </includes>
+                  </bannedDependencies>
+                </rules>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

@@ -12,6 +12,10 @@
   <artifactId>reactor-gpu-cli</artifactId>
   <description>The reactor-gpu command</description>
 
+  <properties>
+    <module.name>dev.reactorgpu.cli</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.reactorgpu</groupId>
@@ -53,6 +57,9 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
@@ -70,4 +77,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- An archive that needs only Java. It holds cuDF, so the usual build leaves it out. -->
+    <profile>
+      <id>dist</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/dist/assembly.xml</descriptor>
+                  </descriptors>
+                  <finalName>reactor-gpu-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

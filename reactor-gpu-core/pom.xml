@@ -12,6 +12,10 @@
   <artifactId>reactor-gpu-core</artifactId>
   <description>Contexts, tables, streams, memory and user functions</description>
 
+  <properties>
+    <module.name>dev.reactorgpu.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.projectreactor</groupId>
@@ -67,6 +71,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

@@ -12,6 +12,10 @@
   <artifactId>reactor-gpu-io</artifactId>
   <description>The Parquet source, the partitioned sink and storage</description>
 
+  <properties>
+    <module.name>dev.reactorgpu.io</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.reactorgpu</groupId>
@@ -106,6 +110,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

@@ -12,6 +12,10 @@
   <artifactId>reactor-gpu-ops</artifactId>
   <description>Vector and relational operators</description>
 
+  <properties>
+    <module.name>dev.reactorgpu.ops</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.reactorgpu</groupId>
@@ -38,6 +42,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

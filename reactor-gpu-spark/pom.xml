@@ -12,6 +12,10 @@
   <artifactId>reactor-gpu-spark</artifactId>
   <description>Pipelines and plans on the GPUs of a Spark cluster</description>
 
+  <properties>
+    <module.name>dev.reactorgpu.spark</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.reactorgpu</groupId>

@@ -13,6 +13,7 @@
   <description>A context, WebFlux codecs, meters and health for Spring Boot</description>
 
   <properties>
+    <module.name>dev.reactorgpu.spring</module.name>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 

@@ -12,6 +12,10 @@
   <artifactId>reactor-gpu-test</artifactId>
   <description>A JUnit extension and table helpers for testing pipelines</description>
 
+  <properties>
+    <module.name>dev.reactorgpu.test</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.reactorgpu</groupId>

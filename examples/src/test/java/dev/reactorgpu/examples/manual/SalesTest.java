@@ -1,4 +1,4 @@
-package dev.reactorgpu.examples;
+package dev.reactorgpu.examples.manual;
 
 import static dev.reactorgpu.ops.Expr.col;
 import static dev.reactorgpu.test.TestTables.tables;

@@ -1,0 +1,100 @@
+package dev.reactorgpu.checks;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleNameEndingWith;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses ALL = new ClassFileImporter()
+            .importPackages("dev.reactorgpu")
+            .that(DescribedPredicate.not(resideInAPackage("..checks..")));
+    private static final DescribedPredicate<JavaClass> INTERNAL =
+            resideInAPackage("dev.reactorgpu..internal..").or(simpleNameEndingWith("Internals"));
+
+    @Test
+    void everyModuleIsChecked() {
+        assertThat(ALL)
+                .extracting(JavaClass::getSimpleName)
+                .contains(
+                        "GpuContext",
+                        "GpuExtension",
+                        "ParquetSink",
+                        "Frame",
+                        "GpuCluster",
+                        "Main",
+                        "GpuCodecs",
+                        "DatasetService",
+                        "ClusterEmbeddings");
+    }
+
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(ALL);
+    }
+
+    @Test
+    void onlyCudfPackagesUseJcudf() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..cudf..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("ai.rapids..")
+                .check(ALL);
+    }
+
+    @Test
+    void backendsUseNoReactor() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..cudf..", "..cpu..", "..backend..", "..kernel..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("reactor..", "org.reactivestreams..")
+                .check(ALL);
+    }
+
+    @Test
+    void theCommandLineAndTheExamplesUseOnlyThePublicApi() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.reactorgpu.cli..", "dev.reactorgpu.examples..")
+                .should()
+                .dependOnClassesThat(INTERNAL)
+                .check(ALL);
+    }
+
+    @Test
+    void theStagePlannerKnowsNothingOfSpark() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..spark.internal.plan", "..spark.internal.stage", "..spark.internal.block")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.spark..", "scala..")
+                .check(ALL);
+    }
+
+    @Test
+    void thePublicApiShowsNoInternalType() {
+        List<JavaMember> members = ALL.stream()
+                .filter(type -> !INTERNAL.test(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .toList();
+        assertThat(members)
+                .isNotEmpty()
+                .noneMatch(member -> member.getAllInvolvedRawTypes().stream().anyMatch(INTERNAL));
+    }
+}
