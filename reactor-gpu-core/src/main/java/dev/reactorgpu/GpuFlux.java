@@ -23,7 +23,7 @@ public final class GpuFlux {
 
     /**
      * Applies a function to each table, on several streams at once. The operator owns its inputs, and the subscriber
-     * owns the results.
+     * owns the results, which arrive on a thread that may block.
      *
      * @param function makes an instance for each stream and subscription, on that stream's thread, when it is first needed
      */
@@ -39,6 +39,8 @@ public final class GpuFlux {
      * A terminal for any operators. Every table that is still open when the result ends, for whatever reason, is closed
      * before the terminal signal. So {@code body} may drop tables, but must not let them out: {@link GpuTable#share}
      * one to keep it. Close each table when you are done with it all the same, or it will be spilled to make room.
+     *
+     * @param body is applied at each subscription, on the subscriber's thread
      */
     public static <T> Function<Flux<GpuTable>, Flux<T>> use(Function<Flux<GpuTable>, ? extends Publisher<T>> body) {
         requireNonNull(body);
@@ -58,7 +60,7 @@ public final class GpuFlux {
 
     /**
      * A terminal that copies each table to the host when its rows are wanted, and closes it. It asks for a few tables
-     * ahead.
+     * ahead. Rows arrive on a thread that may block, or on the one that requests them.
      */
     public static Function<Flux<GpuTable>, Flux<Row>> rows() {
         return RowTerminal.of(Row.class);

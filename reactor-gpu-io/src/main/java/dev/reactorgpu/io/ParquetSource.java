@@ -110,12 +110,12 @@ public final class ParquetSource {
         return Internals.publish(Scan.flux(Internals.engine(gpu), spec()));
     }
 
-    /** The schema that {@link #read} would emit. */
+    /** The schema that {@link #read} would emit, on a thread that may block. */
     public Mono<Schema> schema() {
         return inspect(Dataset::schema);
     }
 
-    /** The total size of the files, whatever is selected from them. */
+    /** The total size of the files, whatever is selected from them, on a thread that may block. */
     public Mono<Long> byteSize() {
         return inspect(Dataset::fileBytes);
     }

@@ -272,6 +272,7 @@ public final class Frame {
      * Makes any operator a step of the plan, such as {@link GpuFlux#map} with a user's function. It gets all columns, and
      * no filter moves past it.
      *
+     * @param operator is applied once in each run, on a thread that may block. It owns its inputs, and the plan owns its results
      * @param output what it emits; a table with other columns is an error
      */
     public Frame transform(TableOperator operator, Schema output) {
@@ -284,7 +285,7 @@ public final class Frame {
         return new Expr(new Syntax.Subplan(draft), null);
     }
 
-    /** Checks the plan and gives its columns. That reads footers, and the first table of each flux without a schema. */
+    /** Checks the plan and gives its columns. That reads footers, and the first table of each flux without a schema, and signals on a thread that may block. */
     public Mono<Schema> schema() {
         return Execution.inspect(draft, Plan::schema);
     }
@@ -295,12 +296,12 @@ public final class Frame {
         return Execution.inspect(draft, Explanation::of);
     }
 
-    /** Runs the plan at each subscription. It emits at least one table, and the subscriber owns them. */
+    /** Runs the plan at each subscription. It emits at least one table, and the subscriber owns them. They arrive on a thread that may block. */
     public Flux<GpuTable> toFlux(GpuContext gpu) {
         return toFlux(gpu, profile -> {});
     }
 
-    /** The same, with a profile of each run when it has ended in any way. It comes before the terminal signal. */
+    /** The same, with a profile of each run when it has ended in any way. It comes before the terminal signal, on a thread that may block. */
     @Experimental
     public Flux<GpuTable> toFlux(GpuContext gpu, Consumer<Profile> profiles) {
         requireNonNull(profiles);

@@ -15,7 +15,7 @@ import reactor.core.publisher.Flux;
 public final class Relational {
     private Relational() {}
 
-    /** Several steps as one operator, which lets the planner see them together. They cannot scan files. */
+    /** Several steps as one operator, which lets the planner see them together. They cannot scan files. {@code steps} runs on the thread that applies the operator. */
     public static TableOperator plan(UnaryOperator<Frame> steps) {
         requireNonNull(steps);
         return tables -> steps.apply(Frame.from(tables)).toFluxWhereTheTablesAre();

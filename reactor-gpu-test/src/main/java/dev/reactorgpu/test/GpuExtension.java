@@ -35,7 +35,7 @@ public final class GpuExtension implements ParameterResolver {
         this.patience = patience;
     }
 
-    /** For {@code @RegisterExtension}, with settings of your own. */
+    /** For {@code @RegisterExtension}, with settings of your own. They are applied on the test's thread, for each new context. */
     public static GpuExtension with(UnaryOperator<GpuContext.Builder> settings) {
         return new GpuExtension(requireNonNull(settings), PATIENCE);
     }

@@ -32,7 +32,7 @@ public final class Centroids implements Serializable {
         return new Centroids(CentroidMatrix.of(List.of(vectors), "the centroids"));
     }
 
-    /** Reads them from the one list column of a source, whose elements may be of any floating-point type. */
+    /** Reads them from the one list column of a source, whose elements may be of any floating-point type. They arrive on a thread that may block. */
     public static Mono<Centroids> read(ParquetSource source, GpuContext gpu) {
         return source.read(gpu)
                 .as(GpuFlux.use(tables -> tables.concatMapIterable(table -> vectorsOf(table, source))))
