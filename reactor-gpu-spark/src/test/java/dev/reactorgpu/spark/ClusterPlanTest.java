@@ -16,6 +16,7 @@ import dev.reactorgpu.ops.JoinOn;
 import dev.reactorgpu.ops.JoinType;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.RandomTables;
+import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -24,6 +25,10 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.test.StepVerifier;
@@ -64,6 +69,42 @@ class ClusterPlanTest {
                     .verifyComplete();
             assertThat(local.spark.statusTracker().getJobIdsForGroup("first table").length)
                     .isBetween(1, jobsForAll / 2);
+        }
+    }
+
+    @Test
+    void anOutputThatIsLostBetweenPagesIsAnErrorAndNotAMixOfAttempts() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=16k")) {
+            Frame frame = Frame.scan(Keyed.write(local.rig, folder, 20_000, 7));
+            Runnable lose = () ->
+                    ((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker()).removeOutputsOnExecutor("driver");
+            assertThatThrownBy(() -> local.rig.rows(
+                            local.cluster.toFlux(frame, local.rig.gpu).doOnNext(table -> lose.run())))
+                    .isInstanceOf(GpuException.class)
+                    .hasMessageContaining("lost while the result was being read");
+        }
+    }
+
+    @Test
+    void aStageThatMayGiveOtherRowsIsMarkedSoThatSparkDoesNotMixItsAttempts() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=1m")) {
+            Frame frame = Frame.scan(Keyed.write(local.rig, folder, 10_000, 7));
+            List<String> levels = new CopyOnWriteArrayList<>();
+            local.spark.sc().addSparkListener(new SparkListener() {
+                @Override
+                public void onStageSubmitted(SparkListenerStageSubmitted stage) {
+                    levels.add(stage.stageInfo()
+                            .rddInfos()
+                            .head()
+                            .outputDeterministicLevel()
+                            .toString());
+                }
+            });
+            local.rows(frame);
+            Rig.await("the stage and its two fetches are reported", () -> levels.size() == 3);
+            assertThat(levels).doesNotContain("INDETERMINATE");
+            local.rows(frame.limit(5));
+            Rig.await("a stage is marked", () -> levels.contains("INDETERMINATE"));
         }
     }
 
