@@ -37,7 +37,6 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 class ClusterWriteTest {
-    private static final TableOperator SAME = tables -> tables;
     private static final java.util.concurrent.Semaphore STARTED = new java.util.concurrent.Semaphore(0);
 
     @TempDir
@@ -73,7 +72,8 @@ class ClusterWriteTest {
                 .hasSizeGreaterThan(3);
         assertThat(Keyed.read(local.rig, written)).isEqualTo(all);
 
-        assertThatThrownBy(() -> local.cluster.write(input, SAME, byKey).block())
+        assertThatThrownBy(() ->
+                        local.cluster.write(input, tables -> tables, byKey).block())
                 .isInstanceOf(DatasetException.class)
                 .hasMessageContaining("already has data");
         assertThat(local.takeStages()).isEmpty();
@@ -106,7 +106,7 @@ class ClusterWriteTest {
 
         result = local.cluster
                 .shuffleWrites()
-                .write(input, SAME, byKey.mode(WriteMode.OVERWRITE))
+                .write(input, tables -> tables, byKey.mode(WriteMode.OVERWRITE))
                 .block();
         assertThat(result.files()).extracting(file -> file.keyValues().get("k")).containsExactly("0", "1", "2");
         assertThat(Keyed.read(local.rig, written)).isEqualTo(all);
@@ -145,7 +145,7 @@ class ClusterWriteTest {
             }
             ParquetSource input = ParquetSource.of(folder.resolve("in")).filter(ParquetFilter.ne("zip", "x"));
             local.cluster
-                    .write(input, SAME, ParquetSink.to(folder.resolve("out")))
+                    .write(input, tables -> tables, ParquetSink.to(folder.resolve("out")))
                     .block();
             assertThat(local.rig.rows(ParquetSource.of(folder.resolve("out")).read(local.rig.gpu)))
                     .hasSize(200)

@@ -1,12 +1,10 @@
 package dev.reactorgpu.jmh.job;
 
-import dev.reactorgpu.TableOperator;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.Compression;
@@ -22,9 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import reactor.core.publisher.Flux;
 
 /** Makes the contenders for one workload. {@code context} opens the context on first use. */
 record Contenders(

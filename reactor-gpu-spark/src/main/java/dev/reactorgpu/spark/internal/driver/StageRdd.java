@@ -31,8 +31,8 @@ final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
     private static final long serialVersionUID = 1L;
 
     private final transient Share[] shares;
-    private final HashMap<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles;
-    private final HashMap<Integer, Broadcast<byte[][]>> copies;
+    private final Map<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles;
+    private final Map<Integer, Broadcast<byte[][]>> copies;
     private final Body body;
     private final boolean mayDiffer;
 
@@ -66,8 +66,8 @@ final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
             List<Broadcast<byte[][]>> allCopies,
             Body body,
             boolean mayDiffer) {
-        HashMap<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles = new HashMap<>();
-        HashMap<Integer, Broadcast<byte[][]>> copies = new HashMap<>();
+        Map<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles = new HashMap<>();
+        Map<Integer, Broadcast<byte[][]>> copies = new HashMap<>();
         Share[] shares = new Share[orders.size()];
         for (int i = 0; i < shares.length; i++) {
             shares[i] = new Share(i, orders.get(i).parcel, new HashMap<>());
@@ -89,8 +89,8 @@ final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
     private StageRdd(
             SparkContext spark,
             Share[] shares,
-            HashMap<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles,
-            HashMap<Integer, Broadcast<byte[][]>> copies,
+            Map<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles,
+            Map<Integer, Broadcast<byte[][]>> copies,
             Body body,
             boolean mayDiffer) {
         super(

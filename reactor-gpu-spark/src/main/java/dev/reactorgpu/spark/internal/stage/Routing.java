@@ -41,7 +41,7 @@ public sealed interface Routing {
         }
     }
 
-    /** @param cuts the sorted keys at which the second bucket and the later ones begin; there is at least one */
+    /** The cuts are the sorted keys at which the second bucket and the later ones begin. There is at least one. */
     record ByRange(List<String> keys, List<Kernels.Order> orders, List<Block> cuts) implements Routing {
         @Override
         public int buckets(int tasks) {
