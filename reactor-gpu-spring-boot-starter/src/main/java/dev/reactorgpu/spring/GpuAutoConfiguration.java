@@ -17,7 +17,7 @@ public final class GpuAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     PipelineLimiter gpuPipelineLimiter(GpuProperties properties) {
-        return new PipelineLimiter(properties.maxPipelines());
+        return new PipelineLimiter(properties.maxPipelines(), properties.web().stallTimeout());
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -1,6 +1,8 @@
 package dev.reactorgpu.spring;
 
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.spring.internal.Stalls;
+import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
 import reactor.core.publisher.Flux;
@@ -14,27 +16,37 @@ import reactor.util.context.Context;
 public final class PipelineLimiter {
     private final int places;
     private final Semaphore free;
+    private final Duration stallTimeout;
     private final LongAdder refused = new LongAdder();
 
-    public PipelineLimiter(int maxPipelines) {
+    public PipelineLimiter(int maxPipelines, Duration stallTimeout) {
+        if (stallTimeout.toMillis() < 1) {
+            throw new IllegalArgumentException("stallTimeout must be at least 1ms, but is " + stallTimeout + ".");
+        }
+        this.stallTimeout = stallTimeout;
         places = (int) Sizes.positive("maxPipelines", maxPipelines);
         free = new Semaphore(places);
     }
 
     /**
      * Has each subscription hold a place until it ends, or fail at once with {@link TooManyPipelinesException}. A
-     * pipeline that is subscribed to by a limited one shares that one's place.
+     * pipeline that is subscribed to by a limited one shares that one's place. One whose subscriber requests nothing for the stall timeout is cancelled and fails, so a client that has stopped cannot keep its place.
      */
     public <T> Flux<T> limit(Flux<T> pipeline) {
+        return Flux.deferContextual(
+                context -> context.hasKey(this) ? pipeline : Stalls.ofReader(inPlace(pipeline), stallTimeout));
+    }
+
+    private <T> Flux<T> inPlace(Flux<T> pipeline) {
         return Flux.deferContextual(context -> context.hasKey(this)
                 ? pipeline
                 : Flux.using(
                         this::takePlace, place -> pipeline.contextWrite(Context.of(this, true)), Semaphore::release));
     }
 
-    /** As {@link #limit(Flux)}. */
+    /** As {@link #limit(Flux)}, but one value cannot stall. */
     public <T> Mono<T> limit(Mono<T> pipeline) {
-        return limit(pipeline.flux()).singleOrEmpty();
+        return inPlace(pipeline.flux()).singleOrEmpty();
     }
 
     /** How many places are taken. */

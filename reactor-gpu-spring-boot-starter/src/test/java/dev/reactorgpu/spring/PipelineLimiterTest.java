@@ -2,7 +2,9 @@ package dev.reactorgpu.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reactorgpu.spring.internal.Stalls;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
@@ -11,7 +13,7 @@ import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
 
 class PipelineLimiterTest {
-    private final PipelineLimiter limiter = new PipelineLimiter(1);
+    private final PipelineLimiter limiter = new PipelineLimiter(1, Duration.ofMinutes(1));
 
     @Test
     void aRefusedPipelineNeverBegins() {
@@ -32,6 +34,27 @@ class PipelineLimiterTest {
         Mono<Integer> failing = limiter.limit(Mono.error(new IOException()));
         StepVerifier.create(one.concatWith(failing).onErrorResume(IOException.class, error -> one))
                 .expectNext(1, 1)
+                .verifyComplete();
+    }
+
+    @Test
+    void aSubscriberThatHasStoppedLosesItsPlaceWhateverItReads() {
+        StepVerifier.withVirtualTime(() -> limiter.limit(Flux.just("a record").repeat()), 1)
+                .expectNextCount(1)
+                .expectNoEvent(Duration.ofMinutes(1))
+                .then(() -> assertThat(limiter.active()).isOne())
+                .thenAwait(Duration.ofMinutes(1))
+                .verifyErrorSatisfies(error -> assertThat(error).hasMessageContaining("stall-timeout"));
+        assertThat(limiter.active()).isZero();
+    }
+
+    @Test
+    void anUploadMayWaitForItsSink() {
+        StepVerifier.withVirtualTime(() -> limiter.limit(Flux.just("a table")).contextWrite(Stalls::patient), 0)
+                .expectSubscription()
+                .expectNoEvent(Duration.ofHours(1))
+                .thenRequest(1)
+                .expectNextCount(1)
                 .verifyComplete();
     }
 

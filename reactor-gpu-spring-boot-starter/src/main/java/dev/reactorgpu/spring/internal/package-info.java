@@ -1,4 +1,4 @@
-/** The binding of the properties. The properties are API, and their classes are not. */
+/** What the starter's packages share. The properties are API, and the classes that bind them are not. */
 @NullMarked
 package dev.reactorgpu.spring.internal;
 

@@ -6,6 +6,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.spring.PipelineLimiter;
 import dev.reactorgpu.spring.internal.GpuProperties;
+import dev.reactorgpu.spring.internal.Stalls;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -67,9 +68,13 @@ final class TableReader implements HttpMessageReader<GpuTable> {
             return Flux.error(new UnsupportedMediaTypeStatusException(type, getReadableMediaTypes()));
         }
         Flux<byte[]> request = bounded(
-                Stalls.ofSender(chunks, settings.stallTimeout()),
+                Stalls.ofSender(
+                        chunks,
+                        settings.stallTimeout(),
+                        reason -> new ResponseStatusException(HttpStatus.REQUEST_TIMEOUT, reason)),
                 message.getHeaders().getContentLength());
         return limiter.limit(decode(request))
+                .contextWrite(Stalls::patient)
                 .onErrorMap(DecodingException.class, e -> status(HttpStatus.BAD_REQUEST, e))
                 .onErrorMap(DataBufferLimitException.class, e -> status(HttpStatus.CONTENT_TOO_LARGE, e));
     }

@@ -9,7 +9,6 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.spring.PipelineLimiter;
 import dev.reactorgpu.spring.internal.GpuProperties;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -34,12 +33,12 @@ final class TableWriter implements HttpMessageWriter<GpuTable> {
     private record Format(MediaType type, Supplier<Encoding> encoding) {}
 
     private final PipelineLimiter limiter;
-    private final Duration stallTimeout;
+
     private final List<Format> formats;
 
     TableWriter(PipelineLimiter limiter, GpuProperties.Web settings) {
         this.limiter = limiter;
-        stallTimeout = settings.stallTimeout();
+
         formats = List.of(
                 new Format(GpuCodecs.ARROW_STREAM, ArrowEncoding::new),
                 new Format(MediaType.APPLICATION_NDJSON, JsonEncoding::lines),
@@ -82,7 +81,7 @@ final class TableWriter implements HttpMessageWriter<GpuTable> {
                 .as(GpuFlux.use(flux -> encode(flux, format.encoding().get())))
                 .subscribeOn(Threads.signals());
         if (server) {
-            chunks = Stalls.ofReader(limiter.limit(chunks), stallTimeout);
+            chunks = limiter.limit(chunks);
         }
         return message.writeWith(chunks.map(message.bufferFactory()::wrap));
     }

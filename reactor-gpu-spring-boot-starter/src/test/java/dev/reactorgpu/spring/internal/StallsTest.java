@@ -1,7 +1,8 @@
-package dev.reactorgpu.spring.web;
+package dev.reactorgpu.spring.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reactorgpu.error.GpuException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,8 @@ class StallsTest {
 
     @Test
     void aSenderThatStopsFails() {
-        StepVerifier.withVirtualTime(() -> Stalls.ofSender(Flux.just(CHUNK).concatWith(Flux.never()), TIMEOUT))
+        StepVerifier.withVirtualTime(
+                        () -> Stalls.ofSender(Flux.just(CHUNK).concatWith(Flux.never()), TIMEOUT, GpuException::new))
                 .expectNextCount(1)
                 .expectNoEvent(TIMEOUT)
                 .thenAwait(TIMEOUT)
@@ -44,7 +46,7 @@ class StallsTest {
                 .expectNoEvent(Duration.ofHours(1))
                 .thenCancel()
                 .verify();
-        StepVerifier.withVirtualTime(() -> Stalls.ofSender(Flux.never(), TIMEOUT), 0)
+        StepVerifier.withVirtualTime(() -> Stalls.ofSender(Flux.never(), TIMEOUT, GpuException::new), 0)
                 .expectSubscription()
                 .expectNoEvent(Duration.ofHours(1))
                 .thenCancel()
