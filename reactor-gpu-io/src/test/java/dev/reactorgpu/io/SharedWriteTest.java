@@ -7,6 +7,7 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.io.internal.scan.Split;
 import dev.reactorgpu.io.internal.write.DatasetWrite;
 import dev.reactorgpu.io.internal.write.StagedFiles;
@@ -94,6 +95,24 @@ class SharedWriteTest {
                         .isEqualTo(Numbers.upTo(50_000));
                 assertThat(read).allMatch(numbers -> numbers.length < 50_000 / count + 2 * 2048);
             }
+        }
+    }
+
+    @Test
+    void aCommitDoesNotNeedTheFileThatItsWriteTookItsSchemaFrom() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            ParquetSink sink = ParquetSink.to(folder);
+            sink.write(Numbers.tables(rig, 1, 10)).block();
+            DatasetWrite write = new DatasetWrite(IoInternals.spec(sink.mode(WriteMode.APPEND)), () -> false);
+            Resource closing = write::closeShared;
+            try (closing) {
+                StagedFiles staged =
+                        attempt(write.ticket(), 0, Numbers.tables(rig, 1, 5)).block();
+                sink.mode(WriteMode.OVERWRITE).write(Numbers.tables(rig, 1, 2)).block();
+                write.commit(List.of(staged));
+            }
+            assertThat(Numbers.read(rig, ParquetSource.of(folder).read(rig.gpu)))
+                    .containsExactlyInAnyOrder(0, 1, 0, 1, 2, 3, 4);
         }
     }
 }

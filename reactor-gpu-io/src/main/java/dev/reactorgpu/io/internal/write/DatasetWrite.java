@@ -10,8 +10,6 @@ import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a write that happens once, however many processes stage its files. Its methods block. */
@@ -45,10 +43,10 @@ public final class DatasetWrite implements Resource {
 
     /** Publishes exactly these files, and returns them in order of their paths. */
     public List<StagedFiles.File> commit(List<StagedFiles> parts) {
-        List<Schema> schemas =
-                parts.stream().flatMap(part -> Stream.ofNullable(part.schema())).toList();
-        WritePlan plan = schemas.isEmpty() ? null : new WritePlan(schemas.get(0), spec.keys(), existing::adapt);
-        schemas.forEach(schema -> requireNonNull(plan).requireSameSchema(schema));
+        List<StagedFiles> known =
+                parts.stream().filter(part -> part.schema() != null).toList();
+        WritePlan plan = known.isEmpty() ? null : planOf(known.get(0));
+        known.forEach(part -> requireNonNull(plan).requireSameSchema(requireNonNull(part.schema())));
         List<StagedFiles.File> files = parts.stream()
                 .flatMap(part -> part.files().stream())
                 .sorted(Comparator.comparing(StagedFiles.File::path))
@@ -61,6 +59,11 @@ public final class DatasetWrite implements Resource {
                 files.stream().map(StagedFiles.File::pending).toList(),
                 now -> new ExistingData(spec, existing.storage(), now).replacedBy(plan, written));
         return files;
+    }
+
+    /** The file that the stored schema came from is not read again, since another writer may have replaced it. */
+    private WritePlan planOf(StagedFiles part) {
+        return new WritePlan(requireNonNull(part.schema()), spec.keys(), data -> requireNonNull(part.stored()));
     }
 
     @Override

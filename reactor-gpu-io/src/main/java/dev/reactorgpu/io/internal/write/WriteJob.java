@@ -182,6 +182,7 @@ public final class WriteJob {
     private StagedFiles staged() {
         return new StagedFiles(
                 plan == null ? null : plan.input,
+                plan == null ? null : plan.stored,
                 files.stream().map(OutputFile::describe).toList());
     }
 
