@@ -250,6 +250,20 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <!-- A module that names this plugin can be started by bin/launch. -->
+          <executions>
+            <execution>
+              <id>launcher-classpath</id>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/launcher.classpath</outputFile>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -124,4 +124,11 @@ final class Model {
                         .sum()
                 / (values.size() - 1);
     }
+
+    /** Each row as text that is equal for equal rows. */
+    static List<String> spelled(List<List<Object>> rows) {
+        return rows.stream()
+                .map(row -> row.stream().map(Model::canonical).toList().toString())
+                .toList();
+    }
 }

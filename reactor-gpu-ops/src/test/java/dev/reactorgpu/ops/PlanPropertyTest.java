@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops;
 
 import static dev.reactorgpu.ops.Expr.col;
+import static dev.reactorgpu.ops.Model.spelled;
 import static dev.reactorgpu.testing.Fields.FLOAT16;
 import static dev.reactorgpu.testing.Fields.FLOAT64;
 import static dev.reactorgpu.testing.Fields.INT64;
@@ -42,12 +43,6 @@ class PlanPropertyTest {
     private static final long TINY = 64 * 1024;
     private static final int PLANS = Integer.getInteger("plans", 200);
     private static final int FIRST_SEED = Integer.getInteger("seed", 0);
-
-    private static List<String> spelled(List<List<Object>> rows) {
-        return rows.stream()
-                .map(row -> row.stream().map(Model::canonical).toList().toString())
-                .toList();
-    }
 
     private static void assertSameRows(List<List<Object>> actual, List<List<Object>> expected, String what) {
         Map<String, Integer> surplus = new TreeMap<>();

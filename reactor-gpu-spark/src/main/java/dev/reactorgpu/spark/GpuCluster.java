@@ -8,8 +8,6 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.engine.Engine;
-import dev.reactorgpu.internal.engine.TableHandle;
-import dev.reactorgpu.internal.flow.Operator;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSink;
@@ -19,7 +17,7 @@ import dev.reactorgpu.io.internal.write.WriteSpec;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.OpsInternals;
 import dev.reactorgpu.ops.internal.bind.Draft;
-import dev.reactorgpu.ops.internal.exec.Site;
+import dev.reactorgpu.ops.internal.run.Execution;
 import dev.reactorgpu.spark.internal.driver.ClusterRun;
 import dev.reactorgpu.spark.internal.driver.ClusterSettings;
 import dev.reactorgpu.spark.internal.task.ExecutorContext;
@@ -119,11 +117,9 @@ public final class GpuCluster {
     public Flux<GpuTable> toFlux(Frame frame, GpuContext gpu) {
         Draft draft = OpsInternals.draft(frame);
         Engine engine = Internals.engine(gpu);
-        Operator<TableHandle, TableHandle> passing = table -> List.of(Site.passing(table));
-        return Internals.publish(Stages.apply(
+        return Execution.handOut(
                 Internals.claim(run(run -> run.results(draft, engine))),
-                new Stages.Options("A cluster's result", TABLES_AHEAD, true),
-                () -> passing));
+                new Stages.Options("A cluster's result", TABLES_AHEAD, true));
     }
 
     /** The stages that estimated sizes give, as text. A run plans each stage from measured sizes, and may differ. */

@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops;
 
+import static dev.reactorgpu.ops.Model.spelled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
@@ -14,12 +15,6 @@ import org.junit.jupiter.api.io.TempDir;
 class ClusterPlanPropertyTest {
     private static final int PLANS = Integer.getInteger("plans", 24);
     private static final int FIRST_SEED = Integer.getInteger("seed", 0);
-
-    private static List<String> spelled(List<List<Object>> rows) {
-        return rows.stream()
-                .map(row -> row.stream().map(Model::canonical).toList().toString())
-                .toList();
-    }
 
     private static void check(
             LocalSpark local,

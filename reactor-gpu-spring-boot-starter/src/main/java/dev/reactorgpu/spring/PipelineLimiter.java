@@ -38,15 +38,13 @@ public final class PipelineLimiter {
     }
 
     private <T> Flux<T> inPlace(Flux<T> pipeline) {
-        return Flux.deferContextual(context -> context.hasKey(this)
-                ? pipeline
-                : Flux.using(
-                        this::takePlace, place -> pipeline.contextWrite(Context.of(this, true)), Semaphore::release));
+        return Flux.using(this::takePlace, place -> pipeline.contextWrite(Context.of(this, true)), Semaphore::release);
     }
 
     /** As {@link #limit(Flux)}, but one value cannot stall. */
     public <T> Mono<T> limit(Mono<T> pipeline) {
-        return inPlace(pipeline.flux()).singleOrEmpty();
+        return Mono.deferContextual(context ->
+                context.hasKey(this) ? pipeline : inPlace(pipeline.flux()).singleOrEmpty());
     }
 
     /** How many places are taken. */

@@ -9,11 +9,11 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.jmh.job.Clustering;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.tpch.Timings;
 import dev.reactorgpu.spark.GpuCluster;
 import dev.reactorgpu.spark.StageProfile;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -116,11 +116,10 @@ final class SparkJobCommand implements Callable<Integer> {
             Folders.delete(output);
             long start = System.nanoTime();
             files = requireNonNull(write.block()).files().size();
-            seconds[Math.max(0, run)] = (System.nanoTime() - start) / 1e9;
+            seconds[Math.max(0, run)] = Timings.secondsSince(start);
         }
         job.check(output);
-        Arrays.sort(seconds);
-        double median = (seconds[(runs - 1) / 2] + seconds[runs / 2]) / 2;
+        double median = Timings.median(seconds);
         System.out.printf(
                 Locale.ROOT,
                 "%s: %.2f s, %.2f x one process, %d files, right%n",

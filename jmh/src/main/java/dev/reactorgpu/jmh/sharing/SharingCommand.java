@@ -8,6 +8,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.tpch.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -125,7 +126,7 @@ public final class SharingCommand implements Callable<Integer> {
         query.repeat(() -> warm - System.nanoTime() > 0).blockLast();
         long start = System.nanoTime();
         job.run().block();
-        double alone = (System.nanoTime() - start) / 1e9;
+        double alone = Timings.secondsSince(start);
         Latencies idle = Latencies.measure(query, perSecond, third);
 
         AtomicBoolean wanted = new AtomicBoolean(true);
@@ -138,7 +139,7 @@ public final class SharingCommand implements Callable<Integer> {
             wanted.set(false);
             runs.join();
         }
-        double shared = (System.nanoTime() - start) / 1e9 / runs.join();
+        double shared = Timings.secondsSince(start) / runs.join();
 
         out.printf("%-16s %8s %10s %10s %10s%n", "", "queries", "median ms", "p99 ms", "most ms");
         out.println(idle.row("idle"));

@@ -11,11 +11,11 @@ import java.util.Properties;
 import java.util.stream.Stream;
 
 /** Answers the queries' SQL from the same files, in this process and on all cores. */
-public final class DuckDb implements AutoCloseable {
+final class DuckDb implements AutoCloseable {
     private final Connection connection;
     private final double scale;
 
-    public DuckDb(TpchData data) throws SQLException {
+    DuckDb(TpchData data) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
@@ -33,7 +33,7 @@ public final class DuckDb implements AutoCloseable {
     }
 
     /** Its version and threads, as it reports them. */
-    public String describe() throws SQLException {
+    String describe() throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery("SELECT version(), current_setting('threads')")) {
             result.next();
@@ -41,7 +41,7 @@ public final class DuckDb implements AutoCloseable {
         }
     }
 
-    public Answer answer(int query) throws SQLException {
+    Answer answer(int query) throws SQLException {
         List<String> statements = Stream.of(Answer.resource(query, "sql")
                         .replaceAll("--.*", "")
                         .replace("0.0001", Queries.stockFraction(scale).toPlainString())

@@ -4,14 +4,14 @@ import java.util.Arrays;
 import java.util.Collection;
 
 /** Sums up times. */
-final class Timings {
+public final class Timings {
     private Timings() {}
 
-    static double secondsSince(long startNanos) {
+    public static double secondsSince(long startNanos) {
         return (System.nanoTime() - startNanos) / 1e9;
     }
 
-    static double median(double[] seconds) {
+    public static double median(double[] seconds) {
         double[] sorted = Arrays.stream(seconds).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }

@@ -9,7 +9,6 @@ import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -36,7 +35,7 @@ final class ColumnWriter implements Resource {
     }
 
     private static ByteBuffer view(ArrowBuf buffer) {
-        return Buffers.view(buffer, 0, Math.toIntExact(buffer.capacity())).order(ByteOrder.LITTLE_ENDIAN);
+        return Buffers.view(buffer, 0, Math.toIntExact(buffer.capacity()));
     }
 
     private ColumnWriter add(Layout layout, ArrowBuf offsets, ArrowBuf data) {

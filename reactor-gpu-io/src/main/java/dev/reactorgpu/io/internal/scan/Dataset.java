@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Buffers;
-import dev.reactorgpu.internal.host.ColumnBuilder;
-import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Parallel;
@@ -15,7 +13,6 @@ import dev.reactorgpu.io.internal.filter.RowFilter;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.Malformed;
 import dev.reactorgpu.io.internal.format.Node;
-import dev.reactorgpu.io.internal.hive.KeyText;
 import dev.reactorgpu.io.internal.schema.Binder;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.storage.Storage;
@@ -86,7 +83,7 @@ public final class Dataset {
         return spec.storages().apply(file.path());
     }
 
-    private Schema choose(Stream<String> names) {
+    Schema choose(Stream<String> names) {
         return Types.select(
                 all, names.mapToInt(name -> Types.indexOf(all, name)).toArray());
     }
@@ -169,11 +166,7 @@ public final class Dataset {
     }
 
     private Bounds keyBounds(InputFile file, String name, Owned owned) {
-        Field key = all.findField(name);
-        try (ColumnBuilder value = new ColumnBuilder(Layout.of(key), statistics)) {
-            KeyText.parse(key, file.keys().get(name), value, file.path());
-            return Bounds.constant(owned.add(value.build()));
-        }
+        return file.constant(all.findField(name), statistics, owned);
     }
 
     private Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {

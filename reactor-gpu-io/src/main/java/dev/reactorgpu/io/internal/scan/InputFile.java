@@ -1,9 +1,14 @@
 package dev.reactorgpu.io.internal.scan;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.host.ColumnBuilder;
+import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.commit.Snapshot;
+import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.hive.HivePath;
+import dev.reactorgpu.io.internal.hive.KeyText;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
@@ -11,12 +16,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A data file, and the partition keys that its path spells. */
 record InputFile(Storage storage, StoredFile stored, Map<String, @Nullable String> keys) {
     String path() {
         return stored.path();
+    }
+
+    /** The one value that all rows have for a partition key, or null for a gap. It is closed with {@code owner}. */
+    Bounds constant(Field column, BufferAllocator allocator, Owned owner) {
+        try (ColumnBuilder value = new ColumnBuilder(Layout.of(column), allocator)) {
+            KeyText.parse(column, keys.get(column.getName()), value, path());
+            return Bounds.constant(owner.add(value.build()));
+        }
     }
 
     Footer readFooter() {

@@ -2,14 +2,12 @@ package dev.reactorgpu.io.internal.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.Malformed;
-import dev.reactorgpu.io.internal.hive.KeyText;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,11 +79,7 @@ record Piece(
                 return Bounds.of(footer, group, column, allocator, owner);
             }
         }
-        Field constant = layout.constants().get(Types.find(layout.constants(), name));
-        try (ColumnBuilder value = new ColumnBuilder(Layout.of(constant), allocator)) {
-            KeyText.parse(constant, file.keys().get(name), value, file.path());
-            return Bounds.constant(owner.add(value.build()));
-        }
+        return file.constant(layout.constants().get(Types.find(layout.constants(), name)), allocator, owner);
     }
 
     long rows() {

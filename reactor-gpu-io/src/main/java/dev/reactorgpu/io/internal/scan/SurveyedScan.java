@@ -41,9 +41,10 @@ public final class SurveyedScan {
         scan = new Scan(
                 engine,
                 dataset,
-                choose(columns.stream()),
-                choose(Stream.concat(columns.stream(), dataset.spec().filter().columns())
-                        .distinct()));
+                dataset.choose(columns.stream()),
+                dataset.choose(
+                        Stream.concat(columns.stream(), dataset.spec().filter().columns())
+                                .distinct()));
     }
 
     /**
@@ -55,12 +56,6 @@ public final class SurveyedScan {
             Engine engine, Survey survey, List<String> columns, Condition pruning, @Nullable Supplier<Condition> late) {
         return Scan.flux(
                 engine, survey.dataset().spec(), () -> new SurveyedScan(engine, survey, columns).plan(pruning, late));
-    }
-
-    private Schema choose(Stream<String> names) {
-        Schema all = survey.dataset().readSchema();
-        return Types.select(
-                all, names.mapToInt(name -> Types.indexOf(all, name)).toArray());
     }
 
     private Result<TableHandle> plan(Condition pruning, @Nullable Supplier<Condition> late) {

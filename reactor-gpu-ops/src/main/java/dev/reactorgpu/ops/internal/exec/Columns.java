@@ -119,6 +119,11 @@ public record Columns(Work work, Batch batch, Schema schema) {
         return work.backend().download(batch, schema, work.engine()::transferBuffer);
     }
 
+    /** The row numbers in the order of these keys. There must be rows. */
+    public Columns sortOrder(List<String> keys, List<Kernels.Order> orders) {
+        return work.own(work.kernels().sortOrder(select(keys).typed(), orders), ROW_NUMBERS);
+    }
+
     /** A hash table over all these columns. There must be rows. */
     public Columns index() {
         return work.own(work.kernels().index(batch), Kernels.INDEX);

@@ -7,14 +7,11 @@ import dev.reactorgpu.ops.internal.exec.Columns;
 import dev.reactorgpu.ops.internal.exec.Part;
 import dev.reactorgpu.ops.internal.exec.Piece;
 import dev.reactorgpu.ops.internal.exec.Site;
-import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.Node;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 
@@ -33,10 +30,7 @@ public final class RowOperators {
     }
 
     public static Flux<Piece> project(Site site, Flux<Piece> input, Node.Project node) {
-        Function<String, Stream<String>> copies = name -> node.columns().stream()
-                .filter(named -> named.term() instanceof Term.Column column
-                        && column.name().equals(name))
-                .map(Named::name);
+
         long rowBytes = node.columns().stream()
                 .filter(named -> !(named.term() instanceof Term.Column))
                 .mapToLong(named -> Schemas.width(named.term().type().field(named.name())) + 1L)
@@ -48,7 +42,8 @@ public final class RowOperators {
                 piece -> List.of(site.mapping(
                         piece,
                         rowBytes * piece.rows(),
-                        (work, rows, part) -> work.emit(rows.project(node.columns()), Part.follow(part, copies)))));
+                        (work, rows, part) ->
+                                work.emit(rows.project(node.columns()), Part.follow(part, node::copiesOf)))));
     }
 
     public static Flux<Piece> explode(Site site, Flux<Piece> input, Node.Explode node, Schema output) {

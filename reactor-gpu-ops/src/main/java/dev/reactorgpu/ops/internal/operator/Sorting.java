@@ -50,10 +50,7 @@ public final class Sorting {
     }
 
     private Columns order(Columns rows) {
-        return rows.work()
-                .own(
-                        rows.work().kernels().sortOrder(rows.select(node.keys()).typed(), node.orders()),
-                        Columns.ROW_NUMBERS);
+        return rows.sortOrder(node.keys(), node.orders());
     }
 
     /** Drops the rows that cannot be among the first. */

@@ -31,7 +31,7 @@ public enum JoinKind {
     }
 
     /** Whether the rows of one side, 0 for the left and 1 for the right, come out even if they match nothing. */
-    boolean keepsUnmatched(int side) {
+    public boolean keepsUnmatched(int side) {
         return (side == 0 ? left : right) == Keep.UNMATCHED;
     }
 

@@ -126,6 +126,14 @@ public sealed interface Node extends Serializable {
     }
 
     record Project(List<Named> columns) implements Node {
+        /** The names under which it passes an input column on. */
+        public Stream<String> copiesOf(String input) {
+            return columns.stream()
+                    .filter(named -> named.term() instanceof Term.Column column
+                            && column.name().equals(input))
+                    .map(Named::name);
+        }
+
         @Override
         public Schema schema(List<Schema> inputs) {
             return new Schema(
@@ -294,7 +302,7 @@ public sealed interface Node extends Serializable {
             List<String> output)
             implements Node {
         /** Those of one side, 0 for the left and 1 for the right. */
-        List<String> keys(int side) {
+        public List<String> keys(int side) {
             return side == 0 ? leftKeys : rightKeys;
         }
 

@@ -71,7 +71,7 @@ public record Plan(Node node, List<Plan> inputs, Schema schema) implements Seria
     }
 
     /** For a projection, the input column that one of its columns is, unless that is computed. */
-    Optional<String> copiedColumn(String name) {
+    public Optional<String> copiedColumn(String name) {
         return projected(name) instanceof Term.Column column ? Optional.of(column.name()) : Optional.empty();
     }
 

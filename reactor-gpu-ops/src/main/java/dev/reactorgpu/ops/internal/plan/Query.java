@@ -31,7 +31,8 @@ public record Query(Plan root, List<Plan> shared) {
         return ordered.equals(narrow) ? narrow : ordered.pruned();
     }
 
-    private Query map(UnaryOperator<Plan> change) {
+    /** Changes the root and each shared plan. */
+    public Query map(UnaryOperator<Plan> change) {
         return new Query(change.apply(root), shared.stream().map(change).toList());
     }
 

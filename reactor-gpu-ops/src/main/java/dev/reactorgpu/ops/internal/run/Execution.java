@@ -69,10 +69,13 @@ public final class Execution implements Scope.Stage {
                 execution -> execution
                         .bind(gpu == null, draft.sources().size() > 1)
                         .flatMapMany(plan -> execution.start(plan, gpu)));
-        // This stage is outside of the scope, so its tables outlive the run.
+        return handOut(tables.map(TableHandle::claim), Stages.Options.named("A plan"));
+    }
+
+    /** Passes a run's tables through a stage outside of its scope, so that they outlive it and belong to the subscriber's. */
+    public static Flux<GpuTable> handOut(Flux<TableHandle> tables, Stages.Options options) {
         Operator<TableHandle, TableHandle> passing = table -> List.of(Site.passing(table));
-        return Internals.publish(
-                Stages.apply(tables.map(TableHandle::claim), Stages.Options.named("A plan"), () -> passing));
+        return Internals.publish(Stages.apply(tables, options, () -> passing));
     }
 
     /** Binds the draft, and stops the fluxes that it had to look at. */

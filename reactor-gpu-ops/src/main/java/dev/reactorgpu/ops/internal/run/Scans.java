@@ -27,10 +27,6 @@ public final class Scans {
                 .map(survey -> new Node.Scan(source, survey.schema(), List.of(), new Footers(survey)));
     }
 
-    static Flux<TableHandle> read(Node.Scan scan, GpuContext gpu) {
-        return read(scan, gpu, null);
-    }
-
     /** Others may add further hints to {@code late} at any time. */
     static Flux<TableHandle> read(Node.Scan scan, GpuContext gpu, @Nullable List<ParquetFilter> late) {
         Optional<Survey> survey = scan.footers().survey();

@@ -196,10 +196,7 @@ public final class ClusterRun {
 
     /** Optimises the plan and broadcasts its functions, so that one that cannot be serialised fails before any job. */
     private Query shipped(Plan plan) {
-        Query query = Query.of(plan).optimise();
-        return new Query(
-                withShippedFunctions(query.root()),
-                query.shared().stream().map(this::withShippedFunctions).toList());
+        return Query.of(plan).optimise().map(this::withShippedFunctions);
     }
 
     private Plan withShippedFunctions(Plan plan) {

@@ -13,7 +13,7 @@ import org.apache.spark.SparkContext;
 import scala.Tuple2;
 
 /** The {@code spark.reactor-gpu.*} properties of an application. */
-public record ClusterSettings(ContextSettings context, long taskBytes, long broadcastBytes, long pageBytes) {
+public record ClusterSettings(ContextSettings context, long taskBytes, long broadcastBytes) {
     static final String PREFIX = "spark.reactor-gpu.";
     static final String BROADCAST_LIMIT = "broadcast-limit";
 
@@ -50,12 +50,15 @@ public record ClusterSettings(ContextSettings context, long taskBytes, long broa
                 read(conf, "streams", "a positive number", text ->
                                 (int) Sizes.positive("streams", Integer.parseInt(text)))
                         .orElse(null));
-        long taskBytes = size(conf, "task-size", 1).orElse(TASK_BYTES);
         return new ClusterSettings(
                 context,
-                taskBytes,
-                size(conf, BROADCAST_LIMIT, 0).orElse(BROADCAST_BYTES),
-                Math.min(PAGE_BYTES, taskBytes));
+                size(conf, "task-size", 1).orElse(TASK_BYTES),
+                size(conf, BROADCAST_LIMIT, 0).orElse(BROADCAST_BYTES));
+    }
+
+    /** About how much of a result one job brings to the driver. */
+    long pageBytes() {
+        return Math.min(PAGE_BYTES, taskBytes);
     }
 
     private static Optional<Long> size(SparkConf conf, String name, long least) {

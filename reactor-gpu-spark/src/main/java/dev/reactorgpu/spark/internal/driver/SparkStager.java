@@ -1,6 +1,5 @@
 package dev.reactorgpu.spark.internal.driver;
 
-import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.internal.write.StagedFiles;
 import dev.reactorgpu.io.internal.write.Ticket;
@@ -16,11 +15,9 @@ import dev.reactorgpu.spark.internal.stage.TaskReport;
 import dev.reactorgpu.spark.internal.task.ContextSettings;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.SparkContext;
@@ -34,10 +31,18 @@ final class SparkStager implements Stager {
     private final SparkContext spark;
     private final Jobs jobs;
     private final ContextSettings settings;
-    private final List<CollectionAccumulator<byte[]>> reportsOfStages = new ArrayList<>();
-    private final Set<BackendKind> backends = EnumSet.noneOf(BackendKind.class);
-    private final List<Integer> reportsChecked = new ArrayList<>();
+    private final List<Reports> reportsOfStages = new ArrayList<>();
     private final List<Measured> measured = new ArrayList<>();
+
+    /** One stage's reports. More arrive whenever Spark repeats one of its tasks, and each is unpacked once. */
+    private record Reports(CollectionAccumulator<byte[]> packed, List<TaskReport> unpacked) {
+        List<TaskReport> soFar() {
+            packed.value().stream()
+                    .skip(unpacked.size())
+                    .forEach(bytes -> unpacked.add(Parcels.unpack(bytes, TaskReport.class)));
+            return unpacked;
+        }
+    }
 
     SparkStager(SparkContext spark, Jobs jobs, ContextSettings settings) {
         this.spark = spark;
@@ -49,8 +54,7 @@ final class SparkStager implements Stager {
     public Output run(Fragment fragment, Routing routing, double estimate) {
         long start = System.nanoTime();
         CollectionAccumulator<byte[]> reports = spark.collectionAccumulator();
-        reportsOfStages.add(reports);
-        reportsChecked.add(0);
+        reportsOfStages.add(new Reports(reports, new ArrayList<>()));
         int stage = reportsOfStages.size();
         int buckets = routing.buckets(fragment.tasks().size());
         String description = describe(fragment, routing.describe());
@@ -74,7 +78,7 @@ final class SparkStager implements Stager {
     Output latest(Output output) {
         requireOneBackend();
         Map<Integer, TaskReport> byTask = new HashMap<>();
-        reports(output.stage(), 0).forEach(report -> byTask.put(report.task(), report));
+        reports(output).forEach(report -> byTask.put(report.task(), report));
         long[] bytes = new long[output.bytes().length];
         Schema schema = null;
         long rows = 0;
@@ -88,24 +92,21 @@ final class SparkStager implements Stager {
 
     /** How many attempts have succeeded. It grows when Spark replaces a lost output. */
     int attempts(Output output) {
-        return reportsOfStages.get(output.stage() - 1).value().size();
+        return reports(output).size();
     }
 
-    private List<TaskReport> reports(int stage, int from) {
-        return reportsOfStages.get(stage - 1).value().stream()
-                .skip(from)
-                .map(bytes -> Parcels.unpack(bytes, TaskReport.class))
-                .toList();
+    private List<TaskReport> reports(Output output) {
+        return reportsOfStages.get(output.stage() - 1).soFar();
     }
 
     /** The backends hash differently, so a mixed cluster would send equal keys to different tasks. */
-    void requireOneBackend() {
-        for (int i = 0; i < reportsChecked.size(); i++) {
-            List<TaskReport> fresh = reports(i + 1, reportsChecked.get(i));
-            fresh.forEach(report -> backends.add(report.backend()));
-            reportsChecked.set(i, reportsChecked.get(i) + fresh.size());
-        }
-        if (backends.size() > 1) {
+    private void requireOneBackend() {
+        if (reportsOfStages.stream()
+                        .flatMap(stage -> stage.soFar().stream())
+                        .map(TaskReport::backend)
+                        .distinct()
+                        .count()
+                > 1) {
             throw new GpuException("Only some executors found a GPU. Set " + ClusterSettings.PREFIX
                     + "backend to gpu to learn why, or to cpu.");
         }
@@ -132,9 +133,8 @@ final class SparkStager implements Stager {
         String description = fragment.tasks()
                 .get(0)
                 .plan()
-                .render(step -> step.node().getClass().getSimpleName())
-                .lines()
-                .map(String::strip)
+                .walk()
+                .map(step -> step.node().getClass().getSimpleName())
                 .filter(name -> !name.equals("Project"))
                 .distinct()
                 .collect(Collectors.joining(", ", "", "; " + output));

@@ -1,8 +1,6 @@
 package dev.reactorgpu.spark.internal.plan;
 
 import dev.reactorgpu.ops.internal.exec.Part;
-import dev.reactorgpu.ops.internal.expr.Named;
-import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.Node;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
@@ -38,12 +36,7 @@ public record Fragment(List<TaskPlan> tasks, @Nullable Part hashed, List<Integer
         List<TaskPlan> next = tasks.stream().map(task -> task.then(node)).toList();
         Part kept;
         if (node instanceof Node.Project project) {
-            kept = Part.follow(
-                    hashed,
-                    name -> project.columns().stream()
-                            .filter(named -> named.term() instanceof Term.Column column
-                                    && column.name().equals(name))
-                            .map(Named::name));
+            kept = Part.follow(hashed, project::copiesOf);
         } else if (node instanceof Node.Aggregate aggregate) {
             kept = Part.within(hashed, aggregate.keys());
         } else {

@@ -102,10 +102,9 @@ record JoinPlanner(Exchanges exchanges, Node.Join node) {
         }
         // The keys of a side that gets nulls for the other's unmatched rows no longer say where a row is.
         List<Set<String>> keys = IntStream.range(0, node.leftKeys().size())
-                .mapToObj(i -> Stream.of(true, false)
-                        .filter(side ->
-                                (side ? node.kind().right() : node.kind().left()) != JoinKind.Keep.UNMATCHED)
-                        .map(side -> keys(side).get(i))
+                .mapToObj(i -> Stream.of(0, 1)
+                        .filter(side -> !node.kind().keepsUnmatched(1 - side))
+                        .map(side -> node.keys(side).get(i))
                         .collect(Collectors.toSet()))
                 .toList();
         return new Fragment(tasks, Part.within(new Part(keys, hashed.count(), 0), node.output()), left.bounds());

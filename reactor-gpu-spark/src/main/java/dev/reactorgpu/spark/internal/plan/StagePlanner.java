@@ -2,7 +2,6 @@ package dev.reactorgpu.spark.internal.plan;
 
 import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.internal.scan.Split;
-import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.Estimates;
 import dev.reactorgpu.ops.internal.plan.Node;
 import dev.reactorgpu.ops.internal.plan.Plan;
@@ -75,7 +74,7 @@ public final class StagePlanner {
         } else if (node instanceof Node.Join join) {
             return new JoinPlanner(exchanges, join).join(side(plan.input(0)), side(plan.input(1)));
         }
-        Fragment input = cut(plan.input(0), windowBelow(node, window));
+        Fragment input = cut(plan.input(0), windowBelow(plan, window));
         double before = estimates.bytes(plan.input(0));
         double after = estimates.bytes(plan);
         if (input.isSingle() || isForEachTask(node)) {
@@ -113,13 +112,13 @@ public final class StagePlanner {
     }
 
     /** A window needs order only within its partitions, so its sort can be fed by a hash. */
-    private static List<String> windowBelow(Node node, List<String> window) {
-        if (node instanceof Node.Running running) {
+    private static List<String> windowBelow(Plan plan, List<String> window) {
+        if (plan.node() instanceof Node.Running running) {
             return running.keys();
-        } else if (node instanceof Node.Project project) {
-            List<String> sources = project.columns().stream()
-                    .filter(named -> window.contains(named.name()) && named.term() instanceof Term.Column)
-                    .map(named -> ((Term.Column) named.term()).name())
+        } else if (plan.node() instanceof Node.Project) {
+            List<String> sources = window.stream()
+                    .filter(plan.names()::contains)
+                    .flatMap(key -> plan.copiedColumn(key).stream())
                     .toList();
             return sources.size() == window.size() ? sources.stream().distinct().toList() : List.of();
         }

@@ -74,8 +74,7 @@ final class Router {
 
     private static Arranged byRange(Columns rows, Routing.ByRange routing, Run run) {
         Work work = rows.work();
-        Columns sorted = rows.gather(work.own(
-                work.kernels().sortOrder(rows.select(routing.keys()).typed(), routing.orders()), Columns.ROW_NUMBERS));
+        Columns sorted = rows.gather(rows.sortOrder(routing.keys(), routing.orders()));
         Columns keys = sorted.select(routing.keys());
         try (Owned owned = new Owned()) {
             BufferAllocator allocator = run.engine().hostAllocator();
