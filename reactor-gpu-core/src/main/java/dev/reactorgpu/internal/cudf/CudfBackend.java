@@ -116,6 +116,8 @@ public final class CudfBackend implements Backend {
 
     @Override
     public HostTable download(Batch batch, Schema schema, LongFunction<ArrowBuf> memory) {
+        // A copy to pageable memory would wait for earlier kernels with a lock that all streams need.
+        await();
         try (Owned owned = new Owned()) {
             HostTable table = owned.add(startDownload(batch, schema, memory));
             await();

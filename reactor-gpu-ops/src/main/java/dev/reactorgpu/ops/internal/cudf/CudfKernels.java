@@ -9,6 +9,7 @@ import ai.rapids.cudf.Table;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import java.util.Arrays;

@@ -17,7 +17,9 @@ import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
 import dev.reactorgpu.internal.cudf.CudfTypes;
+import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Nvrtc;
+import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
@@ -39,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes terms over one batch: with one generated kernel, after cuDF has computed the calls that are left to it. */
 final class Evaluation {
-    private static final String HELPERS = Launches.source("values.cu");
+    private static final String HELPERS = Program.source(Evaluation.class, "values.cu");
     private static final Map<String, Nvrtc.Kernel> KERNELS_BY_TEXT = new ConcurrentHashMap<>();
 
     private final Kernels.Typed input;

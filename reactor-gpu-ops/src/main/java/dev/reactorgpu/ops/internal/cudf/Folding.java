@@ -14,6 +14,8 @@ import ai.rapids.cudf.ReplacePolicyWithColumn;
 import ai.rapids.cudf.Table;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.Launches;
+import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import java.util.ArrayList;
@@ -23,7 +25,7 @@ import java.util.stream.Stream;
 
 /** Folds columns by key with cuDF's group-by. */
 final class Folding {
-    private static final String MAGNITUDES = Launches.source("magnitudes.cu");
+    private static final Program MAGNITUDES = new Program(Folding.class, "magnitudes.cu");
 
     private Folding() {}
 
@@ -100,13 +102,7 @@ final class Folding {
         try (DeviceMemoryBuffer described = Launches.describe(columns);
                 DeviceMemoryBuffer bits = Launches.allocate(8L * columns.size())) {
             Cuda.asyncMemset(bits.getAddress(), (byte) 0, bits.getLength());
-            Launches.launch(
-                    Launches.kernel(MAGNITUDES, "magnitudes"),
-                    rows,
-                    described.getAddress(),
-                    columns.size(),
-                    rows,
-                    bits.getAddress());
+            MAGNITUDES.launch("magnitudes", rows, described.getAddress(), columns.size(), rows, bits.getAddress());
             return Launches.download(bits, 0, columns.size());
         }
     }

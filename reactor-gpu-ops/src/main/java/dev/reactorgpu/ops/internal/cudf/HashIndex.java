@@ -10,19 +10,17 @@ import ai.rapids.cudf.ScanAggregation;
 import ai.rapids.cudf.ScanType;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.Launches;
+import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.internal.util.Owned;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Launches the kernels of {@code index.cu}. */
 final class HashIndex {
-    private static final String SOURCE = Launches.source("index.cu");
+    private static final Program PROGRAM = new Program(HashIndex.class, "index.cu");
 
     private HashIndex() {}
-
-    private static void launch(String name, int threads, long... arguments) {
-        Launches.launch(Launches.kernel(SOURCE, name), threads, arguments);
-    }
 
     private static long data(Batch batch, int column) {
         return Launches.data(CudfBatch.columnsOf(batch).get(column));
@@ -49,7 +47,7 @@ final class HashIndex {
             Cuda.asyncMemset(Launches.data(slots), (byte) 0, 8L * rows);
             Cuda.asyncMemset(Launches.data(sizes), (byte) 0, 4L * rows);
             long described = scratch.add(describe(keys)).getAddress();
-            launch(
+            PROGRAM.launch(
                     "enter",
                     rows,
                     described,
@@ -61,7 +59,7 @@ final class HashIndex {
                     ranks);
             ColumnVector ends = result.add(runningSum(sizes));
             ColumnVector order = result.add(Launches.unfilled(DType.INT32, rows));
-            launch("place", rows, rows, Launches.data(ends), firsts, ranks, Launches.data(order));
+            PROGRAM.launch("place", rows, rows, Launches.data(ends), firsts, ranks, Launches.data(order));
             return result.handOver(new CudfBatch(rows, List.of(slots, ends, order)));
         }
     }
@@ -71,7 +69,7 @@ final class HashIndex {
         try (Owned result = new Owned();
                 DeviceMemoryBuffer described = describe(keys, probe)) {
             ColumnVector found = result.add(Launches.unfilled(DType.INT32, rows));
-            launch(
+            PROGRAM.launch(
                     "find",
                     rows,
                     described.getAddress(),
@@ -88,7 +86,7 @@ final class HashIndex {
     static Batch countPairs(Batch index, Batch found) {
         int rows = found.rows();
         try (ColumnVector counts = Launches.unfilled(DType.INT64, rows)) {
-            launch("count_pairs", rows, rows, data(found, 0), data(index, 1), Launches.data(counts));
+            PROGRAM.launch("count_pairs", rows, rows, data(found, 0), data(index, 1), Launches.data(counts));
             return new CudfBatch(rows, List.of(runningSum(counts)));
         }
     }
@@ -97,7 +95,7 @@ final class HashIndex {
         try (Owned result = new Owned()) {
             ColumnVector probeRows = result.add(Launches.unfilled(DType.INT32, count));
             ColumnVector indexedRows = result.add(Launches.unfilled(DType.INT32, count));
-            launch(
+            PROGRAM.launch(
                     "pairs",
                     count,
                     from,
@@ -114,7 +112,7 @@ final class HashIndex {
     }
 
     static void mark(Batch flags, Batch rows) {
-        launch("mark", rows.rows(), rows.rows(), data(rows, 0), data(flags, 0));
+        PROGRAM.launch("mark", rows.rows(), rows.rows(), data(rows, 0), data(flags, 0));
     }
 
     /** For each row, a number below {@code count} that depends only on its key and the seed. */
@@ -122,7 +120,7 @@ final class HashIndex {
         try (Owned result = new Owned();
                 DeviceMemoryBuffer described = describe(keys)) {
             ColumnVector buckets = result.add(Launches.unfilled(DType.INT32, keys.rows()));
-            launch(
+            PROGRAM.launch(
                     "spread",
                     keys.rows(),
                     described.getAddress(),

@@ -1,8 +1,5 @@
 package dev.reactorgpu.ops.internal.vector.cudf;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
@@ -13,12 +10,11 @@ import ai.rapids.cudf.HostMemoryBuffer;
 import dev.reactorgpu.cudf.CudaKernel;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.cudf.Launches;
+import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.vector.CentroidMatrix;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -30,7 +26,7 @@ public final class CudfNearestCentroid {
     private static final int TILE = 128;
 
     private static final int WARP = 32;
-    private static final String SOURCE = source();
+    private static final String SOURCE = Program.source(CudfNearestCentroid.class, "nearest_centroid.cu");
     private static final Kernels FLOATS = new Kernels("#define HALF 0\n" + SOURCE);
     private static final Kernels HALVES = new Kernels("#define HALF 1\n" + SOURCE);
 
@@ -44,14 +40,6 @@ public final class CudfNearestCentroid {
     }
 
     private CudfNearestCentroid() {}
-
-    private static String source() {
-        try (InputStream in = requireNonNull(CudfNearestCentroid.class.getResourceAsStream("nearest_centroid.cu"))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
 
     /** Takes the vector column alone. The result has the unit vectors, the ids and both distances, as {@code schema} says. */
     public static Batch compute(Batch vectors, Schema schema, CentroidMatrix centroids) {
@@ -95,12 +83,11 @@ public final class CudfNearestCentroid {
                 kernels.distances.launch(
                         (long) WARP * rows, lists, offsets, scales, rows, width, matrix, halfSquares, ids, l2, cosine);
             }
-            HostMemoryBuffer found = temporary.add(HostMemoryBuffer.allocate(status.getLength(), false));
-            found.copyFromDeviceBuffer(status);
-            if (found.getInt(0) != 0) {
-                throw centroids.wrongWidth(field, found.getInt(0));
+            long found = Launches.download(status, 0, 1)[0];
+            if ((int) found != 0) {
+                throw centroids.wrongWidth(field, (int) found);
             }
-            long nulls = found.getInt(4);
+            long nulls = found >>> Integer.SIZE;
             BiFunction<DType, DeviceMemoryBuffer, ColumnVector> column = (type, data) -> result.add(temporary
                     .add(new ColumnView(type, rows, Optional.of(nulls), data, nulls > 0 ? validity : null))
                     .copyToColumnVector());
