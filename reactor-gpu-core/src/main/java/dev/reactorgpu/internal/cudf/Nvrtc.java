@@ -4,9 +4,11 @@ import ai.rapids.cudf.Cuda;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
+import com.sun.jna.ptr.IntByReference;
 import com.sun.jna.ptr.LongByReference;
 import com.sun.jna.ptr.PointerByReference;
 import dev.reactorgpu.error.GpuException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,6 +20,9 @@ import org.slf4j.LoggerFactory;
 public final class Nvrtc {
     private static final Map<String, Pointer> MODULES_BY_SOURCE = new ConcurrentHashMap<>();
     private static final Optional<NativeLibrary> LIBRARY = find();
+
+    private static final KernelCache CACHE =
+            new KernelCache(NativeCache.defaultRoot().resolve("kernels"), 2000);
 
     private Nvrtc() {}
 
@@ -52,16 +57,28 @@ public final class Nvrtc {
         // Makes the device's context current on this thread, which the driver API needs.
         Cuda.freeZero();
         Pointer module =
-                MODULES_BY_SOURCE.computeIfAbsent(source, text -> CudaDriver.loadModule(compile(text, architecture)));
+                MODULES_BY_SOURCE.computeIfAbsent(source, text -> CudaDriver.loadModule(image(text, architecture)));
         Pointer function = CudaDriver.function(module, name);
         return new Kernel(function, CudaDriver.parameterSizes(function));
     }
 
-    private static byte[] compile(String source, int architecture) {
+    private static byte[] image(String source, int architecture) {
+        String[] options = {"--gpu-architecture=sm_" + architecture, "--std=c++17", "--device-int128"};
+        if (source.contains("include")) {
+            // A header can change while the source stays the same.
+            return compile(source, options);
+        }
+        IntByReference major = new IntByReference();
+        IntByReference minor = new IntByReference();
+        call("nvrtcVersion", major, minor);
+        String recipe = major.getValue() + "." + minor.getValue() + Arrays.toString(options) + source;
+        return CACHE.get(recipe, () -> compile(source, options));
+    }
+
+    private static byte[] compile(String source, String[] options) {
         PointerByReference program = new PointerByReference();
         call("nvrtcCreateProgram", program, source, "kernel.cu", 0, 0L, 0L);
         try {
-            String[] options = {"--gpu-architecture=sm_" + architecture, "--std=c++17", "--device-int128"};
             if (status("nvrtcCompileProgram", program.getValue(), options.length, options) != 0) {
                 throw new GpuException("The CUDA source does not compile:\n"
                         + Native.toString(fetch("nvrtcGetProgramLog", program.getValue())));
