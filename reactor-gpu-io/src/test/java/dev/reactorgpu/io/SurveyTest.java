@@ -50,7 +50,7 @@ class SurveyTest {
                             List.of(ParquetFilter.lt("n", 500)),
                             () -> List.of(ParquetFilter.in("n", List.of(50, 950))))));
             assertThat(read).isEqualTo(Numbers.upTo(100));
-            assertThat(calls).containsExactly("read");
+            assertThat(calls).filteredOn(call -> !call.equals("hashCode")).containsExactly("read");
         }
     }
 

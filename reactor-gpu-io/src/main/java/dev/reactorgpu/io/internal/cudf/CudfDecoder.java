@@ -19,7 +19,11 @@ import dev.reactorgpu.io.internal.format.Malformed;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -34,59 +38,83 @@ public final class CudfDecoder {
     private CudfDecoder() {}
 
     /**
-     * Returns batches with rows, or none if cuDF cannot decode the file.
+     * Returns one batch, or none if the device cannot decode the file. cuDF gets the columns that our kernels leave.
      *
      * @param file borrowed, from the pinned pool
-     * @param batchBytes about how large a batch may be, or 0 for one batch
      */
-    public static List<Batch> decode(ArrowBuf file, List<Binding> columns, long batchBytes) {
+    public static List<Batch> decode(ArrowBuf file, List<Binding> columns, PageTable pages, int rows) {
         PinnedPool.Place place = DevicePool.pinnedPool().locate(file);
-        // INT96 would otherwise be nanoseconds, which end in the year 2262.
-        ParquetOptions options = columns.stream()
-                        .flatMap(Binding::leaves)
-                        .anyMatch(leaf -> leaf.node().leaf().type() == Type.INT96)
-                ? ParquetOptions.builder()
-                        .withTimeUnit(DType.TIMESTAMP_MICROSECONDS)
-                        .build()
-                : ParquetOptions.DEFAULT;
-        try (Owned owned = new Owned()) {
-            List<Batch> batches = new ArrayList<>();
-            if (batchBytes == 0) {
-                try (Table table = Table.readParquet(options, place.buffer(), place.offset(), file.capacity())) {
-                    batches.add(owned.add(convert(table, columns)));
+        return orNone(owned -> {
+            Map<Integer, ColumnVector> decoded = new TreeMap<>(PageKernels.decode(place, pages, rows, owned));
+            List<Integer> rest = IntStream.range(0, columns.size())
+                    .boxed()
+                    .filter(column -> !decoded.containsKey(column))
+                    .toList();
+            if (!rest.isEmpty()) {
+                ParquetOptions.Builder options = options(columns);
+                if (!decoded.isEmpty()) {
+                    rest.forEach(column -> options.includeColumn(CudfSchema.name(column)));
                 }
-                return owned.handOver(batches);
+                try (Table table =
+                        Table.readParquet(options.build(), place.buffer(), place.offset(), file.capacity())) {
+                    Malformed.unless(table.getRowCount() == rows, "cuDF returned other rows");
+                    List<ColumnVector> converted =
+                            convert(table, rest.stream().map(columns::get).toList(), owned);
+                    IntStream.range(0, rest.size()).forEach(i -> decoded.put(rest.get(i), converted.get(i)));
+                }
             }
-            try (ParquetChunkedReader reader =
-                    new ParquetChunkedReader(batchBytes, options, place.buffer(), place.offset(), file.capacity())) {
+            return List.of(new CudfBatch(rows, List.copyOf(decoded.values())));
+        });
+    }
+
+    /** The same for a file that is too large for one batch, with cuDF alone. Each batch has rows. */
+    public static List<Batch> decodeInParts(ArrowBuf file, List<Binding> columns, long batchBytes) {
+        PinnedPool.Place place = DevicePool.pinnedPool().locate(file);
+        return orNone(owned -> {
+            List<Batch> batches = new ArrayList<>();
+            try (ParquetChunkedReader reader = new ParquetChunkedReader(
+                    batchBytes, options(columns).build(), place.buffer(), place.offset(), file.capacity())) {
                 while (reader.hasNext()) {
                     try (Table table = reader.readChunk()) {
                         if (table != null && table.getRowCount() > 0) {
-                            batches.add(owned.add(convert(table, columns)));
+                            batches.add(new CudfBatch((int) table.getRowCount(), convert(table, columns, owned)));
                         }
                     }
                 }
             }
-            return owned.handOver(batches);
+            return batches;
+        });
+    }
+
+    /** The decoder gives its columns to an owner, which closes them if it fails. */
+    private static List<Batch> orNone(Function<Owned, List<Batch>> decoder) {
+        try (Owned owned = new Owned()) {
+            return owned.handOver(decoder.apply(owned));
         } catch (CudfException | Malformed e) {
-            LOG.debug("cuDF cannot decode a batch, so the host will.", e);
+            LOG.debug("The device cannot decode a batch, so the host will.", e);
             return List.of();
         }
     }
 
-    private static Batch convert(Table table, List<Binding> columns) {
+    /** INT96 would otherwise be nanoseconds, which end in the year 2262. */
+    private static ParquetOptions.Builder options(List<Binding> columns) {
+        return columns.stream()
+                        .flatMap(Binding::leaves)
+                        .anyMatch(leaf -> leaf.node().leaf().type() == Type.INT96)
+                ? ParquetOptions.builder().withTimeUnit(DType.TIMESTAMP_MICROSECONDS)
+                : ParquetOptions.builder();
+    }
+
+    private static List<ColumnVector> convert(Table table, List<Binding> columns, Owned owner) {
         Malformed.unless(table.getNumberOfColumns() == columns.size(), "cuDF returned other columns");
-        try (Owned owned = new Owned()) {
-            List<ColumnVector> converted = new ArrayList<>();
-            for (int i = 0; i < columns.size(); i++) {
-                try (Owned temporary = new Owned()) {
-                    converted.add(
-                            owned.add(view(table.getColumn(i), columns.get(i).target(), temporary)
-                                    .copyToColumnVector()));
-                }
+        List<ColumnVector> converted = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            try (Owned temporary = new Owned()) {
+                converted.add(owner.add(view(table.getColumn(i), columns.get(i).target(), temporary)
+                        .copyToColumnVector()));
             }
-            return owned.handOver(new CudfBatch((int) table.getRowCount(), converted));
         }
+        return converted;
     }
 
     /** The column itself if it has the right type, and otherwise something that {@code temporary} owns. */

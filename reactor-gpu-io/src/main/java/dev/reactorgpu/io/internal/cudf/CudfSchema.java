@@ -64,11 +64,18 @@ public final class CudfSchema {
         return binding.children().stream().anyMatch(child -> mishandlesNulls(child, inner));
     }
 
-    /** Scratch bytes for each value that cuDF cannot decode straight into its type. */
-    public static int conversionBytes(Binding leaf) {
-        return leaf.node().leaf().type() == Type.FIXED_LEN_BYTE_ARRAY
-                ? Math.max(8, leaf.node().leaf().width())
-                : 0;
+    /** Scratch for each value: its levels, the place of its text, or a form that cuDF makes on the way to its type. */
+    public static int scratchBytes(Binding leaf) {
+        Node.Leaf stored = leaf.node().leaf();
+        return switch (stored.type()) {
+            case FIXED_LEN_BYTE_ARRAY -> 2 + Math.max(8, stored.width());
+            case BYTE_ARRAY -> 4;
+            default -> 2;
+        };
+    }
+
+    static String name(int column) {
+        return "c" + column;
     }
 
     /** For a file in which the chunks follow the magic, one after the other. */
@@ -77,7 +84,7 @@ public final class CudfSchema {
                 new ArrayList<>(List.of(new SchemaElement("schema").setNum_children(columns.size())));
         List<List<String>> paths = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            add(columns.get(i), List.of("c" + i), 0, schema, paths);
+            add(columns.get(i), List.of(name(i)), 0, schema, paths);
         }
         List<RowGroup> rowGroups = new ArrayList<>();
         long at = Footer.MAGIC_BYTES;
@@ -132,7 +139,7 @@ public final class CudfSchema {
             return;
         }
         for (int i = 0; i < binding.children().size(); i++) {
-            add(binding.children().get(i), below(path, "c" + i), node.definition(), schema, paths);
+            add(binding.children().get(i), below(path, name(i)), node.definition(), schema, paths);
         }
     }
 

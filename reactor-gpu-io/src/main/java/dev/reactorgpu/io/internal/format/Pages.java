@@ -3,8 +3,10 @@ package dev.reactorgpu.io.internal.format;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that both decoders make on a page before they trust it. */
 public final class Pages {
@@ -33,6 +35,20 @@ public final class Pages {
 
     public static long levelBytes(DataPageHeaderV2 page) {
         return (long) page.repetition_levels_byte_length + page.definition_levels_byte_length;
+    }
+
+    /** The encoding of a page's values, or null if it has none. */
+    public static @Nullable Encoding encoding(PageHeader header) {
+        return switch (header.type) {
+            case DATA_PAGE -> header.data_page_header.encoding;
+            case DATA_PAGE_V2 -> header.data_page_header_v2.encoding;
+            case DICTIONARY_PAGE -> header.dictionary_page_header.encoding;
+            case INDEX_PAGE -> null;
+        };
+    }
+
+    public static boolean hasDictionary(@Nullable Encoding encoding) {
+        return encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY;
     }
 
     /** The entries of a data page, nulls included, and 0 for any other page. */

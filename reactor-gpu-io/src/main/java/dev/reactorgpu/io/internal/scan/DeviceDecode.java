@@ -12,6 +12,7 @@ import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.cudf.CudfDecoder;
 import dev.reactorgpu.io.internal.cudf.CudfSchema;
+import dev.reactorgpu.io.internal.cudf.PageTable;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,22 +21,21 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 
 /**
- * Has cuDF decode fetched row groups. A large one becomes several tables in the one step, so that no decoder holds
+ * Decodes fetched row groups on the device. A large one becomes several tables in the one step, so that no decoder holds
  * device memory that cannot spill while it waits for demand.
  */
-record DeviceDecode(Scan scan, List<Piece> pieces, ArrowBuf file, long decodedBytes, Resource claim)
+record DeviceDecode(Scan scan, List<Piece> pieces, ArrowBuf file, PageTable pages, long decodedBytes, Resource claim)
         implements DeviceTask<TableHandle> {
     private static final long FIXED_SCRATCH = 64 * Sizes.KIB;
 
-    /** cuDF holds the stored pages, the decompressed pages, two bytes of levels for each value, and the output. */
+    /** A decoder holds the stored pages, the decompressed pages, the output, and a few bytes for each value. */
     static long estimate(List<Piece> pieces, long decodedBytes) {
         long bytes = FIXED_SCRATCH + decodedBytes;
         for (Piece piece : pieces) {
             List<Binding> leaves = piece.layout().leaves();
             for (int i = 0; i < leaves.size(); i++) {
                 ColumnMetaData chunk = piece.chunks().get(i);
-                bytes += chunk.total_compressed_size
-                        + chunk.num_values * (2 + CudfSchema.conversionBytes(leaves.get(i)));
+                bytes += chunk.total_compressed_size + chunk.num_values * CudfSchema.scratchBytes(leaves.get(i));
                 if (chunk.codec != CompressionCodec.UNCOMPRESSED) {
                     bytes += Sizes.clamp(chunk.total_uncompressed_size, 0, 1L << 46);
                 }
@@ -63,8 +63,11 @@ record DeviceDecode(Scan scan, List<Piece> pieces, ArrowBuf file, long decodedBy
     public Result<TableHandle> run(StepContext step) {
         long batchBytes = engine().batchBytes();
         long rows = pieces.stream().mapToLong(Piece::rows).sum();
-        List<Batch> batches = CudfDecoder.decode(
-                file, pieces.get(0).layout().stored(), decodedBytes > batchBytes * 3 / 2 ? batchBytes : 0);
+        List<Binding> stored = pieces.get(0).layout().stored();
+        List<Batch> batches =
+                decodedBytes > Math.min(3 * batchBytes, engine().semaphore().limit() / 16)
+                        ? CudfDecoder.decodeInParts(file, stored, batchBytes)
+                        : CudfDecoder.decode(file, stored, pages, Math.toIntExact(rows));
         batches.forEach(step::temporary);
         if (batches.stream().mapToLong(Batch::rows).sum() != rows) {
             return Result.then(new HostRead(scan, pieces));

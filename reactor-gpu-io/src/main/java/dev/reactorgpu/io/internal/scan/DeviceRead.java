@@ -13,6 +13,7 @@ import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.io.internal.cudf.CudfSchema;
+import dev.reactorgpu.io.internal.cudf.PageTable;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.storage.Storage;
@@ -23,12 +24,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches the wanted chunks of some row groups into pinned memory, as one Parquet file for cuDF to decode. */
+/** Fetches the wanted chunks of some row groups into pinned memory, as one Parquet file for the device to decode. */
 final class DeviceRead implements HostTask<TableHandle> {
     private static final Set<CompressionCodec> CODECS = EnumSet.of(
             CompressionCodec.UNCOMPRESSED,
@@ -98,14 +100,15 @@ final class DeviceRead implements HostTask<TableHandle> {
             file.setBytes(dataEnd, footer);
             fetch(file);
             engine.counters().add(Counter.BYTES_READ, storedBytes());
-            long decodedBytes = survey(file);
+            PageTable pages = new PageTable(pieces.get(0).layout().stored(), dataEnd);
+            long decodedBytes = survey(file, pages);
             if (decodedBytes < 0) {
                 return Result.then(new HostRead(scan, pieces));
             } else if (DeviceDecode.estimate(pieces, decodedBytes)
                     > engine.semaphore().limit() / 2) {
                 return Result.then(smaller(scan, pieces));
             }
-            Task<TableHandle> decode = new DeviceDecode(scan, pieces, file, decodedBytes, requireNonNull(claim));
+            Task<TableHandle> decode = new DeviceDecode(scan, pieces, file, pages, decodedBytes, requireNonNull(claim));
             claim = null;
             return owned.handOver(Result.then(decode));
         }
@@ -148,9 +151,13 @@ final class DeviceRead implements HostTask<TableHandle> {
                 file -> file.getKey().storage().read(file.getKey().stored(), file.getValue()));
     }
 
-    /** Returns a better estimate of the decoded bytes, or -1 if a page is one that cuDF should not see. */
-    private long survey(ArrowBuf file) {
+    /** Fills the table. Returns a better estimate of the decoded bytes, or -1 if a page is one that the device should not see. */
+    private long survey(ArrowBuf file, PageTable pages) {
+        List<Binding> stored = pieces.get(0).layout().stored();
         List<Binding> leaves = pieces.get(0).layout().leaves();
+        int[] columnOfLeaf = IntStream.range(0, stored.size())
+                .flatMap(column -> stored.get(column).leaves().mapToInt(leaf -> column))
+                .toArray();
         long bytes = 0;
         long at = Footer.MAGIC_BYTES;
         for (Piece piece : pieces) {
@@ -160,7 +167,8 @@ final class DeviceRead implements HostTask<TableHandle> {
                 long dictionaryText = PageSurvey.check(
                         Buffers.view(file, at, (int) chunk.total_compressed_size),
                         chunk,
-                        leaves.get(i).node());
+                        leaves.get(i).node(),
+                        pages.add(columnOfLeaf[i], chunk, at, piece.rows()));
                 if (dictionaryText < 0) {
                     return -1;
                 }

@@ -5,20 +5,24 @@ import dev.reactorgpu.io.internal.format.Node;
 import dev.reactorgpu.io.internal.format.Pages;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.ObjIntConsumer;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.jspecify.annotations.Nullable;
 
-/** Walks a chunk's page headers before cuDF does. Whatever looks unusual goes to the host's decoder, which checks more. */
+/** Walks a chunk's page headers before the device decodes it. Whatever looks unusual goes to the host's decoder, which checks more. */
 final class PageSurvey {
     private PageSurvey() {}
 
-    /** Returns about how many bytes of text the dictionary expands to, or -1 if cuDF should not get the chunk. */
-    static long check(ByteBuffer bytes, ColumnMetaData chunk, Node leaf) {
+    /**
+     * Returns about how many bytes of text the dictionary expands to, or -1 if the device should not get the chunk.
+     *
+     * @param pages gets each page that passes, and the position of its body
+     */
+    static long check(ByteBuffer bytes, ColumnMetaData chunk, Node leaf, ObjIntConsumer<PageHeader> pages) {
         long values = 0;
         long uncompressed = 0;
         long dictionaryValues = 0;
@@ -29,8 +33,7 @@ final class PageSurvey {
                 PageHeader header = Pages.readHeader(bytes);
                 ByteBuffer body = Pages.readBody(header, bytes).order(ByteOrder.LITTLE_ENDIAN);
                 uncompressed += header.uncompressed_page_size;
-                Encoding encoding = encoding(header);
-                boolean indexes = encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY;
+                boolean indexes = Pages.hasDictionary(Pages.encoding(header));
                 if (header.type == PageType.DICTIONARY_PAGE) {
                     int entries = header.dictionary_page_header.num_values;
                     int width = leaf.leaf().width();
@@ -46,6 +49,7 @@ final class PageSurvey {
                 if (!isOneStream(header, body, chunk.codec)) {
                     return -1;
                 }
+                pages.accept(header, bytes.position() - header.compressed_page_size);
                 values += Pages.values(header);
                 dictionaryValues += indexes ? Pages.values(header) : 0;
             }
@@ -54,14 +58,6 @@ final class PageSurvey {
         }
         boolean asFooterSays = values == chunk.num_values && uncompressed <= chunk.total_uncompressed_size;
         return asFooterSays ? dictionaryValues * Math.max(0, entryBytes) : -1;
-    }
-
-    private static @Nullable Encoding encoding(PageHeader header) {
-        return switch (header.type) {
-            case DATA_PAGE -> header.data_page_header.encoding;
-            case DATA_PAGE_V2 -> header.data_page_header_v2.encoding;
-            default -> null;
-        };
     }
 
     private static boolean hasUsualLevels(PageHeader header, Node leaf) {
