@@ -42,13 +42,21 @@ public final class DevicePool {
         ownsRmm = !Rmm.isInitialized();
         if (ownsRmm) {
             // Rmm.initialize would take the whole budget from the device at once. This pool grows as it is used.
-            RmmCudaAsyncMemoryResource memory = new RmmCudaAsyncMemoryResource(Sizes.MIB, capacity);
+            RmmCudaAsyncMemoryResource memory = new RmmCudaAsyncMemoryResource(Sizes.MIB, keptBytes(capacity));
             Rmm.setCurrentDeviceResource(
                     new RmmTrackingResourceAdaptor<>(new RmmLimitingResourceAdaptor<>(memory, capacity, 256), 256),
                     null,
                     false);
             Rmm.setEventHandler(new FailureHandler());
         }
+    }
+
+    /**
+     * CUDA's pool has gaps, and grows in steps of many megabytes. What it holds above this size it unmaps at every wait for a
+     * stream, only to map it again for the next step.
+     */
+    private static long keptBytes(long capacity) {
+        return capacity + capacity / 2 + 256 * Sizes.MIB;
     }
 
     static synchronized DevicePool acquire(OptionalLong budget, long pinnedLimit) {

@@ -56,7 +56,12 @@ public final class Engine {
         writeBudget = new HostBudget(settings.transferBytes());
         MemorySemaphore semaphore = new MemorySemaphore(backend.capacity(), streams);
         SpillStore store = new SpillStore(
-                hostAllocator, settings.spillBytes(), settings.spillFolder(), settings.diskLimit(), counters);
+                hostAllocator,
+                bytes -> backend.transferBuffer(bytes, hostAllocator),
+                settings.spillBytes(),
+                settings.spillFolder(),
+                settings.diskLimit(),
+                counters);
         tiers = new Tiers(backend, semaphore, store, counters, this::hold);
         backend.onAllocationFailure(semaphore::reclaim);
     }

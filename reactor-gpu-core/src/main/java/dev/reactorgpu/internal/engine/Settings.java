@@ -25,12 +25,13 @@ public record Settings(OptionalLong deviceMemory, long hostMemory, long diskLimi
         return Math.min(hostMemory / 6, MOST_TRANSFER_BYTES);
     }
 
-    /** Both kinds of buffer, and half as much again for the gaps between them. */
-    public long pinnedBytes() {
-        return 3 * transferBytes();
+    /** What the file buffers leave: both kinds, and half as much again for the gaps between them. */
+    public long spillBytes() {
+        return hostMemory - 3 * transferBytes();
     }
 
-    public long spillBytes() {
-        return hostMemory - pinnedBytes();
+    /** The file buffers, and the faster half of the spilled tables. */
+    public long pinnedBytes() {
+        return hostMemory - spillBytes() / 2;
     }
 }

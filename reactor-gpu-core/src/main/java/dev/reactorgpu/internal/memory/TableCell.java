@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.observe.PipelineTrace;
-import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.spill.Spilled;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Owned;
@@ -163,8 +162,7 @@ public final class TableCell {
     }
 
     private void moveToHost() {
-        SpillStore store = tiers.spillStore();
-        spilled = store.store(copyToHost(store.allocator()::buffer));
+        spilled = tiers.spillStore().storeCopy(this::copyToHost);
         batch().close();
         batch = null;
         tiers.counters().add(Counter.SPILLED_BYTES, bytes);

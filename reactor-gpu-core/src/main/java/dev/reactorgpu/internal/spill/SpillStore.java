@@ -15,16 +15,31 @@ import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** Keeps tables in host memory while its budget lasts, and on disk after that. Thread-safe, and it blocks. */
+/**
+ * Keeps tables in host memory while its budget lasts, and on disk after that. Thread-safe, and it blocks.
+ *
+ * <p>Half of the budget is transfer memory, which the device reaches many times faster. Its pool never shrinks, so the two
+ * halves cannot lend to each other.
+ */
 public final class SpillStore {
     private final BufferAllocator allocator;
-    private final HostBudget budget;
+    private final Half ordinary;
+    private final Half fast;
     private final SpillFile file;
     private final Counters counters;
 
-    public SpillStore(BufferAllocator allocator, long hostLimit, Path folder, long diskLimit, Counters counters) {
+    private record Half(HostBudget budget, LongFunction<ArrowBuf> memory) {}
+
+    public SpillStore(
+            BufferAllocator allocator,
+            LongFunction<ArrowBuf> transferMemory,
+            long hostLimit,
+            Path folder,
+            long diskLimit,
+            Counters counters) {
         this.allocator = allocator;
-        this.budget = new HostBudget(hostLimit);
+        ordinary = new Half(new HostBudget(hostLimit / 2), allocator::buffer);
+        fast = new Half(new HostBudget(hostLimit - hostLimit / 2), transferMemory);
         this.file = new SpillFile(folder, diskLimit);
         this.counters = counters;
     }
@@ -34,7 +49,7 @@ public final class SpillStore {
     }
 
     public long hostLimit() {
-        return budget.limit();
+        return ordinary.budget.limit() + fast.budget.limit();
     }
 
     public long diskBytes() {
@@ -43,12 +58,27 @@ public final class SpillStore {
 
     /** Takes ownership of the table, also when it fails. */
     public Spilled store(HostTable table) {
-        Resource claim = budget.claim(table.bytes(), false);
+        return store(table, ordinary, fast);
+    }
+
+    /** Stores the copy that a table makes of itself in the memory that it is given. */
+    public Spilled storeCopy(Function<LongFunction<ArrowBuf>, HostTable> copy) {
+        return store(copy.apply(fast.memory), fast, ordinary);
+    }
+
+    private Spilled store(HostTable table, Half own, Half other) {
+        Resource claim = own.budget.claim(table.bytes(), false);
         if (claim != null) {
             return new InMemory(table, claim);
         }
-        try (table) {
-            Spilled spilled = new OnDisk(table.rows(), Shape.of(table), file.write(views(table)), allocator);
+        try (table;
+                Owned owned = new Owned()) {
+            claim = other.budget.claim(table.bytes(), false);
+            if (claim != null) {
+                owned.add(claim);
+                return owned.handOver(new InMemory(table.copy(other.memory), claim));
+            }
+            Spilled spilled = new OnDisk(table.rows(), Shape.of(table), file.write(views(table)), fast.memory);
             counters.add(Counter.SPILLED_TO_DISK_BYTES, table.bytes());
             return spilled;
         }
@@ -78,7 +108,7 @@ public final class SpillStore {
         }
     }
 
-    private record OnDisk(int rows, List<Shape> shapes, SpillFile.Extent extent, BufferAllocator allocator)
+    private record OnDisk(int rows, List<Shape> shapes, SpillFile.Extent extent, LongFunction<ArrowBuf> transferMemory)
             implements Spilled {
         @Override
         public HostTable copy(LongFunction<ArrowBuf> memory) {
@@ -91,7 +121,7 @@ public final class SpillStore {
 
         @Override
         public <T> T read(Function<HostTable, T> reader) {
-            try (HostTable table = copy(allocator::buffer)) {
+            try (HostTable table = copy(transferMemory)) {
                 return reader.apply(table);
             }
         }
