@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.cudf;
 
 import static java.util.Objects.requireNonNull;
 
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.CompressionType;
@@ -89,11 +90,16 @@ public final class CudfEncoder {
                 if (isFloating(columns.get(i))) {
                     setFloatLimits(chunk, columns.get(i));
                 }
-                long text = views[i].getType().equals(DType.STRING) ? views[i].getDeviceMemorySize() : 0;
+                long text = views[i].getType().equals(DType.STRING) ? textBytes(views[i]) : 0;
                 chunks.add(result.add(EncodedChunk.adopt(bytes, chunk, leaves.get(i), text)));
             }
             return result.handOver(chunks);
         }
+    }
+
+    private static long textBytes(ColumnView text) {
+        BaseDeviceMemoryBuffer bytes = text.getData();
+        return bytes == null ? 0 : bytes.getLength();
     }
 
     /** Floats go as their bits, because cuDF's dictionary takes -0.0 for 0.0. */

@@ -13,6 +13,7 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.SizeStatistics;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 
@@ -25,7 +26,7 @@ import org.apache.parquet.format.Type;
  */
 public record EncodedChunk(ColumnMetaData metadata, List<ByteBuffer> bytes, long textBytes, ArrowBuf memory)
         implements Resource {
-    /** Takes a chunk out of another encoder's file, which it retains. */
+    /** Takes a chunk out of another encoder's file, which it retains. Here {@code textBytes} must be exact. */
     public static EncodedChunk adopt(ArrowBuf file, ColumnMetaData chunk, SchemaWriter.LeafPath leaf, long textBytes) {
         long start = Footer.start(chunk);
         ColumnMetaData metadata = new ColumnMetaData(
@@ -48,8 +49,8 @@ public record EncodedChunk(ColumnMetaData metadata, List<ByteBuffer> bytes, long
             }
             metadata.setStatistics(ours);
         }
-        if (chunk.type == Type.BYTE_ARRAY && chunk.isSetSize_statistics()) {
-            metadata.setSize_statistics(chunk.size_statistics);
+        if (chunk.type == Type.BYTE_ARRAY) {
+            metadata.setSize_statistics(new SizeStatistics().setUnencoded_byte_array_data_bytes(textBytes));
         }
         file.getReferenceManager().retain();
         return new EncodedChunk(metadata, Buffers.views(file, start, chunk.total_compressed_size), textBytes, file);

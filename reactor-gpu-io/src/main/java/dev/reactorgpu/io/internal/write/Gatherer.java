@@ -35,6 +35,7 @@ final class Gatherer implements Operator<Grouper.Shards, EncodedGroups> {
     private final Map<Partition, Long> rowsPlanned = new HashMap<>();
     private long heldBytes;
     private long seenBytes;
+    private long seenRows;
 
     private static final class Bucket {
         final List<Shard> shards = new ArrayList<>();
@@ -55,17 +56,23 @@ final class Gatherer implements Operator<Grouper.Shards, EncodedGroups> {
             bucket.bytes += shard.table().bytes();
             heldBytes += shard.table().bytes();
             seenBytes += shard.table().bytes();
+            seenRows += shard.table().rows();
         }
+        long large = areCallsCostly() ? GroupPlan.LARGEST_BYTES : LARGE_ROW_GROUP;
         long largestFlush = job.engine().writeBudget().limit() / 4;
         List<Task<EncodedGroups>> flushes = new ArrayList<>();
         for (int id : largestFirst()) {
             Bucket bucket = requireNonNull(buckets.get(id));
-            if (heldBytes > limit()
-                    || bucket.bytes >= Math.min(largestFlush, LARGE_ROW_GROUP * bucket.partitions.size())) {
+            if (heldBytes > limit() || bucket.bytes >= Math.min(largestFlush, large * bucket.partitions.size())) {
                 flushes.add(flush(id));
             }
         }
         return flushes;
+    }
+
+    /** Narrow rows go through cuDF's encoder, whose time depends more on the count of row groups than on their size. */
+    private boolean areCallsCostly() {
+        return job.engine().backend().isGpu() && !Grouper.areWide(seenBytes, seenRows);
     }
 
     private long limit() {
@@ -74,7 +81,8 @@ final class Gatherer implements Operator<Grouper.Shards, EncodedGroups> {
         long onDevice = engine.semaphore().limit() / 4;
         long spilled = Math.min(
                 partitions * TINY_ROW_GROUP, engine.tiers().spillStore().hostLimit() / 2);
-        long wanted = Math.max(LEAST_LIMIT, Math.max(partitions * FAIR_ROW_GROUP, seenBytes / 4));
+        long fair = areCallsCostly() ? GroupPlan.LARGEST_BYTES : FAIR_ROW_GROUP;
+        long wanted = Math.max(LEAST_LIMIT, Math.max(partitions * fair, seenBytes / 4));
         return Math.min(wanted, Math.max(onDevice, spilled));
     }
 

@@ -13,7 +13,7 @@ import java.util.Map;
  * @param bytes their size in memory, by the average row of their shards
  */
 record GroupPlan(Partition partition, List<Rows> parts, int rows, long bytes) {
-    private static final long LARGEST_BYTES = 128 * Sizes.MIB;
+    static final long LARGEST_BYTES = 128 * Sizes.MIB;
     private static final int MOST_ROWS = 1 << 24;
 
     /** Rows of the flush's {@code shard}th shard. */

@@ -84,7 +84,7 @@ final class Grouper implements Operator<TableHandle, Grouper.Shards>, TableTask.
         List<int[]> bounds = buckets.stream()
                 .map(bucket -> runningTotal(bucket.stream().mapToInt(group -> group.to() - group.from())))
                 .toList();
-        boolean wide = input.bytes() >= WIDE_ROW_BYTES * input.rows();
+        boolean wide = areWide(input.bytes(), input.rows());
         List<Batch> parts = backend.split(
                 wide ? step.temporary(backend.textAsLists(sorted)) : sorted,
                 runningTotal(bounds.stream().mapToInt(each -> each[each.length - 1])));
@@ -97,6 +97,10 @@ final class Grouper implements Operator<TableHandle, Grouper.Shards>, TableTask.
                     bounds.get(shards.size())));
         }
         return Result.of(new Shards(shards));
+    }
+
+    static boolean areWide(long bytes, long rows) {
+        return bytes >= WIDE_ROW_BYTES * rows;
     }
 
     private static int[] runningTotal(IntStream counts) {
