@@ -83,6 +83,10 @@ public final class VectorJobCommand implements Callable<Integer> {
     @Nullable
     Path parent;
 
+    @Option(names = "--data", description = "Keep the input in this folder, and use it again if it is there.")
+    @Nullable
+    Path data;
+
     @Option(names = "--chart", description = "Draw the times to this SVG file.")
     @Nullable
     Path chart;
@@ -115,8 +119,7 @@ public final class VectorJobCommand implements Callable<Integer> {
                 : new VectorWorkload(rows, width, keys, half, hotShare, textBytes, pyarrowInput);
         Path scratch = Folders.newScratch(parent);
         try (GpuContext gpu = context()) {
-            Path input = Files.createDirectory(scratch.resolve("in"));
-            workload.generate(input);
+            Path input = workload.keptIn(data != null ? data : scratch);
             System.out.printf(
                     Locale.ROOT,
                     "%s: %.2f GB%n%s; %d cores; budget %s%n",

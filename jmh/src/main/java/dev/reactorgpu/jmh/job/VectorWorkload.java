@@ -72,7 +72,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
                 width,
                 half ? 16 : 32,
                 keys,
-                hotShare > 0 ? ", " + Math.round(100 * hotShare) + "% on one" : "",
+                hotShare > 0 ? ", " + "a share of " + hotShare + " on one" : "",
                 textBytes > 0 ? ", " + textBytes + " bytes of text" : "",
                 byPyarrow ? "pyarrow with its defaults" : "reactor-gpu with Snappy");
     }

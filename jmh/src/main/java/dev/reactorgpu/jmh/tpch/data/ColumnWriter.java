@@ -2,6 +2,7 @@ package dev.reactorgpu.jmh.tpch.data;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
@@ -14,24 +15,26 @@ import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.BufferAllocator;
 
 /** Makes a table a whole column at a time, each in buffers of its final size. */
 final class ColumnWriter implements Resource {
     private static final int STAGED_BYTES = 64 << 10;
 
     private final int rows;
-    private final BufferAllocator allocator;
+    private final Engine engine;
+    private final ArrowBuf none;
     private final Owned buffers = new Owned();
     private final List<HostColumn> columns = new ArrayList<>();
 
-    ColumnWriter(int rows, BufferAllocator allocator) {
+    ColumnWriter(int rows, Engine engine) {
         this.rows = rows;
-        this.allocator = allocator;
+        this.engine = engine;
+        none = engine.hostAllocator().getEmpty();
     }
 
+    /** The GPU backend reuses these buffers. Fresh memory would take longer to fault in than to fill. */
     private ArrowBuf allocate(long bytes) {
-        return buffers.add(Buffers.exact(allocator, bytes));
+        return buffers.add(engine.transferBuffer(bytes)).slice(0, bytes);
     }
 
     private static ByteBuffer view(ArrowBuf buffer) {
@@ -39,7 +42,7 @@ final class ColumnWriter implements Resource {
     }
 
     private ColumnWriter add(Layout layout, ArrowBuf offsets, ArrowBuf data) {
-        columns.add(new HostColumn(layout, rows, 0, allocator.getEmpty(), offsets, data, List.of()));
+        columns.add(new HostColumn(layout, rows, 0, none, offsets, data, List.of()));
         return this;
     }
 
@@ -50,14 +53,14 @@ final class ColumnWriter implements Resource {
         for (int row = 0; row < rows; row++) {
             out.putLong(8 * row, value.applyAsLong(row));
         }
-        return add(Layout.fixed(8), allocator.getEmpty(), data);
+        return add(Layout.fixed(8), none, data);
     }
 
     /** For small numbers, and for dates in days. */
     ColumnWriter ints(int[] values) {
         ArrowBuf data = allocate(4L * rows);
         view(data).asIntBuffer().put(values);
-        return add(Layout.fixed(4), allocator.getEmpty(), data);
+        return add(Layout.fixed(4), none, data);
     }
 
     /** Each row has one of the words, by its position. */

@@ -54,7 +54,7 @@ public final class Generator {
         this.scale = scale;
         this.keysInPart = keysInPart;
         engine = Internals.engine(gpu);
-        large = new LargeTables(scale, engine.hostAllocator());
+        large = new LargeTables(scale, engine);
     }
 
     /** A table's parts, which are numbered from 1. */

@@ -2,6 +2,7 @@ package dev.reactorgpu.jmh.tpch.data;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.HostTable;
 import io.trino.tpch.CustomerGenerator;
 import io.trino.tpch.Distribution;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
-import org.apache.arrow.memory.BufferAllocator;
 
 /**
  * Makes parts of the three tables that hold 96% of the rows, a column at a time and with no object for a row. The rules
@@ -31,14 +31,14 @@ final class LargeTables {
 
     private final Distributions words = Distributions.getDefaultDistributions();
     private final byte[] prose = prose();
-    private final BufferAllocator allocator;
+    private final Engine engine;
     private final int parts;
     private final int suppliers;
     private final int customers;
     private final List<String> clerks;
 
-    LargeTables(double scale, BufferAllocator allocator) {
-        this.allocator = allocator;
+    LargeTables(double scale, Engine engine) {
+        this.engine = engine;
         parts = (int) (PartGenerator.SCALE_BASE * scale);
         suppliers = (int) (SupplierGenerator.SCALE_BASE * scale);
         customers = (int) (CustomerGenerator.SCALE_BASE * scale);
@@ -124,7 +124,7 @@ final class LargeTables {
         int[] choice = lines.between(2095021727, 0, SUPPLIERS_OF_PART - 1);
         int[] received = plus(lines.between(373135028, 1, 30), line -> sales.shipped[line]);
         int[] returned = lines.between(717419739, 0, 1, line -> received[line] <= TODAY);
-        try (ColumnWriter columns = new ColumnWriter(lines.rows(), allocator)) {
+        try (ColumnWriter columns = new ColumnWriter(lines.rows(), engine)) {
             return columns.longs(line -> sales.key(order[line]))
                     .longs(line -> sales.part[line])
                     .longs(line -> supplier(sales.part[line], choice[line]))
@@ -160,7 +160,7 @@ final class LargeTables {
         }
         int[] customer = orders.between(851767375, 1, customers);
         int[] clerk = orders.between(1171034773, 0, clerks.size() - 1);
-        try (ColumnWriter columns = new ColumnWriter(count, allocator)) {
+        try (ColumnWriter columns = new ColumnWriter(count, engine)) {
             return columns.longs(sales::key)
                     .longs(order -> buyer(customer[order]))
                     .words(List.of("F", "O", "P"), order -> states[order] - 1)
@@ -185,7 +185,7 @@ final class LargeTables {
     HostTable partsupp(long firstPart, int count) {
         Draws offers = Draws.ofEqualGroups(firstPart, count, SUPPLIERS_OF_PART);
         int[] cost = offers.between(1051288424, 100, 100_000);
-        try (ColumnWriter columns = new ColumnWriter(offers.rows(), allocator)) {
+        try (ColumnWriter columns = new ColumnWriter(offers.rows(), engine)) {
             return columns.longs(row -> firstPart + row / SUPPLIERS_OF_PART + 1)
                     .longs(row -> supplier(firstPart + row / SUPPLIERS_OF_PART + 1, row % SUPPLIERS_OF_PART))
                     .ints(offers.between(1671059989, 1, 9999))
