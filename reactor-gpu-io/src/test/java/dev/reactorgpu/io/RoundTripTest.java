@@ -24,6 +24,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Function;
@@ -35,6 +36,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RoundTripTest {
@@ -212,8 +214,35 @@ class RoundTripTest {
             assertThat(rig.rows(ParquetSource.of(folder).read(rig.gpu))).isEqualTo(rows);
             assertThat(Datasets.footer(file).row_groups.get(0).columns)
                     .extracting(chunk -> chunk.meta_data.codec.name())
-                    .containsExactly("UNCOMPRESSED", "UNCOMPRESSED", "UNCOMPRESSED", "SNAPPY");
+                    .containsOnly("UNCOMPRESSED");
             assertThat(rig.gpu.stats().hostDecodedRowGroups()).isZero();
+        }
+    }
+
+    @Test
+    void textBesideVectorsIsCompressedOnlyIfThatCanShrinkTheFile() throws IOException {
+        Random random = new Random(4);
+        Schema schema = schema(field("text", STRING), listOf("vector", FLOAT32));
+        Map<Integer, String> codecByWidth = Map.of(32, "SNAPPY", 512, "UNCOMPRESSED");
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            for (int width : codecByWidth.keySet()) {
+                List<List<Object>> rows = IntStream.range(0, 300)
+                        .mapToObj(i -> row(
+                                "again and ".repeat(10) + i,
+                                Stream.<Object>generate(random::nextFloat)
+                                        .limit(width)
+                                        .toList()))
+                        .toList();
+                WriteResult written = ParquetSink.to(folder.resolve("width" + width))
+                        .write(rig.tables(schema, rows, 100))
+                        .block();
+                assertThat(Datasets.footer(written.files().get(0).path())
+                                .row_groups
+                                .get(0)
+                                .columns)
+                        .extracting(chunk -> chunk.meta_data.codec.name())
+                        .containsExactly(codecByWidth.get(width), "UNCOMPRESSED");
+            }
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.reactorgpu.io.internal.encode;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,15 +12,18 @@ final class DictionaryBuilder {
     private static final int SAMPLE = 1024;
     private static final int MOST_BYTES = 1 << 20;
 
+    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
     private final PlainValues plain;
     private final boolean sized;
     /** The dictionary page. */
     private final Bytes entries = new Bytes();
 
     private final Bytes value = new Bytes();
-    private int[] starts = new int[64];
+    private int[] starts = new int[2 * SAMPLE];
     /** An entry's number plus one, or 0. */
-    private int[] slots = new int[128];
+    private int[] slots = new int[4 * SAMPLE];
 
     private int size;
     private long seen;
@@ -92,10 +98,14 @@ final class DictionaryBuilder {
     }
 
     private int hash(byte[] bytes, int from, int to) {
-        int hash = 0;
-        for (int i = from; i < to; i++) {
-            hash = 257 * hash + bytes[i];
+        long hash = 0;
+        int at = from;
+        for (; at + Integer.BYTES <= to; at += Integer.BYTES) {
+            hash = (hash + (int) WORDS.get(bytes, at)) * GOLDEN_RATIO;
         }
-        return (hash * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(slots.length - 1);
+        for (; at < to; at++) {
+            hash = (hash + bytes[at]) * GOLDEN_RATIO;
+        }
+        return (int) (hash >>> Long.numberOfLeadingZeros(slots.length - 1));
     }
 }

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +50,7 @@ record Encode(
 
     /** Rows far above the average can make a row group too large for any file. It is then halved. */
     private void encode(GroupPlan plan, Map<Integer, EncodedChunk> ready, Owned memory, List<EncodedGroups.Group> out) {
-        List<EncodedChunk> chunks = job.plan().leaves.stream()
-                .map(leaf -> chunk(plan, leaf, ready.get(leaf.column()), memory))
-                .toList();
+        List<EncodedChunk> chunks = chunks(plan, ready, memory);
         EncodedGroups.Group group = EncodedGroups.Group.of(plan.partition(), plan.rows(), chunks);
         if (OutputFile.fitsAlone(group, job)) {
             out.add(group);
@@ -66,8 +65,37 @@ record Encode(
         }
     }
 
-    private EncodedChunk chunk(GroupPlan plan, SchemaWriter.LeafPath leaf, @Nullable EncodedChunk ready, Owned memory) {
+    /** Lists go first. Where those that do not compress are most of the row group, no codec could make it much smaller. */
+    private List<EncodedChunk> chunks(GroupPlan plan, Map<Integer, EncodedChunk> ready, Owned memory) {
+        List<SchemaWriter.LeafPath> leaves = job.plan().leaves;
+        EncodedChunk[] chunks = new EncodedChunk[leaves.size()];
         CompressionCodec codec = job.spec().codec();
+        long plainBytes = 0;
+        for (int i = 0; i < chunks.length; i++) {
+            if (leaves.get(i).maxRepetition() > 0) {
+                chunks[i] = chunk(plan, leaves.get(i), codec, null, memory);
+                ColumnMetaData list = chunks[i].metadata();
+                plainBytes += list.codec == CompressionCodec.UNCOMPRESSED ? list.total_compressed_size : 0;
+            }
+        }
+        if (codec == null && !ChunkEncoder.isWorthACodec(plan.bytes(), plainBytes)) {
+            codec = CompressionCodec.UNCOMPRESSED;
+        }
+        for (int i = 0; i < chunks.length; i++) {
+            if (leaves.get(i).maxRepetition() == 0) {
+                chunks[i] = chunk(
+                        plan, leaves.get(i), codec, ready.get(leaves.get(i).column()), memory);
+            }
+        }
+        return List.of(chunks);
+    }
+
+    private EncodedChunk chunk(
+            GroupPlan plan,
+            SchemaWriter.LeafPath leaf,
+            @Nullable CompressionCodec codec,
+            @Nullable EncodedChunk ready,
+            Owned memory) {
         BufferAllocator allocator = job.engine().hostAllocator();
         if (ready != null) {
             if (codec == CompressionCodec.UNCOMPRESSED) {
