@@ -46,6 +46,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
     static final String VECTOR = "embedding";
 
     private static final long VALUES_IN_FILE = 128_000L * 384;
+    private static final int VALUES_IN_TABLE = 1 << 19;
     private static final int SAMPLED_FILES = 16;
     private static final int SAMPLED_ROWS = 64;
     private static final float[] NORMAL = normalValues();
@@ -112,13 +113,21 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
                 ParquetSink.to(part)
                         .compression(Compression.SNAPPY)
                         .maxFileSize(Long.MAX_VALUE)
-                        .write(Flux.just(table(cpu, first, (int) Math.min(rowsInFile, rows - first))))
+                        .write(tables(cpu, first, Math.min(rows, first + rowsInFile)))
                         .block();
             });
         }
         if (byPyarrow) {
             Pyarrow.run("rewrite", folder, folder);
         }
+    }
+
+    /** The allocator reuses the memory of small tables. For large ones it asks the kernel, which takes longer than the rest. */
+    private Flux<GpuTable> tables(GpuContext context, long from, long to) {
+        int step = Math.max(1, VALUES_IN_TABLE / width);
+        return Flux.fromStream(LongStream.iterate(from, row -> row < to, row -> row + step)
+                        .boxed())
+                .map(first -> table(context, first, (int) Math.min(step, to - first)));
     }
 
     private GpuTable table(GpuContext context, long first, int count) {

@@ -55,6 +55,7 @@ public class TpchCommand implements Callable<Integer> {
     private static final double SMALL_QUERY_SCALE = 0.05;
 
     private static final List<Integer> SMALL_QUERIES = List.of(1, 6);
+    private static final int SMALL_QUERY_WARM_UPS = 300;
     private static final int SMALL_QUERY_RUNS = 101;
 
     @Option(
@@ -66,7 +67,7 @@ public class TpchCommand implements Callable<Integer> {
     @Option(
             names = "--small-query",
             description =
-                    "Filters and aggregates one 10 MB file: queries 1 and 6 at scale 0.05, with 101 warm-ups and runs.")
+                    "Filters and aggregates one 10 MB file: queries 1 and 6 at scale 0.05, with 300 warm-ups and 101 runs.")
     private boolean small;
 
     @Option(
@@ -179,7 +180,7 @@ public class TpchCommand implements Callable<Integer> {
         try (GpuContext gpu = context.open()) {
             boolean onGpu = gpu.backend() == BackendKind.GPU;
             Repeats ours = new Repeats(
-                    requireNonNullElse(warmUps, small ? SMALL_QUERY_RUNS : onGpu ? 1 : 0),
+                    requireNonNullElse(warmUps, small ? SMALL_QUERY_WARM_UPS : onGpu ? 1 : 0),
                     requireNonNullElse(runs, small ? SMALL_QUERY_RUNS : onGpu ? 3 : 1));
             out().println("Backend: " + gpu.backend() + " (" + gpu.backendReason() + "); " + ours);
             Map<Integer, Reference> references = references(
