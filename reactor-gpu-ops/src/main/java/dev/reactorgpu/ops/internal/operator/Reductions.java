@@ -7,6 +7,7 @@ import dev.reactorgpu.ops.internal.expr.Named;
 import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Terms;
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.plan.Reduction;
 import java.util.List;
@@ -14,7 +15,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Reduces the rows of one table to a row for each key. */
 final class Reductions {
-    private static final Terms TERMS = new Terms("a variance");
+    private static final Terms TERMS = new Terms("an aggregate");
+    private static final String PLACE = "$place";
     private static final String TOTAL = "$total";
 
     private Reductions() {}
@@ -35,8 +37,41 @@ final class Reductions {
                 .toList());
     }
 
-    static List<Kernels.Fold> folds(List<Reduction> reductions) {
+    private static List<Kernels.Fold> folds(List<Reduction> reductions) {
         return reductions.stream().map(Reduction::fold).toList();
+    }
+
+    /** Folds each of the operands from the start of each run of equal keys up to every row. */
+    static Columns running(Columns keys, Columns values, List<Reduction> reductions) {
+        return reductions.stream()
+                .map(reduction -> {
+                    Columns column = values.select(List.of(reduction.output()));
+                    return column.column(reduction.output()).type().width() == 0
+                            ? runningText(keys, column, reduction.fold())
+                            : accumulate(keys, column, reduction.fold());
+                })
+                .reduce(Columns::beside)
+                .orElseThrow();
+    }
+
+    private static Columns accumulate(Columns keys, Columns column, Kernels.Fold fold) {
+        Work work = keys.work();
+        return work.own(work.kernels().accumulate(keys.batch(), column.typed(), List.of(fold)), column.schema());
+    }
+
+    /** Folds each value's place in sorted order instead. cuDF's fold of text gives nulls if all of it is empty. */
+    private static Columns runningText(Columns keys, Columns text, Kernels.Fold fold) {
+        List<Kernels.Order> nullsFirst = List.of(new Kernels.Order(false, true));
+        Columns order = text.sortOrder(text.names(), nullsFirst);
+        Columns placed = text.beside(order.sortOrder(order.names(), nullsFirst));
+        Term place = TERMS.choose(
+                TERMS.isNull(text.column(text.names().get(0))),
+                new Term.Literal(null, ValueType.INT32),
+                placed.column(order.names().get(0)));
+        Columns folded = accumulate(keys, placed.compute(PLACE, place), fold);
+        // A fold is null only if some text is, and then the first place has a null.
+        Term chosen = TERMS.coalesce(folded.column(PLACE), new Term.Literal(0L, ValueType.INT32));
+        return text.gather(order.gather(folded.compute(PLACE, chosen)));
     }
 
     private static Columns fold(Columns keys, Columns values, List<Reduction> reductions) {

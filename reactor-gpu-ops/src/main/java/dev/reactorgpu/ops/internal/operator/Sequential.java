@@ -50,11 +50,7 @@ public final class Sequential {
                             Columns all = carry == null ? own : work.concatenate(List.of(carry, own));
                             Columns keys = all.select(node.keys());
                             Columns values = all.select(operands.names());
-                            Columns folded = work.own(
-                                    work.kernels()
-                                            .accumulate(
-                                                    keys.batch(), values.typed(), Reductions.folds(node.reductions())),
-                                    values.schema());
+                            Columns folded = Reductions.running(keys, values, node.reductions());
                             return new Turn(
                                     rows.beside(folded.slice(all.rows() - rows.rows(), all.rows())),
                                     keys.beside(folded).slice(all.rows() - 1, all.rows()));
