@@ -170,13 +170,8 @@ class PlanPropertyTest {
     void anExternalSortGivesTheModelsOrder(BackendKind kind) {
         try (Fixture f = Fixture.tiny(kind, TINY, backend -> backend)) {
             for (int seed = 0; seed < PLANS / 10; seed++) {
-                RandomPlans plans = new RandomPlans(seed, f.rig);
-                RandomPlans.Sample input = plans.source();
-                RandomPlans.Order order = plans.order();
-                assertThat(spelled(f.rows(input.frame().sort(order.keys()))))
-                        .as("seed %d", seed)
-                        .isEqualTo(spelled(
-                                input.rows().stream().sorted(order.model()).toList()));
+                RandomPlans.Sample sorted = new RandomPlans(seed, f.rig).sortedSource();
+                assertThat(spelled(f.rows(sorted.frame()))).as("seed %d", seed).isEqualTo(spelled(sorted.rows()));
             }
         }
     }

@@ -366,6 +366,16 @@ final class RandomPlans {
         return new Order(keys.toArray(SortKey[]::new), model);
     }
 
+    /** A sorted source. Unlike other samples' rows, its rows are in the order that the frame must give. */
+    Sample sortedSource() {
+        Sample input = source();
+        Order order = order();
+        return new Sample(
+                input.frame.sort(order.keys),
+                input.rows.stream().sorted(order.model).toList(),
+                input.text + " > sort");
+    }
+
     private Sample top(Sample input) {
         Order order = order();
         int count = pick(List.of(0, 5, 400));

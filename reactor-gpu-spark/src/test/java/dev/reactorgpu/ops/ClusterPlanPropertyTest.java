@@ -57,13 +57,10 @@ class ClusterPlanPropertyTest {
         try (LocalSpark local = new LocalSpark(kind, "task-size=1m")) {
             check(local, List.of(), FIRST_SEED, PLANS / 2, plans -> plans.window(plans.source()));
             for (int seed = FIRST_SEED; seed < FIRST_SEED + PLANS / 3; seed++) {
-                RandomPlans plans = new RandomPlans(seed, local.rig);
-                RandomPlans.Sample input = plans.source();
-                RandomPlans.Order order = plans.order();
-                assertThat(spelled(local.rows(input.frame().sort(order.keys()))))
+                RandomPlans.Sample sorted = new RandomPlans(seed, local.rig).sortedSource();
+                assertThat(spelled(local.rows(sorted.frame())))
                         .as("seed %d", seed)
-                        .isEqualTo(spelled(
-                                input.rows().stream().sorted(order.model()).toList()));
+                        .isEqualTo(spelled(sorted.rows()));
             }
             assertThat(local.takeStages())
                     .anyMatch(stage -> stage.tasks() > 1 && stage.description().startsWith("Sort"))

@@ -73,7 +73,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
                 width,
                 half ? 16 : 32,
                 keys,
-                hotShare > 0 ? ", " + "a share of " + hotShare + " on one" : "",
+                hotShare > 0 ? ", a share of " + hotShare + " on one" : "",
                 textBytes > 0 ? ", " + textBytes + " bytes of text" : "",
                 byPyarrow ? "pyarrow with its defaults" : "reactor-gpu with Snappy");
     }

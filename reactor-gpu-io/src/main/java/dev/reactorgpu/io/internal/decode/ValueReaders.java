@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.decode;
 
 import dev.reactorgpu.io.internal.format.Malformed;
 import dev.reactorgpu.io.internal.format.Node;
+import dev.reactorgpu.io.internal.format.Pages;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -73,7 +74,7 @@ final class ValueReaders {
         boolean bytes = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
         if (encoding == Encoding.PLAIN) {
             return type == Type.BOOLEAN ? booleans(RunReader.packed(page, 1, false)) : plain(page);
-        } else if (encoding == Encoding.PLAIN_DICTIONARY || encoding == Encoding.RLE_DICTIONARY) {
+        } else if (Pages.hasDictionary(encoding)) {
             int bitWidth = page.get();
             return fromDictionary(new RunReader(page, bitWidth));
         } else if (encoding == Encoding.RLE && type == Type.BOOLEAN) {
