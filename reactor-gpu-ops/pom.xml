@@ -22,6 +22,11 @@
       <artifactId>reactor-gpu-io</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
+    <dependency>
       <groupId>dev.reactorgpu</groupId>
       <artifactId>reactor-gpu-core</artifactId>
       <type>test-jar</type>

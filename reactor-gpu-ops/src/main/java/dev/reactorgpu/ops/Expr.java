@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.ops.internal.bind.Literals;
 import dev.reactorgpu.ops.internal.bind.Syntax;
+import dev.reactorgpu.ops.internal.expr.LikePattern;
 import dev.reactorgpu.ops.internal.expr.Op;
-import dev.reactorgpu.ops.internal.expr.Patterns;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Terms;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -255,21 +255,21 @@ public final class Expr {
     }
 
     public Expr startsWith(String prefix) {
-        return unary("startsWith", (t, a) -> t.texts().like(a, Patterns.quoteLike(prefix) + "%"), prefix);
+        return unary("startsWith", (t, a) -> t.texts().like(a, LikePattern.quote(prefix) + "%"), prefix);
     }
 
     public Expr endsWith(String suffix) {
-        return unary("endsWith", (t, a) -> t.texts().like(a, "%" + Patterns.quoteLike(suffix)), suffix);
+        return unary("endsWith", (t, a) -> t.texts().like(a, "%" + LikePattern.quote(suffix)), suffix);
     }
 
     public Expr contains(String text) {
-        return unary("contains", (t, a) -> t.texts().like(a, "%" + Patterns.quoteLike(text) + "%"), text);
+        return unary("contains", (t, a) -> t.texts().like(a, "%" + LikePattern.quote(text) + "%"), text);
     }
 
     /**
-     * Whether the regular expression is found anywhere. Look-around, back references, flags, possessive quantifiers,
-     * nested classes, empty alternatives, repeated groups that can be empty, a count of zero and
-     * escaped letters other than {@code dDsSwWnrt} are refused.
+     * Whether the regular expression is found anywhere. {@code ^} and {@code $} match only at the very ends. Look-around,
+     * back references, flags, possessive quantifiers, nested classes, empty alternatives, repeated groups that can be
+     * empty, a count of zero, counts that multiply to more than 999 and escaped letters other than {@code dDsSwWnrt} are refused.
      */
     public Expr matches(String regex) {
         return unary("matches", (t, a) -> t.texts().matches(a, regex), regex);

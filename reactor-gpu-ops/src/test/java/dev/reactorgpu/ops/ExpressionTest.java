@@ -169,7 +169,7 @@ class ExpressionTest {
                             row(false, true, false),
                             row(false, true, false),
                             row(null, null, null),
-                            row(true, false, true));
+                            row(true, false, false));
             assertThat(f.values(f.column(STRING, "😀", "\uFFFD").sort(X.asc()), X))
                     .containsExactly("\uFFFD", "😀");
         }

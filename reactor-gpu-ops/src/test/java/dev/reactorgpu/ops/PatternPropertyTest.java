@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.testing.Fields;
@@ -14,11 +15,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Seeded regular expressions and LIKE patterns against {@code java.util.regex} on the text as it was written. */
 class PatternPropertyTest {
     private static final Expr X = Expr.col("x");
     private static final int PATTERNS = 300;
+
+    /** What Java calls our {@code $}. */
+    private static final String END = "\\z";
+
     private static final List<String> LETTERS = List.of(
             "a", "a", "b", "b", " ", "\n", "\r", "\t", "\u001F", "1", "_", "-", "]", ".", "\\", "%", "é", "😀", "\0");
     private static final List<String> ATOMS = List.of(
@@ -65,7 +71,7 @@ class PatternPropertyTest {
                             : ATOMS.get(random.nextInt(ATOMS.size())));
             regex.append(REPEATS.get(random.nextInt(REPEATS.size())));
         }
-        return regex + (random.nextInt(3) == 0 ? "$" : "");
+        return regex + (random.nextInt(3) == 0 ? END : "");
     }
 
     /** Takes a maker of an expression together with the regular expression that it stands for. */
@@ -103,7 +109,7 @@ class PatternPropertyTest {
     void aRegularExpressionMatchesAsInJavaOrIsRefused(BackendKind kind) {
         check(kind, () -> {
             String regex = regex(1);
-            return Map.entry(X.matches(regex), Pattern.compile(regex, Pattern.UNIX_LINES));
+            return Map.entry(X.matches(regex.replace(END, "$")), Pattern.compile(regex, Pattern.UNIX_LINES));
         });
     }
 
@@ -119,5 +125,43 @@ class PatternPropertyTest {
                             IntStream.of(parts).mapToObj(regex::get).collect(Collectors.joining("", "\\A", "\\z")),
                             Pattern.DOTALL));
         });
+    }
+
+    @OnBothBackends
+    void aLongTextNeedsNeitherADeepStackNorBacktracking(BackendKind kind) {
+        String pairs = "ab".repeat(200_000);
+        try (Fixture f = Fixture.open(kind)) {
+            Frame frame = f.column(Fields.STRING, pairs, pairs + "c", " x" + " ".repeat(400_000) + "x ");
+            assertThat(f.values(frame, X.matches("^(a|b)*$"))).containsExactly(true, false, false);
+            assertThat(f.values(frame, X.matches("a.*a.*a.*a.*c"))).containsExactly(false, true, false);
+            assertThat(f.values(frame, X.like("%a%a%a%a%c"))).containsExactly(false, true, false);
+            assertThat(f.values(frame, X.trim().length())).containsExactly(400_000L, 400_001L, 400_002L);
+        }
+    }
+
+    @OnBothBackends
+    void onlyABareDollarIsTheEnd(BackendKind kind) {
+        try (Fixture f = Fixture.open(kind)) {
+            Frame frame = f.column(Fields.STRING, "a", "a\n", "a$", "a\\", "a\\Z");
+            assertThat(f.values(frame, X.matches("a$"))).containsExactly(true, false, false, false, false);
+            assertThat(f.values(frame, X.matches("a\\$"))).containsExactly(false, false, true, false, false);
+            assertThat(f.values(frame, X.matches("a[$]"))).containsExactly(false, false, true, false, false);
+            assertThat(f.values(frame, X.matches("a\\\\$"))).containsExactly(false, false, false, true, false);
+            assertThat(f.values(frame, X.matches("a\\\\Z"))).containsExactly(false, false, false, false, true);
+        }
+    }
+
+    @Test
+    void countsThatTheBackendsWouldReadDifferentlyAreRefused() {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            Frame frame = f.column(Fields.STRING, "a".repeat(1998));
+            assertThat(f.values(frame, X.matches("^a{999}(a{333}){3}$"))).containsExactly(true);
+            assertThatThrownBy(() -> f.values(frame, X.matches("((a{10}|b)c{2}){100,}")))
+                    .hasMessageContaining("the counts of ((a{10}|b)c{2}) multiply to more than 999");
+            for (String pattern : List.of("{2}a", "a{01}", "a{1,02}")) {
+                assertThatThrownBy(() -> f.values(frame, X.matches(pattern)))
+                        .hasMessageContaining("is not part of the regular expressions");
+            }
+        }
     }
 }

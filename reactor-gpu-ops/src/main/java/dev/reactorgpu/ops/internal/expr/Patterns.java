@@ -3,48 +3,36 @@ package dev.reactorgpu.ops.internal.expr;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
-import java.util.PrimitiveIterator;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
-/** LIKE patterns, and the regular expressions that mean the same to Java and to cuDF. */
-public final class Patterns {
+/** The regular expressions that mean the same to cuDF and to RE2. Neither backtracks, so no pattern can stall a step. */
+final class Patterns {
     private static final Map<Character, String> CLASSES = Map.of('d', "0-9", 'w', "_0-9A-Za-z", 's', " \t\n\u000B\f\r");
     private static final String CONTROLS = "nrt";
     private static final int MOST_REPEATS = 999;
     private static final Pattern REPEAT = Pattern.compile("\\{([0-9]+)(?:,([0-9]*))?}");
 
+    private static final Pattern LEADING_ZERO = Pattern.compile("\\{([0-9]+,)?0[0-9]");
     private static final Pattern EMPTY_START = Pattern.compile("\\((\\?:)?[|)]");
+
+    private static final Pattern ESCAPE = Pattern.compile("\\\\.", Pattern.DOTALL);
+
+    /** How cuDF spells the very end. Its {@code $} also matches before a last line break. */
+    private static final String END = "\\Z";
 
     private Patterns() {}
 
-    /** Makes text match only itself in a LIKE pattern. */
-    public static String quoteLike(String text) {
-        return text.replaceAll("[\\\\%_]", "\\\\$0");
-    }
+    /** An open group, and how often the counts before it had repeated something. */
+    private record Group(int start, long repeats) {}
 
-    /** Throws {@link IllegalArgumentException} for a backslash that escapes nothing. */
-    static Pattern like(String pattern) {
-        StringBuilder regex = new StringBuilder();
-        for (PrimitiveIterator.OfInt points = pattern.codePoints().iterator(); points.hasNext(); ) {
-            int point = points.nextInt();
-            if (point == '%' || point == '_') {
-                regex.append(point == '%' ? ".*" : ".");
-            } else if (point == '\\' && !points.hasNext()) {
-                throw new IllegalArgumentException("the pattern ends with a backslash");
-            } else {
-                regex.append("\\x{")
-                        .append(Integer.toHexString(point == '\\' ? points.nextInt() : point))
-                        .append('}');
-            }
-        }
-        return Pattern.compile(regex.toString(), Pattern.DOTALL);
-    }
-
-    /** Takes what {@link #portable} gave. */
-    static Pattern regex(String pattern) {
-        return Pattern.compile(pattern, Pattern.UNIX_LINES);
+    /** Takes what {@link #portable} gave, and tells whether it is found in a text. */
+    static Predicate<String> finder(String pattern) {
+        com.google.re2j.Pattern compiled = com.google.re2j.Pattern.compile(
+                ESCAPE.matcher(pattern).replaceAll(escape -> escape.group().equals(END) ? "\\\\z" : "$0"));
+        return text -> compiled.matcher(text).find();
     }
 
     /**
@@ -53,7 +41,7 @@ public final class Patterns {
      */
     static String portable(String pattern) {
         try {
-            regex(pattern);
+            Pattern.compile(pattern);
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException("the pattern is wrong (" + e.getDescription() + ")", e);
         }
@@ -61,7 +49,8 @@ public final class Patterns {
             throw new IllegalArgumentException("the pattern is empty or holds U+0000");
         }
         StringBuilder result = new StringBuilder();
-        Deque<Integer> groups = new ArrayDeque<>();
+        Deque<Group> groups = new ArrayDeque<>();
+        long repeats = 1;
         boolean inClass = false;
         for (int i = 0; i < pattern.length(); i++) {
             char symbol = pattern.charAt(i);
@@ -73,18 +62,31 @@ public final class Patterns {
                 result.append(inClass && CLASSES.containsKey(next) && pattern.startsWith("-", i + 1) ? "\\" : "");
                 continue;
             }
-            result.append(symbol);
+            result.append(symbol == '$' && !inClass ? END : symbol);
             if (inClass ? symbol == '[' || (symbol == '&' && next == '&') : isRefused(pattern, i, next)) {
                 throw unshared("" + symbol + next);
             } else if (!inClass && symbol == '(') {
-                groups.push(i);
+                groups.push(new Group(i, repeats));
+                repeats = 1;
+            } else if (!inClass && symbol == '{') {
+                repeats = Math.max(repeats, countAt(pattern, i));
             } else if (!inClass && symbol == ')') {
-                String group = pattern.substring(groups.pop(), i + 1);
-                if ("*+{".indexOf(next) >= 0 && regex(group).matcher("").matches()) {
+                Group closed = groups.pop();
+                String group = pattern.substring(closed.start, i + 1);
+                repeats = Math.max(closed.repeats, repeats * countAt(pattern, i + 1));
+                if ("*+{".indexOf(next) >= 0 && Pattern.matches(group, "")) {
                     throw new IllegalArgumentException("the pattern repeats " + group + ", which can be empty");
+                } else if (repeats > MOST_REPEATS) {
+                    throw new IllegalArgumentException(
+                            "the counts of " + group + " multiply to more than " + MOST_REPEATS);
                 }
             }
             inClass = inClass ? symbol != ']' : symbol == '[';
+        }
+        try {
+            finder(result.toString());
+        } catch (com.google.re2j.PatternSyntaxException e) {
+            throw unshared(e.getPattern());
         }
         return result.toString();
     }
@@ -108,7 +110,11 @@ public final class Patterns {
             case '*', '+', '?', '}' -> next == '+' || next == '{';
             case '^', '$' -> "*+?{".indexOf(next) >= 0;
             case '[' -> next == ']' || pattern.startsWith("[^]", at);
-            case '{' -> hasBadCount(pattern.substring(at));
+            // cuDF can match the wrong text after a repeat of no times.
+            case '{' ->
+                LEADING_ZERO.matcher(pattern).region(at, pattern.length()).lookingAt()
+                        || countAt(pattern, at) == 0
+                        || countAt(pattern, at) > MOST_REPEATS;
             case '|' -> at == 0 || next == 0 || next == '|' || next == ')';
             default -> false;
         };
@@ -119,14 +125,13 @@ public final class Patterns {
                 "\"" + part + "\" is not part of the regular expressions that both backends share");
     }
 
-    /** cuDF can match the wrong text after a repeat of no times. */
-    private static boolean hasBadCount(String rest) {
-        Matcher repeat = REPEAT.matcher(rest);
+    /** How many copies the count that starts here makes of what is before it, and 1 if there is no count. */
+    private static long countAt(String pattern, int at) {
+        Matcher repeat = REPEAT.matcher(pattern).region(at, pattern.length());
         if (!repeat.lookingAt()) {
-            return false;
+            return 1;
         }
-        boolean unbounded = "".equals(repeat.group(2));
-        long count = Long.parseLong(repeat.group(2) == null || unbounded ? repeat.group(1) : repeat.group(2));
-        return count > MOST_REPEATS || (count == 0 && !unbounded);
+        String most = repeat.group(2) == null ? repeat.group(1) : repeat.group(2);
+        return most.isEmpty() ? Math.max(1, Long.parseLong(repeat.group(1))) : Long.parseLong(most);
     }
 }

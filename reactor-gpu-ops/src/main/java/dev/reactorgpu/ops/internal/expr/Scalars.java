@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.Function;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * one character for each byte if it is binary), or else a {@code Long} of the stored integer.
  */
 public final class Scalars {
-    private static final Pattern OUTER_SPACES = Pattern.compile("\\A +| +\\z");
 
     private Scalars() {}
 
@@ -98,20 +97,32 @@ public final class Scalars {
                             .toArray();
                     return new String(points, 0, points.length);
                 };
-            case TRIM -> a -> OUTER_SPACES.matcher((String) a[0]).replaceAll("");
+            case TRIM -> a -> trim((String) a[0]);
             case UPPER -> a -> ((String) a[0]).toUpperCase(Locale.ROOT);
             case LOWER -> a -> lower((String) a[0]);
             case CONCAT -> a -> Arrays.stream(a).map(String.class::cast).collect(Collectors.joining());
             case LIKE -> {
-                Pattern pattern = Patterns.like((String) call.constant(1));
-                yield a -> pattern.matcher((String) a[0]).matches();
+                LikePattern pattern = new LikePattern((String) call.constant(1));
+                yield a -> pattern.matches((String) a[0]);
             }
             case REPLACE -> a -> ((String) a[0]).replace((String) a[1], (String) a[2]);
             case MATCHES -> {
-                Pattern pattern = Patterns.regex((String) call.constant(1));
-                yield a -> pattern.matcher((String) a[0]).find();
+                Predicate<String> finder = Patterns.finder((String) call.constant(1));
+                yield a -> finder.test((String) a[0]);
             }
         };
+    }
+
+    private static String trim(String text) {
+        int from = 0;
+        int to = text.length();
+        while (from < to && text.charAt(from) == ' ') {
+            from++;
+        }
+        while (from < to && text.charAt(to - 1) == ' ') {
+            to--;
+        }
+        return text.substring(from, to);
     }
 
     /** As in cuDF, a letter's neighbours do not matter. In Java they do for the last sigma of a word. */

@@ -34,7 +34,7 @@ public final class Texts {
     }
 
     public Term like(Term term, String pattern) {
-        compile(Patterns::like, pattern);
+        compile(LikePattern::new, pattern);
         return terms.call(Op.LIKE, ValueType.BOOL, text(term), Literal.of(pattern));
     }
 
