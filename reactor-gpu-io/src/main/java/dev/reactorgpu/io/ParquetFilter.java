@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.io.internal.filter.Condition;
 import java.util.Collection;
-import java.util.List;
 
 /**
  * A condition on a source's top-level columns and partition keys. Immutable.
@@ -62,7 +61,7 @@ public final class ParquetFilter {
     }
 
     public ParquetFilter or(ParquetFilter other) {
-        return new ParquetFilter(new Condition.Junction(false, List.of(condition, other.condition)));
+        return new ParquetFilter(condition.or(other.condition));
     }
 
     private static ParquetFilter compare(String column, boolean less, boolean equal, boolean greater, Object value) {

@@ -147,4 +147,16 @@ class FilterTest {
             assertThat(matching(rig, ne("x", 1))).containsExactly(1);
         }
     }
+
+    @Test
+    void aFilterFromALoopCanBeOfAnyLength() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Datasets.numbers(rig, folder, 2, 100);
+            ParquetFilter any = eq("n", 7);
+            for (int i = 0; i < 5_000; i++) {
+                any = any.or(eq("n", 198 + i));
+            }
+            assertThat(matching(rig, any)).containsExactly(7, 198, 199);
+        }
+    }
 }

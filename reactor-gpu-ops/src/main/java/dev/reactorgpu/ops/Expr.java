@@ -57,7 +57,7 @@ public final class Expr {
 
     /** The first value that is not null. */
     public static Expr coalesce(Expr first, @Nullable Object... others) {
-        return function("coalesce", (t, a) -> a.stream().reduce(t::coalesce).orElseThrow(), prepend(first, others));
+        return function("coalesce", Terms::firstOf, prepend(first, others));
     }
 
     /** Joins strings. */
@@ -82,12 +82,13 @@ public final class Expr {
     }
 
     private Expr infix(String symbol, @Nullable Object other, Binary typing) {
+        return spelled(symbol, other, (t, a) -> typing.apply(t, a.get(0), a.get(1)));
+    }
+
+    private Expr spelled(String symbol, @Nullable Object other, BiFunction<Terms, List<Term>, Term> typing) {
         Syntax right = lit(other).syntax;
         return new Expr(
-                new Syntax.Apply(
-                        "(" + syntax + " " + symbol + " " + right + ")",
-                        List.of(syntax, right),
-                        (t, a) -> typing.apply(t, a.get(0), a.get(1))),
+                new Syntax.Apply("(" + syntax + " " + symbol + " " + right + ")", List.of(syntax, right), typing),
                 null);
     }
 
@@ -237,12 +238,12 @@ public final class Expr {
 
     /** False if either side is, even if the other is null or fails. */
     public Expr and(Object other) {
-        return infix("AND", other, Terms::and);
+        return spelled("AND", other, Syntax.Junction.AND);
     }
 
     /** True if either side is, even if the other is null or fails. */
     public Expr or(Object other) {
-        return infix("OR", other, Terms::or);
+        return spelled("OR", other, Syntax.Junction.OR);
     }
 
     public Expr not() {

@@ -15,6 +15,7 @@ import dev.reactorgpu.ops.internal.bind.Joins;
 import dev.reactorgpu.ops.internal.bind.Measure;
 import dev.reactorgpu.ops.internal.bind.Relation;
 import dev.reactorgpu.ops.internal.bind.Syntax;
+import dev.reactorgpu.ops.internal.bind.Unions;
 import dev.reactorgpu.ops.internal.bind.Windows;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.Node;
@@ -39,8 +40,16 @@ import reactor.core.publisher.Mono;
 public final class Frame {
     final Draft draft;
 
+    /** What this is the union of, or else only itself. A chain of unions is one step, however long it is. */
+    private final List<Draft> branches;
+
     Frame(Draft draft) {
+        this(draft, List.of(draft));
+    }
+
+    private Frame(Draft draft, List<Draft> branches) {
         this.draft = draft;
+        this.branches = branches;
     }
 
     /** Reads only the columns that the plan needs, and skips what its filters rule out. */
@@ -169,8 +178,13 @@ public final class Frame {
 
     /** Appends the other's rows. Columns are matched by name. */
     public Frame union(Frame other) {
-        return new Frame(new Draft(
-                Stream.of(draft, other.draft), binder -> binder.open(draft).union(binder.open(other.draft))));
+        List<Draft> all =
+                Stream.concat(branches.stream(), Stream.of(other.draft)).toList();
+        return new Frame(
+                new Draft(
+                        all.stream(),
+                        binder -> Unions.bind(all.stream().map(binder::bind).toList())),
+                all);
     }
 
     public Frame distinct() {

@@ -11,6 +11,7 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.Aggregate;
+import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.JoinOn;
 import dev.reactorgpu.ops.JoinType;
@@ -216,6 +217,21 @@ class ClusterPlanTest {
 
         void use() {
             USED.add(this);
+        }
+    }
+
+    @Test
+    void theLongestPlanAndTheDeepestExpressionReachTheExecutors() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU)) {
+            Frame frame = Frame.scan(Keyed.write(local.rig, folder, 1, 1));
+            Expr sum = col("n");
+            for (int i = 0; i < 2_000; i++) {
+                sum = sum.plus(1);
+            }
+            for (int i = 0; i < 1_000; i++) {
+                frame = frame.select((i == 0 ? sum : col("n").plus(1)).as("n"));
+            }
+            assertThat(local.rows(frame)).containsExactly(List.of(2_999L));
         }
     }
 }

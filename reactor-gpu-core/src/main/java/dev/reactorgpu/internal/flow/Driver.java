@@ -33,10 +33,14 @@ import reactor.util.context.Context;
 final class Driver<I extends Resource, O extends Resource> implements CoreSubscriber<I>, Subscription, Scope.Stage {
     private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
 
+    /** A cancel goes upstream on the caller's stack, which a long pipeline would overflow. */
+    private static final int CANCELS_ON_ONE_STACK = 64;
+
     private final CoreSubscriber<? super O> downstream;
     private final Operator<I, O> operator;
     private final Stages.Options options;
     private final Position position;
+    private final Context context;
     private final TaskRunner<O> runner;
     private final Agenda<O> agenda;
     private final Queue<I> inbox = new ConcurrentLinkedQueue<>();
@@ -57,15 +61,16 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         this.downstream = downstream;
         this.operator = operator;
         this.options = options;
-        position = Position.in(downstream.currentContext());
-        runner = new TaskRunner<>(
-                options.name(), position.scope().activity(), position.depth(), downstream.currentContext());
+        Context outer = downstream.currentContext();
+        position = Position.in(outer);
+        context = position.upstream().putInto(outer);
+        runner = new TaskRunner<>(options.name(), position.scope().activity(), position.depth(), outer);
         agenda = new Agenda<>(runner, options.ordered(), this::signal);
     }
 
     @Override
     public Context currentContext() {
-        return position.upstream().putInto(downstream.currentContext());
+        return context;
     }
 
     @Override
@@ -116,7 +121,11 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
     @Override
     public void cancel() {
         cancelled = true;
-        cancelUpstream();
+        if ((position.depth() + 1) % CANCELS_ON_ONE_STACK == 0) {
+            Threads.signals().schedule(this::cancelUpstream);
+        } else {
+            cancelUpstream();
+        }
         signal();
     }
 

@@ -12,8 +12,12 @@ import reactor.core.scheduler.Schedulers;
 public final class Threads {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int IO_THREADS = Math.max(16, 3 * CORES);
+
+    /** Plans and expressions are walked by recursion, and the deepest that are allowed must fit. Only the part in use takes memory. */
+    private static final long STACK_BYTES = 16 * Sizes.MIB;
+
     private static final Scheduler SIGNALS =
-            Schedulers.newBoundedElastic(Integer.MAX_VALUE, Integer.MAX_VALUE, "reactor-gpu-signal", 30, true);
+            Schedulers.newBoundedElastic(Integer.MAX_VALUE, Integer.MAX_VALUE, daemons("reactor-gpu-signal"), 30);
     private static final FairExecutor IO = new FairExecutor(
             IO_THREADS,
             new ThreadPoolExecutor(
@@ -54,7 +58,7 @@ public final class Threads {
     public static ThreadFactory daemons(String name) {
         AtomicInteger count = new AtomicInteger();
         return task -> {
-            Thread thread = new Thread(task, name + "-" + count.getAndIncrement());
+            Thread thread = new Thread(null, task, name + "-" + count.getAndIncrement(), STACK_BYTES);
             thread.setDaemon(true);
             return thread;
         };

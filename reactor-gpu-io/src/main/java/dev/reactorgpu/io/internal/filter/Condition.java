@@ -21,7 +21,22 @@ public sealed interface Condition {
     }
 
     default Condition and(Condition other) {
-        return isAlways() ? other : new Junction(true, List.of(this, other));
+        return isAlways() ? other : joined(true, other);
+    }
+
+    default Condition or(Condition other) {
+        return joined(false, other);
+    }
+
+    /** A chain of one kind stays flat, so that its length needs no stack. */
+    private Condition joined(boolean all, Condition other) {
+        return new Junction(
+                all,
+                Stream.of(this, other)
+                        .flatMap(side -> side instanceof Junction junction && junction.all() == all
+                                ? junction.parts().stream()
+                                : Stream.of(side))
+                        .toList());
     }
 
     default Stream<String> columns() {

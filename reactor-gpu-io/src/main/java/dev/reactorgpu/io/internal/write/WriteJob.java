@@ -6,6 +6,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
@@ -21,7 +22,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -93,7 +93,7 @@ public final class WriteJob {
             }
         };
         return Mono.fromFuture(() -> CompletableFuture.supplyAsync(guarded, Threads.signals()::schedule), true)
-                .onErrorMap(Exceptions::isFatal, error -> new GpuException("A write failed: " + error, error));
+                .onErrorMap(error -> Failures.deliverable("A write", error));
     }
 
     private Flux<Resource> stages(Flux<TableHandle> tables) {

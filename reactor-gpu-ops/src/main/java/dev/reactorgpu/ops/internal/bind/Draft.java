@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.bind;
 
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import java.util.LinkedHashSet;
@@ -19,7 +20,10 @@ import reactor.core.publisher.Flux;
  * bound once.
  */
 public final class Draft {
+    private static final int LONGEST_CHAIN = 1_000;
+
     private final Set<Source> sources;
+    private final int steps;
     private final Function<Binder, Plan> binding;
 
     /** Where rows come from. */
@@ -40,12 +44,17 @@ public final class Draft {
 
     public Draft(Source source) {
         sources = Set.of(source);
+        steps = 0;
         binding = binder -> binder.source(source);
     }
 
     /** Takes all the drafts that the binding refers to. */
     public Draft(Stream<Draft> inputs, Function<Binder, Plan> binding) {
-        sources = inputs.flatMap(input -> input.sources.stream()).collect(Collectors.toCollection(LinkedHashSet::new));
+        List<Draft> all = inputs.toList();
+        steps = 1 + all.stream().mapToInt(input -> input.steps).max().orElse(0);
+        sources = all.stream()
+                .flatMap(input -> input.sources.stream())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
         this.binding = binding;
     }
 
@@ -55,6 +64,10 @@ public final class Draft {
 
     /** Checks all names and types. */
     public Plan bind(Map<Source, Plan> leaves) {
+        if (steps > LONGEST_CHAIN) {
+            throw new GpuException("A plan can have " + LONGEST_CHAIN + " steps in a row, but this one has " + steps
+                    + ". Give one step several columns or conditions, or write a result and scan it.");
+        }
         return new Binder(leaves).bind(this);
     }
 

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -74,17 +73,11 @@ public final class Relation {
     }
 
     Term term(Syntax syntax, Function<String, Term> columns) {
-        if (syntax instanceof Syntax.Name name) {
-            return columns.apply(name.column());
-        } else if (syntax instanceof Syntax.Apply apply) {
-            return apply.typing()
-                    .apply(
-                            new Terms(apply.text()),
-                            apply.arguments().stream()
-                                    .map(argument -> term(argument, columns))
-                                    .toList());
-        }
-        return value(binder.bind(((Syntax.Subplan) syntax).draft()));
+        return Typing.of(
+                syntax,
+                leaf -> leaf instanceof Syntax.Name name
+                        ? columns.apply(name.column())
+                        : value(binder.bind(((Syntax.Subplan) leaf).draft())));
     }
 
     /** Puts the subplan's value into every row. */
@@ -163,22 +156,5 @@ public final class Relation {
                     "Column \"" + column + "\" is " + type + ", but only a list or a map can be exploded.");
         }
         return finish(new Node.Explode(column));
-    }
-
-    /** Matches columns by name, and brings each pair to a common type. */
-    public Plan union(Relation other) {
-        if (!Set.copyOf(names()).equals(Set.copyOf(other.names()))) {
-            throw new GpuException("A union needs the same columns on both sides, but they are " + names() + " and "
-                    + other.names() + ".");
-        }
-        List<Named> left = new ArrayList<>();
-        List<Named> right = new ArrayList<>();
-        for (String name : names()) {
-            Terms terms = new Terms("the union of \"" + name + "\"");
-            ValueType type = terms.common(plan.column(name), other.plan.column(name));
-            left.add(new Named(name, terms.cast(plan.column(name), type)));
-            right.add(new Named(name, terms.cast(other.plan.column(name), type)));
-        }
-        return Plan.of(new Node.Union(), plan.project(left), other.plan.project(right));
     }
 }

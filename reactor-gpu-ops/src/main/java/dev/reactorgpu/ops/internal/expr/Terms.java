@@ -253,6 +253,14 @@ public final class Terms {
         return call(Op.COALESCE, type, cast(first, type), cast(second, type));
     }
 
+    /** The first value that is not null, in a balanced tree as for {@link #join}. */
+    public Term firstOf(List<Term> values) {
+        int half = (values.size() + 1) / 2;
+        return values.size() == 1
+                ? values.get(0)
+                : coalesce(firstOf(values.subList(0, half)), firstOf(values.subList(half, values.size())));
+    }
+
     public Term field(Term struct, String name) {
         int index = struct.type().is(Kind.STRUCT) ? Types.find(struct.type().children(), name) : -1;
         if (index < 0) {

@@ -15,6 +15,7 @@ public final class Estimates {
 
     private final Query query;
     private final IdentityHashMap<Plan, Guess> guesses = new IdentityHashMap<>();
+    private final Map<Integer, Double> scannedByShared = new HashMap<>();
 
     public Estimates(Query query) {
         this.query = query;
@@ -32,7 +33,12 @@ public final class Estimates {
     /** The decoded bytes of all the scans that the plan waits for. */
     public double scannedBytes(Plan plan) {
         if (plan.node() instanceof Node.Shared shared) {
-            return scannedBytes(query.shared().get(shared.number()));
+            Double known = scannedByShared.get(shared.number());
+            if (known == null) {
+                known = scannedBytes(query.shared().get(shared.number()));
+                scannedByShared.put(shared.number(), known);
+            }
+            return known;
         }
         return plan.inputs().isEmpty()
                 ? bytes(plan)

@@ -9,6 +9,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.flow.Operator;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -68,7 +70,7 @@ public final class Execution implements Scope.Stage {
                 report,
                 execution -> execution
                         .bind(gpu == null, draft.sources().size() > 1)
-                        .flatMapMany(plan -> execution.start(plan, gpu)));
+                        .flatMapMany(plan -> planning(() -> execution.start(plan, gpu))));
         return handOut(tables.map(TableHandle::claim), Stages.Options.named("A plan"));
     }
 
@@ -83,7 +85,10 @@ public final class Execution implements Scope.Stage {
         return within(
                         draft,
                         unused -> {},
-                        execution -> execution.bind(false, true).map(view).flux())
+                        execution -> execution
+                                .bind(false, true)
+                                .map(plan -> planning(() -> view.apply(plan)))
+                                .flux())
                 .single();
     }
 
@@ -97,7 +102,15 @@ public final class Execution implements Scope.Stage {
                                 : Mono.just(requireNonNull(fluxes.get(source))))
                         .map(leaf -> Map.entry(source, leaf)))
                 .collectMap(Map.Entry::getKey, Map.Entry::getValue)
-                .map(draft::bind);
+                .transform(leaves -> bind(draft, leaves));
+    }
+
+    private static Mono<Plan> bind(Draft draft, Mono<Map<Draft.Source, Plan>> leaves) {
+        return leaves.publishOn(Threads.signals()).map(plans -> planning(() -> draft.bind(plans)));
+    }
+
+    private static <T> T planning(Supplier<T> work) {
+        return Failures.guarded("Planning", work);
     }
 
     /** A run with the engine's own kernels. */
@@ -135,10 +148,9 @@ public final class Execution implements Scope.Stage {
                 .toList();
         return Flux.mergeSequential(leaves)
                 .collectList()
-                .publishOn(Threads.signals())
-                .map(plans -> draft.bind(IntStream.range(0, sources.size())
-                        .boxed()
-                        .collect(Collectors.toMap(sources::get, plans::get))));
+                .map(plans ->
+                        IntStream.range(0, sources.size()).boxed().collect(Collectors.toMap(sources::get, plans::get)))
+                .transform(plans -> bind(draft, plans));
     }
 
     private Mono<Plan> input(Draft.Tables source, boolean needsTable) {

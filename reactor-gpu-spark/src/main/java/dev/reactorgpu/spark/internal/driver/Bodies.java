@@ -58,7 +58,10 @@ final class Bodies {
     private static TaskRun start(
             byte[] plan, byte[] settings, Function<Intake, Iterator<Block>> blocks, TaskContext task) {
         return new TaskRun(
-                Parcels.unpack(plan, TaskPlan.class), Parcels.unpack(settings, ContextSettings.class), blocks, task);
+                Parcels.unpackDeep(plan, TaskPlan.class),
+                Parcels.unpack(settings, ContextSettings.class),
+                blocks,
+                task);
     }
 
     private static <A, B> Iterator<B> map(Iterator<A> items, Function<A, B> change) {

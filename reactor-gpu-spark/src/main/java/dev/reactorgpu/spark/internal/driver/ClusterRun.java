@@ -3,8 +3,8 @@ package dev.reactorgpu.spark.internal.driver;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.TableOperator;
-import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
@@ -45,7 +45,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -105,8 +104,7 @@ public final class ClusterRun {
                                         ? new CompletableFuture<>()
                                         : CompletableFuture.failedFuture(failure)),
                         true)
-                .onErrorMap(
-                        Exceptions::isFatal, error -> new GpuException("A run failed on the driver: " + error, error));
+                .onErrorMap(error -> Failures.deliverable("A run on the driver", error));
     }
 
     /** Emits at least one table. */

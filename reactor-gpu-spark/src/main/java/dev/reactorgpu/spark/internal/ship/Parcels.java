@@ -2,6 +2,8 @@ package dev.reactorgpu.spark.internal.ship;
 
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.flow.Failures;
+import dev.reactorgpu.internal.util.Threads;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.io.ObjectStreamClass;
 import java.io.OutputStream;
 import java.lang.invoke.SerializedLambda;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * Java serialization, which also takes sources, Arrow's schemas and this library's internal records. So none of
@@ -39,12 +42,24 @@ public final class Parcels {
 
     /** Finds classes as this thread does, which in a task includes the application's jars. */
     public static <T> T unpack(byte[] bytes, Class<T> type) {
+        return unpack(bytes, type, Thread.currentThread().getContextClassLoader());
+    }
+
+    /** The same for a value that may be nested too deeply for the stack of one of Spark's threads. */
+    public static <T> T unpackDeep(byte[] bytes, Class<T> type) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        return Mono.fromSupplier(() -> Failures.guarded("Unpacking a task", () -> unpack(bytes, type, loader)))
+                .subscribeOn(Threads.signals())
+                .blockOptional()
+                .orElseThrow();
+    }
+
+    private static <T> T unpack(byte[] bytes, Class<T> type, @Nullable ClassLoader loader) {
         try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes)) {
             @Override
             protected Class<?> resolveClass(ObjectStreamClass described) throws IOException, ClassNotFoundException {
                 try {
-                    return Class.forName(
-                            described.getName(), false, Thread.currentThread().getContextClassLoader());
+                    return Class.forName(described.getName(), false, loader);
                 } catch (ClassNotFoundException e) {
                     return super.resolveClass(described);
                 }
