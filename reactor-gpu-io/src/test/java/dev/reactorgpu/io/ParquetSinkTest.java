@@ -16,9 +16,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.internal.storage.LocalStorage;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.testing.Interceptor;
 import dev.reactorgpu.testing.Jvm;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -35,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -328,6 +332,26 @@ class ParquetSinkTest {
                             .block()
                             .rowCount())
                     .isEqualTo(50);
+        }
+    }
+
+    @Test
+    void aFailedWriteCountsAsRunningUntilItsStagingIsGone() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Engine engine = Internals.engine(rig.gpu);
+            List<Boolean> runningAtEachDelete = new CopyOnWriteArrayList<>();
+            ParquetSink sink = ParquetSink.to(folder)
+                    .storages(location -> Interceptor.wrap(Storage.class, new LocalStorage(), call -> {
+                        if (call.equals("delete")) {
+                            runningAtEachDelete.add(!engine.isIdle()
+                                    && !engine.monitor().running().isEmpty());
+                        }
+                    }));
+            Flux<GpuTable> failing =
+                    Numbers.tables(rig, 200, 10).concatWith(Flux.error(new IllegalStateException("midway")));
+            assertThatThrownBy(() -> sink.write(failing).block()).hasMessageContaining("midway");
+            assertThat(runningAtEachDelete).containsOnly(true);
+            assertThat(engine.monitor().running()).isEmpty();
         }
     }
 }

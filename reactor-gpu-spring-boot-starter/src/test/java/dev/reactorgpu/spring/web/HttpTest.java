@@ -310,8 +310,6 @@ class HttpTest {
             socket.getOutputStream().write(stream, 0, stream.length / 2);
             Rig.await("a table has arrived", () -> rig.gpu.stats().openTables() > 0);
         }
-        // No response says when this write has cleaned up, and its lease goes after its memory.
-        Rig.await("the write has ended", () -> Files.notExists(folder.resolve(".reactor-gpu")));
         assertNoFiles();
     }
 

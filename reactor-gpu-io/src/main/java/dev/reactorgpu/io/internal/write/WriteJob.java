@@ -34,6 +34,11 @@ public final class WriteJob {
     private final Partitions partitions;
     private final Queue<OutputFile> files = new ConcurrentLinkedQueue<>();
     private final Owned resources = new Owned();
+
+    /** Closed after the resources, so that whoever waits for the context to be idle also waits for staging to be gone. */
+    private final Owned engineHold = new Owned();
+
+    private final Resource running;
     private volatile boolean ended;
     private volatile @Nullable DatasetWrite write;
     private volatile @Nullable Staging staging;
@@ -47,6 +52,7 @@ public final class WriteJob {
         this.spec = spec;
         this.scope = scope;
         partitions = new Partitions(spec.keys());
+        running = scope.activity().trace().hold();
     }
 
     /** Where the stage that feeds a sink stands. */
@@ -131,7 +137,7 @@ public final class WriteJob {
             return;
         }
         ExistingData data = requireNonNull(existing);
-        resources.add(table.engine().hold());
+        engineHold.add(table.engine().hold());
         engine = table.engine();
         plan = new WritePlan(table.schema(), spec.keys(), data::adapt);
         if (spec.mode() == WriteSpec.Mode.APPEND) {
@@ -197,7 +203,10 @@ public final class WriteJob {
     }
 
     private synchronized void release() {
-        files.forEach(OutputFile::abandon);
-        resources.close();
+        try (engineHold;
+                running;
+                resources) {
+            files.forEach(OutputFile::abandon);
+        }
     }
 }
