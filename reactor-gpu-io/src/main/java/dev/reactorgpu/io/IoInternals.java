@@ -40,7 +40,7 @@ public final class IoInternals {
         return SurveyedScan.flux(engine, survey, columns, all(pruning), late == null ? null : () -> all(late.get()));
     }
 
-    /** Lists the files. It blocks. */
+    /** The files whose folders may match. It blocks, and lists them unless the source is {@link #reading} some already. */
     public static Split list(ParquetSource source) {
         return new Dataset(source.spec()).whole();
     }

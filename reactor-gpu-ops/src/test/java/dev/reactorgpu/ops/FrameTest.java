@@ -21,6 +21,7 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import java.nio.file.Path;
@@ -28,9 +29,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 class FrameTest {
     private static final Expr N = col("n");
@@ -235,6 +238,20 @@ class FrameTest {
                     .forEach((frame, message) -> assertThatThrownBy(() -> f.rows(frame))
                             .isInstanceOf(GpuException.class)
                             .hasMessageContaining(message));
+        }
+    }
+
+    @Test
+    void allScansOfASourceSeeTheSameFiles(@TempDir Path dataset) {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            Function<String, Mono<WriteResult>> write =
+                    key -> ParquetSink.to(dataset.resolve(key)).write(Numbers.tables(f.rig, 1, 10));
+            write.apply("k=1").then(write.apply("k=2")).block();
+            Frame scan = Frame.scan(ParquetSource.of(dataset));
+            Frame appending = scan.select("n")
+                    .transform(tables -> tables.concatWith(write.apply("k=3").then(Mono.empty())), Numbers.SCHEMA);
+            assertThat(f.rows(appending.union(scan.select("n")))).hasSize(40);
+            assertThat(f.rows(scan)).hasSize(30);
         }
     }
 }

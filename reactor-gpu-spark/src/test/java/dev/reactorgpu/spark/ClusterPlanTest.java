@@ -24,6 +24,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -35,6 +37,8 @@ import org.junit.jupiter.api.io.TempDir;
 import reactor.test.StepVerifier;
 
 class ClusterPlanTest {
+    private static final AtomicReference<Runnable> APPEND = new AtomicReference<>();
+
     @TempDir
     Path folder;
 
@@ -232,6 +236,25 @@ class ClusterPlanTest {
                 frame = frame.select((i == 0 ? sum : col("n").plus(1)).as("n"));
             }
             assertThat(local.rows(frame)).containsExactly(List.of(2_999L));
+        }
+    }
+
+    @Test
+    void aLaterStageDoesNotSeeFilesThatWereAppendedDuringTheRun() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=1m")) {
+            Frame scan = Frame.scan(Keyed.write(local.rig, folder, 1_000, 7));
+            AtomicBoolean appended = new AtomicBoolean();
+            APPEND.set(() -> {
+                if (!appended.getAndSet(true)) {
+                    Keyed.write(local.rig, folder.resolve("more"), 1_000, 7);
+                }
+            });
+            Frame keys = scan.transform(
+                            tables -> tables.doOnComplete(() -> APPEND.get().run()), Keyed.SCHEMA)
+                    .select("k")
+                    .distinct();
+            assertThat(local.rows(keys.union(scan.select("k")))).hasSize(7 + 1_000);
+            assertThat(local.rows(scan)).hasSize(2_000);
         }
     }
 }

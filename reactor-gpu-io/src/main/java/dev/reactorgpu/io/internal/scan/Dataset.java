@@ -114,14 +114,16 @@ public final class Dataset {
 
     /** All the files whose folders may match. */
     public Split whole() {
+        return splitOf(files.stream().filter(this::folderMayMatch));
+    }
+
+    Split listing() {
+        return splitOf(files.stream());
+    }
+
+    private Split splitOf(Stream<InputFile> chosen) {
         return new Split(
-                all,
-                first.file(),
-                keyNames,
-                files.stream()
-                        .filter(this::folderMayMatch)
-                        .map(Split.Part::whole)
-                        .toList());
+                all, first.file(), keyNames, chosen.map(Split.Part::whole).toList());
     }
 
     /** The row groups of some files that have rows and may match. */

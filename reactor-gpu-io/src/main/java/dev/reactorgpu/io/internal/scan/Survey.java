@@ -72,6 +72,11 @@ public final class Survey {
         return dataset.schema();
     }
 
+    /** The files that it found. Scans that read these agree with each other and with the statistics, whatever is appended. */
+    public Split listing() {
+        return dataset.listing();
+    }
+
     public DatasetStatistics statistics() {
         return statistics;
     }

@@ -24,7 +24,11 @@ public final class Scans {
     /** Counting the rows takes every footer. Where the query does not need the count, they are read only if they are few. */
     static Mono<Node.Scan> describe(ParquetSource source, boolean countRows) {
         return IoInternals.survey(source, countRows)
-                .map(survey -> new Node.Scan(source, survey.schema(), List.of(), new Footers(survey)));
+                .map(survey -> new Node.Scan(
+                        IoInternals.reading(source, survey.listing()),
+                        survey.schema(),
+                        List.of(),
+                        new Footers(survey)));
     }
 
     /** Others may add further hints to {@code late} at any time. */
