@@ -1,5 +1,6 @@
 package dev.reactorgpu;
 
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Owned;
@@ -13,6 +14,7 @@ import reactor.core.publisher.Flux;
 
 /** Turns tables into Java objects, one for each request. */
 final class RowTerminal {
+    private static final String STAGE = "Making rows";
     private static final int TABLES_AHEAD = 4;
 
     private RowTerminal() {}
@@ -23,7 +25,7 @@ final class RowTerminal {
 
     private static <T> Flux<T> rows(GpuTable table, Class<T> type) {
         return Flux.using(
-                        () -> new Cursor(table, type),
+                        () -> Failures.guarded(STAGE, () -> new Cursor(table, type)),
                         cursor -> Flux.range(0, table.rowCount())
                                 .mapNotNull(cursor::read)
                                 .cast(type),
@@ -47,7 +49,8 @@ final class RowTerminal {
         }
 
         synchronized @Nullable Object read(int row) {
-            return reader == null ? null : reader.at(row);
+            RecordReader.Reader open = reader;
+            return open == null ? null : Failures.<@Nullable Object>guarded(STAGE, () -> open.at(row));
         }
 
         @Override

@@ -9,6 +9,7 @@ import static dev.reactorgpu.testing.Fields.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -125,6 +126,21 @@ class RowsTest {
             }
             assertThatThrownBy(() -> rig.gpu.fromRecords(Vague.class, List.of()))
                     .hasMessageContaining("\"price\" needs @Digits");
+        }
+    }
+
+    record Uninitialisable(long n) {
+        static final int SETTING = Integer.parseInt("unset");
+    }
+
+    @Test
+    void aRecordWhoseClassCannotBeInitialisedIsAnErrorAndNoHang() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            assertThatThrownBy(() -> Numbers.tables(rig, 3, 10)
+                            .as(GpuFlux.rows(Uninitialisable.class))
+                            .blockLast())
+                    .isInstanceOf(GpuException.class)
+                    .hasRootCauseInstanceOf(NumberFormatException.class);
         }
     }
 }

@@ -156,19 +156,4 @@ class LargePlanTest {
             cancelled.await();
         }
     }
-
-    @Test
-    void aMissingClassInAPlansFunctionIsSignalled() {
-        try (Fixture f = Fixture.open(BackendKind.CPU)) {
-            Frame frame = f.numbers(10, 10)
-                    .transform(
-                            tables -> {
-                                throw new NoClassDefFoundError("com/example/Model");
-                            },
-                            Numbers.SCHEMA);
-            assertThatThrownBy(() -> f.rows(frame))
-                    .isInstanceOf(GpuException.class)
-                    .hasMessageContaining("com/example/Model");
-        }
-    }
 }

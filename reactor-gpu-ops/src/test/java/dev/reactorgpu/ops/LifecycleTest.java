@@ -10,6 +10,7 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.DeviceMemoryException;
+import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.testing.Interceptor;
 import dev.reactorgpu.testing.Numbers;
@@ -23,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
@@ -168,6 +170,25 @@ class LifecycleTest {
                         .verify();
                 f.rig.assertNothingIsHeld();
             });
+        }
+    }
+
+    @Test
+    void aMissingClassInAPlansFunctionOrListenerIsSignalled() {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            Error missing = new NoClassDefFoundError("com/example/Model");
+            Frame numbers = f.numbers(10, 10);
+            assertThatThrownBy(() -> f.rows(numbers.transform(
+                            tables -> {
+                                throw missing;
+                            },
+                            Numbers.SCHEMA)))
+                    .isInstanceOf(GpuException.class)
+                    .hasCause(missing);
+            assertThatThrownBy(() -> f.rig.rows(numbers.toFlux(f.rig.gpu, profile -> {
+                        throw missing;
+                    })))
+                    .hasRootCause(missing);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.reactorgpu.internal.flow;
 
 import dev.reactorgpu.error.GpuException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 
 /** Turns whatever a task throws into something that Reactor delivers. */
@@ -14,12 +15,20 @@ public final class Failures {
     }
 
     /** Runs work inside one of Reactor's own operators, and throws only what that delivers. */
-    public static <T> T guarded(String stage, Supplier<T> work) {
+    public static <T extends @Nullable Object> T guarded(String stage, Supplier<T> work) {
         try {
             return work.get();
         } catch (VirtualMachineError | LinkageError e) {
             throw failure(stage, e);
         }
+    }
+
+    /** The same for work without a result. */
+    public static void guard(String stage, Runnable work) {
+        guarded(stage, () -> {
+            work.run();
+            return true;
+        });
     }
 
     private static GpuException failure(String stage, Throwable cause) {

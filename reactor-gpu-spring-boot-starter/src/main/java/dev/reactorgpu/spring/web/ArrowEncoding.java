@@ -1,6 +1,7 @@
 package dev.reactorgpu.spring.web;
 
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Threads;
@@ -37,7 +38,10 @@ final class ArrowEncoding implements Encoding {
 
     @Override
     public Flux<byte[]> encode(GpuTable table) {
-        return Flux.using(() -> new Chunks(table), chunks -> Flux.generate(chunks::next), Chunks::close)
+        return Flux.using(
+                        () -> Failures.guarded("Encoding a table", () -> new Chunks(table)),
+                        chunks -> Flux.generate(chunks::next),
+                        Chunks::close)
                 .cast(byte[].class)
                 .subscribeOn(Threads.signals());
     }
@@ -67,7 +71,7 @@ final class ArrowEncoding implements Encoding {
         private long remaining;
         private boolean open = true;
 
-        Chunks(GpuTable table) throws IOException {
+        Chunks(GpuTable table) {
             try (table;
                     Owned guard = new Owned()) {
                 guard.add(owned);
@@ -76,6 +80,8 @@ final class ArrowEncoding implements Encoding {
                 MessageSerializer.serialize(
                         new WriteChannel(this), owned.add(new VectorUnloader(root).getRecordBatch()));
                 guard.handOver(this);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
 

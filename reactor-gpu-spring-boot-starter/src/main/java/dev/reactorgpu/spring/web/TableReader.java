@@ -2,6 +2,7 @@ package dev.reactorgpu.spring.web;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.spring.PipelineLimiter;
@@ -28,6 +29,8 @@ import reactor.core.publisher.Mono;
 
 /** The source of a pipeline whose tables come from an HTTP body. A table is made only when one was requested. */
 final class TableReader implements HttpMessageReader<GpuTable> {
+    private static final String STAGE = "Decoding a body";
+
     private final GpuContext gpu;
     private final PipelineLimiter limiter;
     private final GpuProperties.Web settings;
@@ -90,11 +93,13 @@ final class TableReader implements HttpMessageReader<GpuTable> {
         return Flux.defer(() -> {
                     ArrowFramer framer = new ArrowFramer(settings.maxBatchSize().toBytes());
                     ArrowDecoder decoder = new ArrowDecoder(gpu);
-                    return chunks.concatMap(chunk -> Flux.fromIterable(framer.accept(chunk)), 0)
+                    return chunks.concatMap(
+                                    chunk -> Flux.fromIterable(Failures.guarded(STAGE, () -> framer.accept(chunk))), 0)
                             .concatWith(Mono.fromRunnable(framer::requireEnd))
                             .publishOn(Threads.signals(), 1)
                             .hide()
-                            .mapNotNull(decoder::decode)
+                            .mapNotNull(message ->
+                                    Failures.<@Nullable GpuTable>guarded(STAGE, () -> decoder.decode(message)))
                             .cast(GpuTable.class)
                             .switchIfEmpty(Flux.defer(() -> Flux.just(decoder)
                                     .publishOn(Threads.signals())

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
+import dev.reactorgpu.internal.flow.Failures;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -18,7 +19,7 @@ abstract class TextEncoding implements Encoding {
         return Flux.just(table)
                 .as(GpuFlux.rows())
                 .<byte[]>handle((row, sink) -> {
-                    append(row, text);
+                    Failures.guard("Encoding a row", () -> append(row, text));
                     if (text.length() >= CHUNK_BYTES) {
                         sink.next(drain(text));
                     }

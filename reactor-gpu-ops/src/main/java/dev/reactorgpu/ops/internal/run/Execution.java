@@ -127,7 +127,8 @@ public final class Execution implements Scope.Stage {
                 execution -> Flux.defer(() -> body.apply(execution))
                         .contextWrite(new Position(execution.scope, true, execution.outer.depth())::putInto),
                 execution -> Mono.fromFuture(execution.end(), true)
-                        .doOnSuccess(unused -> report.accept(execution.measured)));
+                        .doOnSuccess(unused ->
+                                Failures.guard("The profile's listener", () -> report.accept(execution.measured))));
     }
 
     private CompletableFuture<Void> end() {

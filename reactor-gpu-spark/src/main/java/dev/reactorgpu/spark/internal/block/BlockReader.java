@@ -3,6 +3,7 @@ package dev.reactorgpu.spark.internal.block;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowCopier;
@@ -34,7 +35,7 @@ public final class BlockReader {
             Supplier<Iterator<Block>> blocks, Schema schema, Engine engine, Predicate<Block> joinsNext) {
         return Flux.generate(blocks::get, (rest, sink) -> {
             if (rest.hasNext()) {
-                sink.next(next(rest, schema, engine, joinsNext));
+                sink.next(Failures.guarded("Reading an exchange", () -> next(rest, schema, engine, joinsNext)));
             } else {
                 sink.complete();
             }
