@@ -38,6 +38,9 @@ import reactor.core.publisher.Mono;
  * order of the rows, and the other steps do not. All of them work on more rows than the device holds.
  */
 public final class Frame {
+    /** Each has a list on the heap, even if it stays empty. */
+    private static final int MOST_PARTITIONS = 1_000_000;
+
     final Draft draft;
 
     /** What this is the union of, or else only itself. A chain of unions is one step, however long it is. */
@@ -197,9 +200,14 @@ public final class Frame {
     /**
      * Emits one hash partition after the other, and never two in one table. A later join or aggregate on these keys
      * does not shuffle again.
+     *
+     * @param count at most a million
      */
     public Frame repartition(int count, String... keys) {
-        Sizes.positive("The number of partitions", count);
+        if (count < 1 || count > MOST_PARTITIONS) {
+            throw new IllegalArgumentException(
+                    "The number of partitions must be from 1 to " + MOST_PARTITIONS + ", but is " + count + ".");
+        }
         requireSome(keys.length, "key to partition by");
         List<String> columns = List.of(keys);
         return then(Stream.empty(), rows -> rows.repartition(count, columns));

@@ -156,4 +156,10 @@ class LargePlanTest {
             cancelled.await();
         }
     }
+
+    @Test
+    void morePartitionsThanTheHeapCouldListAreRefused() {
+        Frame frame = Frame.from(Flux.empty(), Numbers.SCHEMA);
+        assertThatThrownBy(() -> frame.repartition(Integer.MAX_VALUE, "n")).hasMessageContaining("from 1 to 1000000");
+    }
 }
