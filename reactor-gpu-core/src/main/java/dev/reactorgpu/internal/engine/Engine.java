@@ -57,7 +57,7 @@ public final class Engine {
         MemorySemaphore semaphore = new MemorySemaphore(backend.capacity(), streams);
         SpillStore store = new SpillStore(
                 hostAllocator,
-                bytes -> backend.transferBuffer(bytes, hostAllocator),
+                this::transferBuffer,
                 settings.spillBytes(),
                 settings.spillFolder(),
                 settings.diskLimit(),

@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.exec;
 
+import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowRanges;
@@ -98,6 +99,15 @@ public record Columns(Work work, Batch batch, Schema schema) {
     /** Keeps the rows for which the one column of {@code mask} is true. */
     public Columns filter(Columns mask) {
         return rows() == 0 ? this : work.own(work.kernels().filter(batch, mask.batch), schema);
+    }
+
+    /** Rows in the order of their buckets, with where each bucket begins and then the row count. */
+    public record Bucketed(Columns rows, int[] bounds) {}
+
+    /** Arranges the rows by a hash of their keys. There must be some. */
+    public Bucketed byHash(List<String> keys, int buckets, int seed) {
+        Backend.Groups groups = work.kernels().partition(select(keys).batch, buckets, seed);
+        return new Bucketed(gather(work.own(groups.order(), ROW_NUMBERS)), groups.bounds());
     }
 
     public Columns gather(Columns rowNumbers) {

@@ -1,6 +1,5 @@
 package dev.reactorgpu.ops.internal.operator;
 
-import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.util.Resource;
@@ -73,10 +72,9 @@ public record Shuffle(List<String> keys, int count, int level) {
         }
         site.meter().chose(level == 0 ? "shuffled" : "split partitions again");
         return site.mapping(piece, 2 * piece.bytes() + 16L * piece.rows(), (work, rows, part) -> {
-            Backend.Groups groups = work.kernels().partition(rows.select(keys).batch(), count, level);
-            Columns arranged = rows.gather(work.own(groups.order(), Columns.ROW_NUMBERS));
-            return Routed.all(
-                    work.split(arranged, groups.bounds(), index -> level == 0 ? Part.of(keys, count, index) : part));
+            Columns.Bucketed buckets = rows.byHash(keys, count, level);
+            return Routed.all(work.split(
+                    buckets.rows(), buckets.bounds(), index -> level == 0 ? Part.of(keys, count, index) : part));
         });
     }
 }

@@ -3,7 +3,6 @@ package dev.reactorgpu.spark.internal.task;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowCopier;
 import dev.reactorgpu.internal.host.RowRanges;
@@ -16,6 +15,7 @@ import dev.reactorgpu.ops.internal.exec.Piece;
 import dev.reactorgpu.ops.internal.exec.Run;
 import dev.reactorgpu.ops.internal.exec.Site;
 import dev.reactorgpu.ops.internal.exec.Work;
+import dev.reactorgpu.ops.internal.expr.Schemas;
 import dev.reactorgpu.spark.internal.stage.Routing;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,17 +59,14 @@ final class Router {
     }
 
     private static Arranged byHash(Columns rows, Routing.ByHash routing) {
-        Columns keys = rows.select(routing.keys());
-        for (Field key : keys.schema().getFields()) {
+        for (Field key : Schemas.select(rows.schema(), routing.keys()).getFields()) {
             if (!key.getChildren().isEmpty()) {
                 throw new GpuException(
                         "Column \"" + key.getName() + "\" is " + Types.describe(key) + ", which cannot be a key.");
             }
         }
-        Work work = rows.work();
-        Backend.Groups groups = work.kernels().partition(keys.batch(), routing.count(), SEED);
-        return new Arranged(
-                work.keep(rows.gather(work.own(groups.order(), Columns.ROW_NUMBERS)), null), groups.bounds());
+        Columns.Bucketed buckets = rows.byHash(routing.keys(), routing.count(), SEED);
+        return new Arranged(rows.work().keep(buckets.rows(), null), buckets.bounds());
     }
 
     private static Arranged byRange(Columns rows, Routing.ByRange routing, Run run) {
