@@ -229,10 +229,6 @@ public final class Terms {
         return join(Op.AND, List.of(left, right));
     }
 
-    public Term or(Term left, Term right) {
-        return join(Op.OR, List.of(left, right));
-    }
-
     public Term not(Term term) {
         return call(Op.NOT, ValueType.BOOL, condition(term));
     }
