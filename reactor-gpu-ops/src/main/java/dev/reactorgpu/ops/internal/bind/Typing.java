@@ -62,7 +62,9 @@ final class Typing {
     }
 
     private void open(Syntax.Apply apply, Deque<Syntax> rest) {
-        requireFew(apply.arguments.isEmpty() ? written : ++written);
+        if (!apply.arguments.isEmpty()) {
+            requireFew(++written);
+        }
         for (int i = apply.arguments.size() - 1; i >= 0; i--) {
             rest.push(apply.arguments.get(i));
         }

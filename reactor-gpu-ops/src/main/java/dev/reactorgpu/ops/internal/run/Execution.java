@@ -32,8 +32,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -94,19 +92,21 @@ public final class Execution implements Scope.Stage {
 
     /** Binds a draft whose fluxes have been read elsewhere, to the given leaves. */
     public static Mono<Plan> bind(Draft draft, Map<Draft.Source, Plan> fluxes) {
-        return Flux.fromIterable(draft.sources())
-                .flatMap(source -> (source instanceof Draft.Files files
-                                ? Scans.describe(
-                                                files.parquet(), draft.sources().size() > 1)
-                                        .map(Plan::of)
-                                : Mono.just(requireNonNull(fluxes.get(source))))
-                        .map(leaf -> Map.entry(source, leaf)))
-                .collectMap(Map.Entry::getKey, Map.Entry::getValue)
-                .transform(leaves -> bind(draft, leaves));
+        return bind(draft, draft.sources().size() > 1, flux -> Mono.just(requireNonNull(fluxes.get(flux))));
     }
 
-    private static Mono<Plan> bind(Draft draft, Mono<Map<Draft.Source, Plan>> leaves) {
-        return leaves.publishOn(Threads.signals()).map(plans -> planning(() -> draft.bind(plans)));
+    /** Asks for the leaves of the fluxes at once, in the order of the sources. */
+    private static Mono<Plan> bind(Draft draft, boolean countRows, Function<Draft.Tables, Mono<Plan>> leafOfFlux) {
+        List<Mono<Map.Entry<Draft.Source, Plan>>> leaves = draft.sources().stream()
+                .map(source -> (source instanceof Draft.Files files
+                                ? Scans.describe(files.parquet(), countRows).map(Plan::of)
+                                : leafOfFlux.apply((Draft.Tables) source))
+                        .map(leaf -> Map.entry(source, leaf)))
+                .toList();
+        return Flux.mergeSequential(leaves)
+                .collectMap(Map.Entry::getKey, Map.Entry::getValue)
+                .publishOn(Threads.signals())
+                .map(plans -> planning(() -> draft.bind(plans)));
     }
 
     private static <T> T planning(Supplier<T> work) {
@@ -141,17 +141,7 @@ public final class Execution implements Scope.Stage {
     }
 
     private Mono<Plan> bind(boolean needsTable, boolean countRows) {
-        List<Draft.Source> sources = draft.sources();
-        List<Mono<Plan>> leaves = sources.stream()
-                .map(source -> source instanceof Draft.Files files
-                        ? Scans.describe(files.parquet(), countRows).map(Plan::of)
-                        : input((Draft.Tables) source, needsTable))
-                .toList();
-        return Flux.mergeSequential(leaves)
-                .collectList()
-                .map(plans ->
-                        IntStream.range(0, sources.size()).boxed().collect(Collectors.toMap(sources::get, plans::get)))
-                .transform(plans -> bind(draft, plans));
+        return bind(draft, countRows, flux -> input(flux, needsTable));
     }
 
     private Mono<Plan> input(Draft.Tables source, boolean needsTable) {
