@@ -132,17 +132,17 @@ public final class CpuKernels implements Kernels {
     }
 
     @Override
-    public Batch accumulate(Batch keys, Typed values, List<Fold> folds) {
+    public Batch accumulate(Batch keys, Typed values, Fold fold) {
         Keys runs = new Keys(keys);
-        return build(keys.rows(), folds.size(), i -> {
+        return build(keys.rows(), 1, i -> {
             Cells.Reader reader = Cells.reader(column(values.batch(), i), type(values, i));
             Object[] states = new Object[runs.rows()];
             for (int row = 0; row < states.length; row++) {
                 Object state = row > 0 && runs.same(row, runs, row - 1) ? states[row - 1] : null;
                 Object value = reader.at(row);
-                states[row] = value == null ? state : fold(folds.get(i), state, value);
+                states[row] = value == null ? state : fold(fold, state, value);
             }
-            return Cells.column(folds.get(i).result(type(values, i)), states.length, row -> states[row], allocator);
+            return Cells.column(fold.result(type(values, i)), states.length, row -> states[row], allocator);
         });
     }
 

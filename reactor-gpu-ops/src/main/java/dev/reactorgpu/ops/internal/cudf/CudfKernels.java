@@ -40,8 +40,8 @@ public final class CudfKernels implements Kernels {
     }
 
     @Override
-    public Batch accumulate(Batch keys, Typed values, List<Fold> folds) {
-        return Folding.accumulate(keys, values.batch(), folds);
+    public Batch accumulate(Batch keys, Typed values, Fold fold) {
+        return Folding.accumulate(keys, values.batch(), fold);
     }
 
     /** cuDF asks whether null is the smallest value, which comes last in descending order. */

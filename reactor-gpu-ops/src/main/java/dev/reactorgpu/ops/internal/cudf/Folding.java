@@ -8,9 +8,7 @@ import ai.rapids.cudf.GroupByAggregation;
 import ai.rapids.cudf.GroupByAggregationOnColumn;
 import ai.rapids.cudf.GroupByOptions;
 import ai.rapids.cudf.GroupByScanAggregation;
-import ai.rapids.cudf.GroupByScanAggregationOnColumn;
 import ai.rapids.cudf.ReplacePolicy;
-import ai.rapids.cudf.ReplacePolicyWithColumn;
 import ai.rapids.cudf.Table;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
@@ -49,32 +47,27 @@ final class Folding {
         }
     }
 
-    static Batch accumulate(Batch keys, Batch values, List<Kernels.Fold> folds) {
+    static Batch accumulate(Batch keys, Batch values, Kernels.Fold fold) {
         int[] keyColumns = IntStream.range(0, CudfBatch.columnsOf(keys).size()).toArray();
         GroupByOptions inRuns = GroupByOptions.builder()
                 .withIgnoreNullKeys(false)
                 .withKeysSorted(true)
                 .build();
         try (Owned scratch = new Owned()) {
-            GroupByScanAggregationOnColumn[] requests = IntStream.range(0, folds.size())
-                    .mapToObj(i -> (switch (folds.get(i)) {
-                                case MIN -> GroupByScanAggregation.min();
-                                case MAX -> GroupByScanAggregation.max();
-                                default -> GroupByScanAggregation.sum();
-                            })
-                            .onColumn(keyColumns.length + i))
-                    .toArray(GroupByScanAggregationOnColumn[]::new);
-            Table scanned = scratch.add(operands(keys, values, folds, scratch)
+            GroupByScanAggregation scan = switch (fold) {
+                case MIN -> GroupByScanAggregation.min();
+                case MAX -> GroupByScanAggregation.max();
+                default -> GroupByScanAggregation.sum();
+            };
+            Table scanned = scratch.add(operands(keys, values, List.of(fold), scratch)
                     .groupBy(inRuns, keyColumns)
-                    .scan(requests));
-            if (CudfBatch.columnsOf(values).stream().anyMatch(ColumnVector::hasNulls)) {
+                    .scan(scan.onColumn(keyColumns.length)));
+            if (CudfBatch.columnsOf(values).get(0).hasNulls()) {
                 // cuDF leaves the result null wherever the value is.
                 scanned = scratch.add(scanned.groupBy(inRuns, keyColumns)
-                        .replaceNulls(IntStream.range(0, folds.size())
-                                .mapToObj(i -> ReplacePolicy.PRECEDING.onColumn(keyColumns.length + i))
-                                .toArray(ReplacePolicyWithColumn[]::new)));
+                        .replaceNulls(ReplacePolicy.PRECEDING.onColumn(keyColumns.length)));
             }
-            return widened(scanned, keyColumns.length, folds);
+            return widened(scanned, keyColumns.length, List.of(fold));
         }
     }
 

@@ -52,8 +52,8 @@ public interface Kernels {
     /** Gives each distinct key once, in any order, followed by the fold of each column of {@code values}. */
     Batch aggregate(Batch keys, Typed values, List<Fold> folds);
 
-    /** Folds each column from the start of each run of equal keys up to every row. There is no {@code COUNT}, and no text. */
-    Batch accumulate(Batch keys, Typed values, List<Fold> folds);
+    /** Folds the one column from the start of each run of equal keys up to every row. There is no {@code COUNT}, and no text. */
+    Batch accumulate(Batch keys, Typed values, Fold fold);
 
     /** The row numbers in sorted order. Ties are in any order. */
     Batch sortOrder(Typed keys, List<Order> orders);

@@ -56,7 +56,7 @@ final class Reductions {
 
     private static Columns accumulate(Columns keys, Columns column, Kernels.Fold fold) {
         Work work = keys.work();
-        return work.own(work.kernels().accumulate(keys.batch(), column.typed(), List.of(fold)), column.schema());
+        return work.own(work.kernels().accumulate(keys.batch(), column.typed(), fold), column.schema());
     }
 
     /** Folds each value's place in sorted order instead. cuDF's fold of text gives nulls if all of it is empty. */

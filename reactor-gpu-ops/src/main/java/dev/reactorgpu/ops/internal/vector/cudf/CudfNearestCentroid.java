@@ -117,7 +117,7 @@ public final class CudfNearestCentroid {
     }
 
     private static DeviceMemoryBuffer allocate(long words, Owned owner) {
-        return owner.add(DeviceMemoryBuffer.allocate(4 * Math.max(1, words), Cuda.DEFAULT_STREAM));
+        return owner.add(Launches.allocate(4 * words));
     }
 
     private static DeviceMemoryBuffer upload(float[] values, Owned owner) {
