@@ -276,6 +276,22 @@ public final class Expr {
         return unary("matches", (t, a) -> t.texts().matches(a, regex), regex);
     }
 
+    /**
+     * A group of the first match, or null if there is none. Group 0 is the whole match. Besides what {@link #matches}
+     * refuses, the pattern must not match an empty text, and the group must not be optional, repeated or in an alternative.
+     */
+    public Expr extract(String regex, int group) {
+        return unary("extract", (t, a) -> t.texts().extract(a, regex, group), regex, group);
+    }
+
+    /**
+     * Replaces every match with the replacement as it is, so {@code $1} names no group. Besides what {@link #matches}
+     * refuses, the pattern must not match an empty text.
+     */
+    public Expr replaceMatches(String regex, String replacement) {
+        return unary("replaceMatches", (t, a) -> t.texts().replaceMatches(a, regex, replacement), regex, replacement);
+    }
+
     public Expr replace(String target, String replacement) {
         return unary("replace", (t, a) -> t.texts().replace(a, target, replacement), target, replacement);
     }

@@ -36,13 +36,22 @@ class EmptyTextTest {
     void itStaysEmptyInExpressions(BackendKind kind) {
         try (Fixture f = Fixture.open(kind)) {
             for (Expr same : List.of(
-                    S.upper(), S.lower(), S.trim(), S.replace("a", "b"), Expr.concat(S, S), Expr.coalesce(S, S))) {
+                    S.upper(),
+                    S.lower(),
+                    S.trim(),
+                    S.replace("a", "b"),
+                    S.replaceMatches("a", "b"),
+                    Expr.concat(S, S),
+                    Expr.coalesce(S, S))) {
                 assertThat(f.values(texts(f, "", ""), same)).as(same.toString()).containsExactly("", "");
                 assertThat(f.values(texts(f, null, ""), same))
                         .as(same.toString())
                         .containsExactly(null, "");
             }
             assertThat(f.values(texts(f, null, ""), S.matches("^$"))).containsExactly(null, true);
+            assertThat(f.values(texts(f, null, ""), S.extract("a", 0))).containsExactly(null, null);
+            assertThat(f.values(texts(f, "a", "a"), S.extract("a(b*)", 1))).containsExactly("", "");
+            assertThat(f.values(texts(f, "a", "a"), S.replaceMatches("a", ""))).containsExactly("", "");
         }
     }
 

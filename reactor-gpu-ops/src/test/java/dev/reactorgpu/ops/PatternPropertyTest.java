@@ -9,8 +9,11 @@ import dev.reactorgpu.testing.OnBothBackends;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -74,22 +77,20 @@ class PatternPropertyTest {
         return regex + (random.nextInt(3) == 0 ? END : "");
     }
 
-    /** Takes a maker of an expression together with the regular expression that it stands for. */
-    private void check(BackendKind kind, Supplier<Map.Entry<Expr, Pattern>> cases) {
+    /** Takes a maker of an expression together with what it should give for a text. */
+    private void check(BackendKind kind, Supplier<Map.Entry<Expr, Function<String, Object>>> cases) {
         List<String> texts = Stream.generate(() -> some(LETTERS, 5)).limit(400).toList();
         List<String> differences = new ArrayList<>();
         int refused = 0;
         try (Fixture f = Fixture.open(kind)) {
             Frame frame = f.column(Fields.STRING, texts.toArray());
             for (int i = 0; i < PATTERNS; i++) {
-                Map.Entry<Expr, Pattern> next = cases.get();
+                Map.Entry<Expr, Function<String, Object>> next = cases.get();
                 try {
                     List<Object> actual = f.values(frame, next.getKey());
                     IntStream.range(0, texts.size())
-                            .filter(row -> !actual.get(row)
-                                    .equals(next.getValue()
-                                            .matcher(texts.get(row))
-                                            .find()))
+                            .filter(row -> !Objects.equals(
+                                    actual.get(row), next.getValue().apply(texts.get(row))))
                             .limit(1)
                             .forEach(row -> differences.add(next.getKey() + " is " + actual.get(row) + " for "
                                     + texts.get(row).codePoints().boxed().toList()));
@@ -109,8 +110,63 @@ class PatternPropertyTest {
     void aRegularExpressionMatchesAsInJavaOrIsRefused(BackendKind kind) {
         check(kind, () -> {
             String regex = regex(1);
-            return Map.entry(X.matches(regex.replace(END, "$")), Pattern.compile(regex, Pattern.UNIX_LINES));
+            Pattern pattern = Pattern.compile(regex, Pattern.UNIX_LINES);
+            return Map.entry(
+                    X.matches(regex.replace(END, "$")),
+                    text -> pattern.matcher(text).find());
         });
+    }
+
+    @OnBothBackends
+    void aGroupIsExtractedAsInJavaOrIsRefused(BackendKind kind) {
+        check(kind, () -> {
+            String regex = some(ATOMS, 1) + "(" + regex(1) + ")" + some(ATOMS, 1);
+            Pattern pattern = Pattern.compile(regex, Pattern.UNIX_LINES);
+            int group = random.nextInt(pattern.matcher("").groupCount() + 1);
+            return Map.entry(X.extract(regex.replace(END, "$"), group), text -> {
+                Matcher match = pattern.matcher(text);
+                return match.find() ? match.group(group) : null;
+            });
+        });
+    }
+
+    @OnBothBackends
+    void matchesAreReplacedAsInJavaOrRefused(BackendKind kind) {
+        check(kind, () -> {
+            String regex = regex(1);
+            Pattern pattern = Pattern.compile(regex, Pattern.UNIX_LINES);
+            String replacement = some(List.of("$1", "\\", "\\1", "é", "<>"), 2);
+            return Map.entry(
+                    X.replaceMatches(regex.replace(END, "$"), replacement),
+                    text -> pattern.matcher(text).replaceAll(Matcher.quoteReplacement(replacement)));
+        });
+    }
+
+    @OnBothBackends
+    void anEmptyGroupDiffersFromNoMatch(BackendKind kind) {
+        try (Fixture f = Fixture.open(kind)) {
+            Frame frame = f.column(Fields.STRING, "(a)=12;b=3", "(b)=", "c", null);
+            assertThat(f.values(frame, X.extract("\\((a|b)[|)]=(\\d*)", 2))).containsExactly("12", "", null, null);
+            assertThat(f.values(frame, X.extract("b[)]=(\\d*)", 1))).containsExactly(null, "", null, null);
+            assertThat(f.values(frame, X.extract("=\\d|c", 0))).containsExactly("=1", null, "c", null);
+            assertThat(f.values(frame, Expr.lit("a").extract("b", 0))).containsExactly(null, null, null, null);
+        }
+    }
+
+    @Test
+    void aGroupThatMayBeMissingAndAnEmptyMatchAreRefused() {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            Frame frame = f.column(Fields.STRING, "ab");
+            for (String pattern : List.of("(a)?b", "(a)+", "(?:(a)b){2}", "(a)|b", "(?:b|(a))c")) {
+                assertThatThrownBy(() -> f.values(frame, X.extract(pattern, 1)))
+                        .hasMessageContaining("group 1 is optional, repeated or in an alternative");
+            }
+            assertThatThrownBy(() -> f.values(frame, X.extract("(a)(?:b)", 2)))
+                    .hasMessageContaining("the pattern has the groups 0 to 1, and not 2");
+            for (Expr empty : List.of(X.extract("a*", 0), X.replaceMatches("^|b$", ""), X.replaceMatches("$", "c"))) {
+                assertThatThrownBy(() -> f.values(frame, empty)).hasMessageContaining("can match an empty text");
+            }
+        }
     }
 
     @OnBothBackends
@@ -119,11 +175,11 @@ class PatternPropertyTest {
         List<String> regex = List.of(".*", ".*", ".", "a", "b", "é", "%", "_", "\\\\");
         check(kind, () -> {
             int[] parts = random.ints(random.nextInt(5), 0, like.size()).toArray();
+            Pattern pattern = Pattern.compile(
+                    IntStream.of(parts).mapToObj(regex::get).collect(Collectors.joining()), Pattern.DOTALL);
             return Map.entry(
                     X.like(IntStream.of(parts).mapToObj(like::get).collect(Collectors.joining())),
-                    Pattern.compile(
-                            IntStream.of(parts).mapToObj(regex::get).collect(Collectors.joining("", "\\A", "\\z")),
-                            Pattern.DOTALL));
+                    text -> pattern.matcher(text).matches());
         });
     }
 

@@ -98,13 +98,22 @@ final class Evaluation {
                                         call.arguments().stream().skip(1).map(this::column))
                                 .toArray(ColumnView[]::new));
             case REPLACE -> first.stringReplace(text(call, 1), text(call, 2));
-            case MATCHES -> first.containsRe(new RegexProgram((String) call.constant(1), CaptureGroups.NON_CAPTURE));
+            case MATCHES -> first.containsRe(pattern(call, CaptureGroups.NON_CAPTURE));
+            case EXTRACT ->
+                scratch.add(first.extractRe(pattern(call, CaptureGroups.EXTRACT)))
+                        .getColumn(0)
+                        .incRefCount();
+            case REPLACE_MATCHES -> first.replaceRegex(pattern(call, CaptureGroups.NON_CAPTURE), text(call, 2));
 
             case LIST_LENGTH -> first.countElements();
             default ->
                 scratch.add(first.getChildColumnView(((Long) call.constant(1)).intValue()))
                         .copyToColumnVector();
         };
+    }
+
+    private static RegexProgram pattern(Term.Call call, CaptureGroups groups) {
+        return new RegexProgram((String) call.constant(1), groups);
     }
 
     private Scalar text(Term.Call call, int argument) {

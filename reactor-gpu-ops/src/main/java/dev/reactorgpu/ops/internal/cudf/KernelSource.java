@@ -59,7 +59,7 @@ final class KernelSource {
     static boolean isLeftToCudf(Term term) {
         return term instanceof Term.Call call
                 && switch (call.op()) {
-                    case UPPER, LOWER, CONCAT, REPLACE, MATCHES, FIELD, LIST_LENGTH -> true;
+                    case UPPER, LOWER, CONCAT, REPLACE, MATCHES, EXTRACT, REPLACE_MATCHES, FIELD, LIST_LENGTH -> true;
                     default -> false;
                 };
     }

@@ -60,6 +60,9 @@ public enum Op {
     LIKE("LIKE"),
     REPLACE,
     MATCHES,
+    /** The one group that the pattern captures. It is null also where the pattern is not found. */
+    EXTRACT,
+    REPLACE_MATCHES,
 
     /** Takes the field's position as a literal. */
     FIELD,

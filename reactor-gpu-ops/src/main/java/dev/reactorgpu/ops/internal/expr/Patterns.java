@@ -3,7 +3,6 @@ package dev.reactorgpu.ops.internal.expr;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -28,11 +27,24 @@ final class Patterns {
     /** An open group, and how often the counts before it had repeated something. */
     private record Group(int start, long repeats) {}
 
-    /** Takes what {@link #portable} gave, and tells whether it is found in a text. */
-    static Predicate<String> finder(String pattern) {
-        com.google.re2j.Pattern compiled = com.google.re2j.Pattern.compile(
+    /** Takes what {@link #portable} gave. */
+    static com.google.re2j.Pattern compile(String pattern) {
+        return com.google.re2j.Pattern.compile(
                 ESCAPE.matcher(pattern).replaceAll(escape -> escape.group().equals(END) ? "\\\\z" : "$0"));
-        return text -> compiled.matcher(text).find();
+    }
+
+    /** Like {@link #portable}, where the matched text is used. Engines differ in where they find an empty one. */
+    static String neverEmpty(String pattern) {
+        String result = portable(pattern);
+        if (compile(result).matches("")) {
+            throw new IllegalArgumentException("the pattern can match an empty text");
+        }
+        return result;
+    }
+
+    /** Like {@link #neverEmpty}, and the result's only capturing group is the given one. */
+    static String capturing(String pattern, int group) {
+        return Captures.only(neverEmpty(pattern), group);
     }
 
     /**
@@ -84,7 +96,7 @@ final class Patterns {
             inClass = inClass ? symbol != ']' : symbol == '[';
         }
         try {
-            finder(result.toString());
+            compile(result.toString());
         } catch (com.google.re2j.PatternSyntaxException e) {
             throw unshared(e.getPattern());
         }

@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops.internal.expr;
 
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
@@ -8,7 +10,6 @@ import java.util.Locale;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ public final class Scalars {
 
     /** An operation on arguments that are not null. */
     public interface Strict {
+        @Nullable
         Object apply(Object[] arguments);
     }
 
@@ -107,8 +109,19 @@ public final class Scalars {
             }
             case REPLACE -> a -> ((String) a[0]).replace((String) a[1], (String) a[2]);
             case MATCHES -> {
-                Predicate<String> finder = Patterns.finder((String) call.constant(1));
-                yield a -> finder.test((String) a[0]);
+                Pattern pattern = Patterns.compile((String) call.constant(1));
+                yield a -> pattern.matcher((String) a[0]).find();
+            }
+            case EXTRACT -> {
+                Pattern pattern = Patterns.compile((String) call.constant(1));
+                yield a -> {
+                    Matcher match = pattern.matcher((String) a[0]);
+                    return match.find() ? match.group(1) : null;
+                };
+            }
+            case REPLACE_MATCHES -> {
+                Pattern pattern = Patterns.compile((String) call.constant(1));
+                yield a -> pattern.matcher((String) a[0]).replaceAll(Matcher.quoteReplacement((String) a[2]));
             }
         };
     }

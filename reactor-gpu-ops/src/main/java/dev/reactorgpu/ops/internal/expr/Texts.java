@@ -49,6 +49,16 @@ public final class Texts {
         return terms.call(Op.MATCHES, ValueType.BOOL, text(term), Literal.of(compile(Patterns::portable, regex)));
     }
 
+    public Term extract(Term term, String regex, int group) {
+        String pattern = compile(written -> Patterns.capturing(written, group), regex);
+        return apply(Op.EXTRACT, List.of(term, Literal.of(pattern)));
+    }
+
+    public Term replaceMatches(Term term, String regex, String replacement) {
+        Literal pattern = Literal.of(compile(Patterns::neverEmpty, regex));
+        return apply(Op.REPLACE_MATCHES, List.of(term, pattern, Literal.of(replacement)));
+    }
+
     private <T> T compile(Function<String, T> compiler, String pattern) {
         try {
             return compiler.apply(pattern);
