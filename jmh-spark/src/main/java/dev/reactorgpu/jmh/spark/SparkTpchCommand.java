@@ -59,6 +59,7 @@ final class SparkTpchCommand extends TpchCommand {
                 }
             });
             int status = super.call();
+            err.println("The bytes read and spilled, and the device's peak, are the driver's alone.");
             err.println("Spark: "
                     + new StageTotals(
                             runs.values().stream().flatMap(List::stream).toList()));
