@@ -25,10 +25,6 @@ final class Captures {
      * IllegalArgumentException} unless the group takes part in every match exactly once.
      */
     static String only(String pattern, int group) {
-        int groups = Pattern.compile(pattern).matcher("").groupCount();
-        if (group < 0 || group > groups) {
-            throw new IllegalArgumentException("the pattern has the groups 0 to " + groups + ", and not " + group);
-        }
         StringBuilder result = new StringBuilder();
         Deque<Open> outer = new ArrayDeque<>();
         Open current = new Open();
@@ -49,6 +45,9 @@ final class Captures {
                 current.holdsWanted |= holds;
             }
             token.appendReplacement(result, replacement);
+        }
+        if (group < 0 || group > seen) {
+            throw new IllegalArgumentException("the pattern has the groups 0 to " + seen + ", and not " + group);
         }
         close(current, false, group);
         token.appendTail(result);

@@ -121,7 +121,8 @@ public final class Scalars {
             }
             case REPLACE_MATCHES -> {
                 Pattern pattern = Patterns.compile((String) call.constant(1));
-                yield a -> pattern.matcher((String) a[0]).replaceAll(Matcher.quoteReplacement((String) a[2]));
+                String replacement = Matcher.quoteReplacement((String) call.constant(2));
+                yield a -> pattern.matcher((String) a[0]).replaceAll(replacement);
             }
         };
     }
