@@ -9,7 +9,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.jmh.job.Clustering;
 import dev.reactorgpu.jmh.job.Folders;
-import dev.reactorgpu.jmh.tpch.Timings;
+import dev.reactorgpu.jmh.suite.Timings;
 import dev.reactorgpu.spark.GpuCluster;
 import dev.reactorgpu.spark.StageProfile;
 import java.io.IOException;

@@ -12,8 +12,9 @@ import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.jmh.job.Clustering;
-import dev.reactorgpu.jmh.tpch.Answer;
+import dev.reactorgpu.jmh.suite.Query;
 import dev.reactorgpu.jmh.tpch.Queries;
+import dev.reactorgpu.jmh.tpch.ShippedQueries;
 import dev.reactorgpu.jmh.tpch.TpchData;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.spark.GpuCluster;
@@ -157,12 +158,12 @@ final class Scenarios {
         int partitioned = 0;
         for (int number = 1; number <= Queries.COUNT; number++) {
             stages.clear();
-            Queries.Query query = new Queries(data).get(number);
+            Query query = new Queries(data).get(number);
             List<Row> rows = cluster.toFlux(query.frame(), rig.gpu)
                     .as(GpuFlux.rows())
                     .collectList()
                     .block();
-            assertThat(Answer.shipped(number).difference(rows, query.orderedBy()))
+            assertThat(ShippedQueries.answer(number).difference(rows, query.orderedBy()))
                     .as("query %d", number)
                     .isEmpty();
             partitioned += stages.stream()

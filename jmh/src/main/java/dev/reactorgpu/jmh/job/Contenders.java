@@ -14,17 +14,25 @@ import dev.reactorgpu.jmh.job.cudf.CudfLoop;
 import dev.reactorgpu.ops.vector.Centroids;
 import dev.reactorgpu.ops.vector.Vectors;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.function.Supplier;
 
 /** Makes the contenders for one workload. {@code context} opens the context on first use. */
 record Contenders(
-        Workload workload, Path input, Path output, Supplier<GpuContext> context, List<String> commandOptions) {
+        Workload workload,
+        Path input,
+        Path output,
+        Compression compression,
+        Supplier<GpuContext> context,
+        List<String> commandOptions) {
     static final String FILE_COPY = "file-copy";
     static final String OURS = "reactor-gpu";
     static final String CLUSTER = "reactor-gpu-cluster";
@@ -40,18 +48,37 @@ record Contenders(
                 Contender.of(
                         name,
                         false,
-                        () -> CudfLoop.run(context.get(), Folders.parquetFiles(input), output, name.endsWith("tuned")),
+                        () -> CudfLoop.run(
+                                context.get(),
+                                Folders.parquetFiles(input),
+                                output,
+                                name.endsWith("tuned"),
+                                peerCodec()),
                         check);
             case "duckdb" -> Contender.of(name, false, this::duckDb, check);
             case "pyarrow" ->
                 new Contender(
                         name,
                         false,
-                        () -> OptionalDouble.of(
-                                Pyarrow.run(workload.compresses() ? "write" : "write-plain", input, output)),
+                        () -> OptionalDouble.of(Pyarrow.run(
+                                (workload.compresses() ? "write-" : "write-plain-") + lowerCase(peerCodec()),
+                                input,
+                                output)),
                         check);
             default -> throw new IllegalArgumentException("There is no contender " + name + ".");
         };
+    }
+
+    /** The peers cannot choose for each column, so they get the codec that suits the workload. */
+    private Compression peerCodec() {
+        if (compression != Compression.AUTO) {
+            return compression;
+        }
+        return workload.compresses() ? Compression.SNAPPY : Compression.NONE;
+    }
+
+    private static String lowerCase(Compression codec) {
+        return codec.name().toLowerCase(Locale.ROOT);
     }
 
     private void copyFiles() {
@@ -79,9 +106,8 @@ record Contenders(
     }
 
     private void write(TableOperator transform, String key) {
-        ParquetSink sink = ParquetSink.to(output)
-                .partitionBy(key)
-                .compression(workload.compresses() ? Compression.SNAPPY : Compression.AUTO);
+        ParquetSink sink =
+                ParquetSink.to(output).partitionBy(key).compression(workload.compresses() ? peerCodec() : compression);
         ParquetSource.of(input)
                 .read(context.get())
                 .transform(transform)
@@ -114,9 +140,11 @@ record Contenders(
                 input.toString(),
                 output.toString(),
                 "--partition-by",
-                Workload.KEY));
+                Workload.KEY,
+                "--compression",
+                lowerCase(compression)));
         command.addAll(commandOptions);
-        execute(command);
+        execute(command, InputStream.nullInputStream());
     }
 
     /** It may reorder rows, and keeps a file open for every key. */
@@ -126,15 +154,18 @@ record Contenders(
                 "SET partitioned_write_max_open_files = 100000",
                 "COPY (FROM " + Sql.files(input) + ") TO " + Sql.literal(output)
                         + " (FORMAT parquet, PARTITION_BY (key), COMPRESSION "
-                        + (workload.compresses() ? "snappy" : "uncompressed") + ")");
+                        + (peerCodec() == Compression.NONE ? "uncompressed" : lowerCase(peerCodec())) + ")");
     }
 
     /** Returns the standard output. */
-    static String execute(List<String> command) {
+    static String execute(List<String> command, InputStream input) {
         try {
             Process process = new ProcessBuilder(command)
                     .redirectError(ProcessBuilder.Redirect.INHERIT)
                     .start();
+            try (OutputStream pipe = process.getOutputStream()) {
+                input.transferTo(pipe);
+            }
             String out = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (process.waitFor() != 0) {
                 throw new IllegalStateException(command.get(0) + " failed: " + out);

@@ -11,7 +11,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists and clears benchmark folders. */
 public final class Folders {
+    /** The sink's marker of a finished write. */
+    private static final String COMPLETE = "_SUCCESS";
+
     private Folders() {}
+
+    public static boolean isComplete(Path folder) {
+        return Files.exists(folder.resolve(COMPLETE));
+    }
+
+    /** Empties the folders, runs the writer, and then marks them as complete. */
+    public static void fill(List<Path> folders, Runnable writer) {
+        try {
+            for (Path folder : folders) {
+                delete(folder);
+                Files.createDirectories(folder);
+            }
+            writer.run();
+            for (Path folder : folders) {
+                Files.createFile(folder.resolve(COMPLETE));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     public static List<Path> parquetFiles(Path folder) {
         return walk(folder).stream()

@@ -18,6 +18,11 @@ public final class Sql {
         return "read_parquet(" + literal(folder + "/**/*.parquet") + ", hive_partitioning = true)";
     }
 
+    /** The files right in a folder, as a string literal. */
+    public static String glob(Path folder) {
+        return literal(folder + "/*.parquet");
+    }
+
     public static String literal(Object text) {
         return "'" + text.toString().replace("'", "''") + "'";
     }

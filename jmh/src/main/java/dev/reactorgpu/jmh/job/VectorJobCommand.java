@@ -8,6 +8,7 @@ import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.cli.ByteSize;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.Compression;
 import dev.reactorgpu.jmh.job.cudf.CudfLoop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +51,7 @@ public final class VectorJobCommand implements Callable<Integer> {
     @Option(names = "--hot-share", description = "The share of rows on one key.")
     double hotShare;
 
-    @Option(names = "--text-bytes", description = "The length of an added text column.")
+    @Option(names = "--text-bytes", description = "The mean length of an added column of prose.")
     int textBytes;
 
     @Option(names = "--lineitem", description = "Scalars and strings with Snappy, instead of vectors.")
@@ -58,6 +59,9 @@ public final class VectorJobCommand implements Callable<Integer> {
 
     @Option(names = "--pyarrow-input", description = "Have pyarrow rewrite the input with its defaults.")
     boolean pyarrowInput;
+
+    @Option(names = "--compression", description = "The output's codec, for every contender.")
+    Compression compression = Compression.AUTO;
 
     @Option(names = "--backend")
     BackendKind backend = BackendKind.AUTO;
@@ -130,7 +134,9 @@ public final class VectorJobCommand implements Callable<Integer> {
                     Sizes.format(gpu.stats().deviceBudget()));
             List<String> options = new ArrayList<>(List.of("--backend", backend.name()));
             options.addAll(memory == null ? List.of() : List.of("--memory", memory.toString()));
-            return race(new Contenders(workload, input, scratch.resolve("out"), this::context, options)) ? 0 : 1;
+            return race(new Contenders(workload, input, scratch.resolve("out"), compression, this::context, options))
+                    ? 0
+                    : 1;
         } finally {
             Folders.delete(scratch);
         }

@@ -39,7 +39,7 @@ import reactor.core.publisher.Flux;
  * Embeddings with a string id, in Snappy files of about 200 MB. Every value follows from its row's number.
  *
  * @param hotShare the share of rows that have key 0
- * @param textBytes the length of an extra text column, or 0 for none
+ * @param textBytes the mean length of an extra text column, or 0 for none
  */
 record VectorWorkload(long rows, int width, int keys, boolean half, double hotShare, int textBytes, boolean byPyarrow)
         implements Workload {
@@ -50,10 +50,6 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
     private static final int SAMPLED_FILES = 16;
     private static final int SAMPLED_ROWS = 64;
     private static final float[] NORMAL = normalValues();
-    private static final String[] WORDS = new Random(2)
-            .ints(4096, 0, Integer.MAX_VALUE)
-            .mapToObj(word -> Integer.toString(word >> (word % 24), 36) + " ")
-            .toArray(String[]::new);
 
     private static float[] normalValues() {
         Random random = new Random(1);
@@ -74,7 +70,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
                 half ? 16 : 32,
                 keys,
                 hotShare > 0 ? ", a share of " + hotShare + " on one" : "",
-                textBytes > 0 ? ", " + textBytes + " bytes of text" : "",
+                textBytes > 0 ? ", " + textBytes + " bytes of prose" : "",
                 byPyarrow ? "pyarrow with its defaults" : "reactor-gpu with Snappy");
     }
 
@@ -159,19 +155,11 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
                 table.column(1).endRow();
                 table.column(2).appendLong(random.nextDouble() < hotShare ? 0 : random.nextInt(keys));
                 if (textBytes > 0) {
-                    append(text(random), table.column(3));
+                    append(Prose.next(random, textBytes), table.column(3));
                 }
             }
             return Internals.publish(engine.adopt(table.build(count), new Schema(fields), "the generator"));
         }
-    }
-
-    private String text(SplittableRandom random) {
-        StringBuilder text = new StringBuilder();
-        while (text.length() < textBytes) {
-            text.append(WORDS[random.nextInt(1 + random.nextInt(WORDS.length))]);
-        }
-        return text.substring(0, textBytes);
     }
 
     private static void append(String text, ColumnBuilder column) {

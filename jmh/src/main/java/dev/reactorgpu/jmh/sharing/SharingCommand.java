@@ -8,7 +8,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.jmh.job.Folders;
-import dev.reactorgpu.jmh.tpch.Timings;
+import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

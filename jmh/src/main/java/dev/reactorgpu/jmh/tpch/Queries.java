@@ -15,6 +15,7 @@ import static dev.reactorgpu.ops.JoinType.INNER;
 import static dev.reactorgpu.ops.JoinType.LEFT;
 import static dev.reactorgpu.ops.JoinType.SEMI;
 
+import dev.reactorgpu.jmh.suite.Query;
 import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.JoinOn;
@@ -41,13 +42,6 @@ public final class Queries {
     private final Frame partsupp;
     private final Frame region;
     private final Frame supplier;
-
-    /** A query, and the columns that decide the order of its rows. */
-    public record Query(Frame frame, List<String> orderedBy) {
-        Query(Frame frame, String... orderedBy) {
-            this(frame, List.of(orderedBy));
-        }
-    }
 
     public Queries(TpchData data) {
         stockFraction = stockFraction(data.scale());

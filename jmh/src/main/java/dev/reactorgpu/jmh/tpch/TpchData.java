@@ -1,34 +1,40 @@
 package dev.reactorgpu.jmh.tpch;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.Compression;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.job.Pyarrow;
 import dev.reactorgpu.jmh.job.Sql;
 import dev.reactorgpu.jmh.tpch.data.Generator;
 import dev.reactorgpu.ops.Frame;
 import io.trino.tpch.TpchTable;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Locale;
 
 /** The eight tables at one scale, each as a folder of Parquet files. */
 public record TpchData(Path folder, double scale, Writer writer) {
     private static final long ROWS_IN_FILE = 4_000_000;
-    private static final String COMPLETE = "_SUCCESS";
 
     /** What writes the files. */
     public enum Writer {
         /** This project's sink, with Snappy. */
         SINK,
         /** DuckDB's {@code COPY} with its defaults, from the sink's files. It makes one file of each table. */
-        DUCKDB
+        DUCKDB,
+        /** pyarrow with Zstd, nullable columns and otherwise its defaults, from each of the sink's files. */
+        PYARROW_ZSTD;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
     }
 
     public TpchData(Path folder, double scale) {
@@ -43,7 +49,7 @@ public record TpchData(Path folder, double scale, Writer writer) {
     public Path root() {
         return folder.resolve(
                 "scale-" + BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString()
-                        + (writer == Writer.DUCKDB ? "-duckdb" : ""));
+                        + (writer == Writer.SINK ? "" : "-" + writer));
     }
 
     public Path table(String name) {
@@ -54,28 +60,8 @@ public record TpchData(Path folder, double scale, Writer writer) {
         return Frame.scan(ParquetSource.of(table(name)));
     }
 
-    /** The files of one table, as a string literal for DuckDB. */
-    String glob(String name) {
-        return Sql.literal(table(name) + "/*.parquet");
-    }
-
-    List<Path> files() {
-        return tableNames().stream()
-                .flatMap(name -> Folders.parquetFiles(table(name)).stream())
-                .toList();
-    }
-
-    /** The writers that the footers name. */
-    String createdBy() {
-        String globs = tableNames().stream().map(this::glob).collect(Collectors.joining(", ", "[", "]"));
-        return String.valueOf(
-                Sql.run("SELECT string_agg(DISTINCT created_by, ' and ') FROM parquet_file_metadata(" + globs + ")")
-                        .get(0)
-                        .get(0));
-    }
-
     private boolean exists(String name) {
-        return Files.exists(table(name).resolve(COMPLETE));
+        return Folders.isComplete(table(name));
     }
 
     public boolean isComplete() {
@@ -88,10 +74,10 @@ public record TpchData(Path folder, double scale, Writer writer) {
                 tableNames().stream().filter(name -> !exists(name)).toList();
         if (missing.isEmpty()) {
             return;
-        } else if (writer == Writer.DUCKDB) {
+        } else if (writer != Writer.SINK) {
             TpchData original = new TpchData(folder, scale);
             original.generate(gpu);
-            missing.forEach(name -> rewrite(original, name));
+            Folders.fill(missing.stream().map(this::table).toList(), () -> rewrite(original, missing));
             return;
         }
         Generator generator = new Generator(scale, gpu);
@@ -105,15 +91,14 @@ public record TpchData(Path folder, double scale, Writer writer) {
         }
     }
 
-    private void rewrite(TpchData original, String name) {
-        try {
-            Folders.delete(table(name));
-            Files.createDirectories(table(name));
-            Sql.run("COPY (FROM read_parquet(" + original.glob(name) + ")) TO "
-                    + Sql.literal(table(name).resolve(name + ".parquet")));
-            Files.createFile(table(name).resolve(COMPLETE));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private void rewrite(TpchData original, List<String> names) {
+        if (writer == Writer.DUCKDB) {
+            names.forEach(name -> Sql.run("COPY (FROM read_parquet(" + Sql.glob(original.table(name)) + ")) TO "
+                    + Sql.literal(table(name).resolve(name + ".parquet"))));
+        } else {
+            List<Object> arguments = new ArrayList<>(List.of(Threads.cores(), original.root(), root()));
+            arguments.addAll(names);
+            Pyarrow.runScript(TpchData.class, "rewrite.py", arguments);
         }
     }
 }

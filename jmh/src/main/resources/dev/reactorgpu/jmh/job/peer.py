@@ -3,10 +3,13 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
+
+CODECS = ("none", "snappy", "zstd")
 
 action, source, target = sys.argv[1:]
 files = sorted(str(path) for path in Path(source).rglob("*.parquet"))
@@ -34,7 +37,7 @@ def seconds(work) -> float:
 actions = {
     "rewrite": lambda: on_all_cores(lambda file: pq.write_table(pq.ParquetFile(file).read(), file)),
     "read": lambda: on_all_cores(lambda file: pq.ParquetFile(file).read().num_rows),
-    "write": write,
-    "write-plain": lambda: write(compression="none", use_dictionary=False),
+    **{f"write-{codec}": partial(write, compression=codec) for codec in CODECS},
+    **{f"write-plain-{codec}": partial(write, compression=codec, use_dictionary=False) for codec in CODECS},
 }
 print(min(seconds(actions[action]) for _ in range(3 if action == "read" else 1)))

@@ -2,10 +2,15 @@ package dev.reactorgpu.jmh.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.io.Compression;
+import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,6 +54,25 @@ class VectorJobTest {
                         "--folder=" + folder))
                 .isZero();
         assertThat(Files.readString(chart)).contains("file-copy", "duckdb").doesNotContain(">reactor-gpu");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"reactor-gpu", "duckdb", "pyarrow"})
+    void aContenderWritesTheChosenCodec(String name) {
+        assumeTrue(!name.equals("pyarrow") || Pyarrow.isInstalled(), "pyarrow is not installed");
+        VectorWorkload workload = new VectorWorkload(100, 4, 2, false, 0, 500, false);
+        workload.generate(folder.resolve("in"));
+        Path output = folder.resolve("out");
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Contender contender = new Contenders(
+                            workload, folder.resolve("in"), output, Compression.ZSTD, () -> rig.gpu, List.of())
+                    .named(name);
+            var unused = contender.run().get();
+            contender.check().run();
+        }
+        assertThat(Sql.run("SELECT DISTINCT compression FROM parquet_metadata(" + Sql.literal(output + "/*/*.parquet")
+                        + ") WHERE path_in_schema = 'text'"))
+                .containsExactly(List.of("ZSTD"));
     }
 
     @Test

@@ -1,35 +1,31 @@
 package dev.reactorgpu.jmh.tpch;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
-import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.jmh.job.Pyarrow;
+import dev.reactorgpu.jmh.job.Sql;
+import dev.reactorgpu.jmh.suite.Query;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.Profile;
-import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -52,13 +48,13 @@ class TpchTest {
 
     private static void assertAllMatchTheShippedAnswers(Rig rig) {
         Assertions.assertAll(IntStream.rangeClosed(1, Queries.COUNT).mapToObj(number -> () -> {
-            Queries.Query query = new Queries(data).get(number);
+            Query query = new Queries(data).get(number);
             List<Row> rows = query.frame()
                     .toFlux(rig.gpu)
                     .as(GpuFlux.rows())
                     .collectList()
                     .block();
-            assertThat(Answer.shipped(number).difference(rows, query.orderedBy()))
+            assertThat(ShippedQueries.answer(number).difference(rows, query.orderedBy()))
                     .as("query %d", number)
                     .isEmpty();
         }));
@@ -117,7 +113,7 @@ class TpchTest {
         assertThat(run(new TpchCommand(), 0, options))
                 .contains("2 answers and times are from an earlier run")
                 .endsWith("2 of 2 match");
-        Files.setLastModifiedTime(data.files().get(0), FileTime.fromMillis(0));
+        Files.setLastModifiedTime(new TpchSuite(data).files().get(0), FileTime.fromMillis(0));
         assertThat(run(new TpchCommand(), 0, options)).doesNotContain("earlier run");
     }
 
@@ -136,30 +132,14 @@ class TpchTest {
     }
 
     @Test
-    void timesAreSummedUpByMedianAndGeometricMean() {
-        assertThat(Timings.median(new double[] {9, 1, 2})).isEqualTo(2);
-        assertThat(Timings.median(new double[] {9, 1, 2, 4})).isEqualTo(3);
-        assertThat(Timings.geometricMean(List.of(1.0, 100.0))).isCloseTo(10, within(1e-9));
-    }
-
-    @Test
-    void aDifferenceIsFoundUnlessRowsOnlyTie() {
-        Schema schema = Fields.schema(Fields.field("rank", Fields.INT64), Fields.field("price", Types.decimal(9, 2)));
-        BiFunction<Long, String, Row> row = (rank, price) -> new Row(schema, List.of(rank, new BigDecimal(price)));
-        List<Row> rows = List.of(row.apply(1L, "5.00"), row.apply(1L, "6.00"), row.apply(2L, "0.33333333"));
-        Function<String, Optional<String>> against = text -> new Answer(Stream.of(text.split(";"))
-                        .map(line -> List.of(line.split(",")))
-                        .toList())
-                .difference(rows, List.of("rank"));
-        assertThat(against.apply("1,6;1,5;2,0.333333333333")).isEmpty();
-        for (String wrong : List.of(
-                "1,5;1,6",
-                "1,5;1,5;2,0.33",
-                "1,5;1,6.001;2,0.33",
-                "2,0.33;1,5;1,6",
-                "1,5;1,6;2,0.33333334",
-                "1,5;1,6;2,null")) {
-            assertThat(against.apply(wrong)).as(wrong).isPresent();
-        }
+    void pyarrowRewritesEveryTableWithZstdAndNullableColumns() {
+        assumeTrue(Pyarrow.isInstalled(), "pyarrow is not installed");
+        assertThat(run(new TpchCommand(), 0, "--scale=0.01", "--writer=pyarrow-zstd", "--queries=1,9"))
+                .contains("8 files", "written by parquet-cpp")
+                .endsWith("2 of 2 match");
+        String files = Sql.literal(folder + "/scale-0.01-pyarrow-zstd/*/*.parquet");
+        assertThat(Sql.run("SELECT compression FROM parquet_metadata(" + files + ") UNION SELECT repetition_type"
+                        + " FROM parquet_schema(" + files + ") WHERE type IS NOT NULL"))
+                .containsExactlyInAnyOrder(List.of("ZSTD"), List.of("OPTIONAL"));
     }
 }

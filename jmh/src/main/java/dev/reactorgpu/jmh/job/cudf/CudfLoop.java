@@ -13,6 +13,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.Compression;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,21 +38,23 @@ public final class CudfLoop {
 
     private CudfLoop() {}
 
-    private static ParquetWriterOptions options(boolean tuned) {
+    private static ParquetWriterOptions options(boolean tuned, Compression codec) {
         ParquetWriterOptions.Builder options = ParquetWriterOptions.builder()
                 .withNullableColumns("id")
                 .withListColumn(ColumnWriterOptions.listBuilder("embedding", true)
                         .withNullableColumns("element")
                         .build());
-        return tuned
-                ? options.withCompressionType(CompressionType.NONE)
-                        .withDictionaryPolicy(ParquetWriterOptions.DictionaryPolicy.NEVER)
-                        .build()
-                : options.build();
+        if (tuned) {
+            options.withDictionaryPolicy(ParquetWriterOptions.DictionaryPolicy.NEVER);
+        }
+        if (tuned || codec != Compression.NONE) {
+            options.withCompressionType(CompressionType.valueOf(codec.name()));
+        }
+        return options.build();
     }
 
-    /** The context only provides the device's pool. A tuned loop uses neither dictionary nor codec. */
-    public static void run(GpuContext context, List<Path> files, Path output, boolean tuned) {
+    /** The context only provides the device's pool. A tuned loop uses no dictionary. Given no codec, the other takes cuDF's default. */
+    public static void run(GpuContext context, List<Path> files, Path output, boolean tuned, Compression codec) {
         if (context.backend() != BackendKind.GPU) {
             throw new IllegalArgumentException("The JCudf loop needs a GPU.");
         }
@@ -71,7 +74,7 @@ public final class CudfLoop {
                                     throw new IllegalStateException("Cannot create " + folder);
                                 }
                                 return owned.add(Table.writeParquetChunked(
-                                        options(tuned), new File(folder, thread + ".parquet")));
+                                        options(tuned, codec), new File(folder, thread + ".parquet")));
                             }));
                 }
             }
@@ -108,7 +111,7 @@ public final class CudfLoop {
 
     public static void rewrite(Path from, Path to) {
         try (Table table = Table.readParquet(from.toFile());
-                TableWriter writer = Table.writeParquetChunked(options(true), to.toFile())) {
+                TableWriter writer = Table.writeParquetChunked(options(true, Compression.NONE), to.toFile())) {
             writer.write(table);
         }
     }

@@ -1,4 +1,4 @@
-package dev.reactorgpu.jmh.tpch;
+package dev.reactorgpu.jmh.suite;
 
 import java.util.Arrays;
 import java.util.Collection;

@@ -1,4 +1,4 @@
-package dev.reactorgpu.jmh.tpch;
+package dev.reactorgpu.jmh.suite;
 
 import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.internal.util.Sizes;

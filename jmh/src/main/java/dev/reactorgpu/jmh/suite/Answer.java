@@ -1,12 +1,6 @@
-package dev.reactorgpu.jmh.tpch;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+package dev.reactorgpu.jmh.suite;
 
 import dev.reactorgpu.Row;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.List;
@@ -21,23 +15,8 @@ public record Answer(List<List<String>> rows) {
     /** Sums of products of money have at most this many places. A decimal with more is a rounded quotient. */
     private static final int MOST_EXACT_PLACES = 6;
 
-    /** The answer that {@code io.trino.tpch} has for scale 0.01. */
-    public static Answer shipped(int query) {
-        return new Answer(resource(query, "result")
-                .lines()
-                .filter(line -> !line.startsWith("--"))
-                .map(line -> List.of(line.split("\\|")))
-                .toList());
-    }
-
-    static String resource(int query, String kind) {
-        try (InputStream in =
-                requireNonNull(Answer.class.getResourceAsStream("/io/trino/tpch/queries/q" + query + "." + kind))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+    /** Sums of floats depend on the order of their terms. */
+    private static final double FLOAT_TOLERANCE = 1e-9;
 
     /** Says how the actual rows differ, if they do. Only rows that tie in the given columns may swap places. */
     public Optional<String> difference(List<Row> actual, List<String> orderedBy) {
@@ -71,6 +50,9 @@ public record Answer(List<List<String>> rows) {
     }
 
     private static boolean matches(@Nullable Object value, String expected) {
+        if (value instanceof Double number && Double.isFinite(number) && !expected.equals("null")) {
+            return Math.abs(number - Double.parseDouble(expected)) <= FLOAT_TOLERANCE * Math.abs(number);
+        }
         if (!(value instanceof BigDecimal actual) || expected.equals("null")) {
             return String.valueOf(value).equals(expected);
         }

@@ -1,4 +1,4 @@
-package dev.reactorgpu.jmh.tpch;
+package dev.reactorgpu.jmh.suite;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** DuckDB's answer to one query, and its median time. It can be kept beside the data for a later run. */
 record Reference(Answer answer, double seconds) {
-    /** No value of the workload has a tab or a line break. */
+    /** No value of a suite has a tab or a line break. */
     private static final String SEPARATOR = "\t";
 
     static Reference measure(DuckDb duckDb, int query, int runs) throws SQLException {
@@ -25,36 +25,37 @@ record Reference(Answer answer, double seconds) {
         return new Reference(answer, Timings.median(seconds));
     }
 
-    private static Path file(TpchData data, int query) {
-        return data.root().resolve("answers").resolve(query + ".tsv");
+    private static Path file(Suite suite, int query) {
+        return suite.root().resolve("answers").resolve(query + ".tsv");
     }
 
-    /** Changes when a file of the data does. */
-    private static String fingerprint(TpchData data) {
-        return String.valueOf(data.files().stream()
-                .map(Path::toFile)
-                .map(file -> List.of(file.getName(), file.length(), file.lastModified()))
-                .toList()
-                .hashCode());
+    /** Changes when the query or a file of the data does. */
+    private static String fingerprint(Suite suite, int query) {
+        return suite.sql(query).hashCode() + " "
+                + suite.files().stream()
+                        .map(Path::toFile)
+                        .map(file -> List.of(file.getName(), file.length(), file.lastModified()))
+                        .toList()
+                        .hashCode();
     }
 
-    void save(TpchData data, int query) throws IOException {
-        Path file = file(data, query);
+    void save(Suite suite, int query) throws IOException {
+        Path file = file(suite, query);
         Path partial = Files.createTempFile(Files.createDirectories(file.resolveSibling("")), "partial", null);
         Files.write(
                 partial,
                 Stream.concat(
-                                Stream.of(fingerprint(data), String.valueOf(seconds)),
+                                Stream.of(fingerprint(suite, query), String.valueOf(seconds)),
                                 answer.rows().stream().map(row -> String.join(SEPARATOR, row)))
                         .toList());
         Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** What was saved for these very files. */
-    static Optional<Reference> load(TpchData data, int query) throws IOException {
-        Path file = file(data, query);
+    static Optional<Reference> load(Suite suite, int query) throws IOException {
+        Path file = file(suite, query);
         List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
-        if (lines.size() < 2 || !lines.get(0).equals(fingerprint(data))) {
+        if (lines.size() < 2 || !lines.get(0).equals(fingerprint(suite, query))) {
             return Optional.empty();
         }
         List<List<String>> rows = lines.stream()

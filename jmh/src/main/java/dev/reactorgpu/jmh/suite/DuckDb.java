@@ -1,30 +1,33 @@
-package dev.reactorgpu.jmh.tpch;
+package dev.reactorgpu.jmh.suite;
 
+import dev.reactorgpu.jmh.job.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
-import java.util.stream.Stream;
 
 /** Answers the queries' SQL from the same files, in this process and on all cores. */
 final class DuckDb implements AutoCloseable {
     private final Connection connection;
-    private final double scale;
+    private final Suite suite;
 
-    DuckDb(TpchData data) throws SQLException {
+    DuckDb(Suite suite) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
-        settings.setProperty("temp_directory", data.table(".duckdb").toString());
+        settings.setProperty("temp_directory", suite.root().resolve(".duckdb").toString());
         connection = DriverManager.getConnection("jdbc:duckdb:", settings);
-        scale = data.scale();
+        this.suite = suite;
         try (Statement statement = connection.createStatement()) {
-            for (String table : TpchData.tableNames()) {
-                statement.execute("CREATE VIEW " + table + " AS FROM read_parquet(" + data.glob(table) + ")");
+            for (String table : suite.tableNames()) {
+                statement.execute("CREATE VIEW " + table + " AS FROM read_parquet("
+                        + Sql.glob(suite.root().resolve(table)) + ")");
             }
         } catch (SQLException e) {
             connection.close();
@@ -42,12 +45,7 @@ final class DuckDb implements AutoCloseable {
     }
 
     Answer answer(int query) throws SQLException {
-        List<String> statements = Stream.of(Answer.resource(query, "sql")
-                        .replaceAll("--.*", "")
-                        .replace("0.0001", Queries.stockFraction(scale).toPlainString())
-                        .split(";"))
-                .filter(text -> !text.isBlank())
-                .toList();
+        List<String> statements = suite.sql(query);
         try (Statement statement = connection.createStatement()) {
             for (String preparation : statements.subList(0, statements.size() - 1)) {
                 statement.execute(preparation);
@@ -57,7 +55,9 @@ final class DuckDb implements AutoCloseable {
                 while (result.next()) {
                     List<String> row = new ArrayList<>();
                     for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-                        row.add(String.valueOf(result.getObject(i)));
+                        Object value = result.getObject(i);
+                        row.add(String.valueOf(
+                                value instanceof Timestamp ? result.getObject(i, LocalDateTime.class) : value));
                     }
                     rows.add(row);
                 }
