@@ -18,6 +18,8 @@ final class LeafAssembler {
     private final List<Level> levels;
     private final ChunkReader chunk;
     private final long mostBytes;
+    private final boolean bulkLevels;
+    private long unchecked;
 
     /** A column that this leaf builds. An entry adds a row to it if it starts one and is inside its nearest list. */
     static final class Level {
@@ -45,18 +47,26 @@ final class LeafAssembler {
         this.levels = levels;
         this.chunk = chunk;
         this.mostBytes = mostBytes;
+        bulkLevels = levels.stream().noneMatch(level -> level.list);
     }
 
     Binding leaf() {
         return leaf;
     }
 
+    void skipTo(long row) {
+        chunk.skipTo(row);
+    }
+
     /** With {@code last}, the chunk must end after these rows. */
     void read(int rows, boolean last) {
         int left = rows;
-        boolean bulkLevels = levels.stream().noneMatch(level -> level.list);
-        long entries = 0;
-        for (int count = chunk.run(ValueReaders.STEP); count > 0; count = chunk.run(ValueReaders.STEP)) {
+        // Looking at the next entry may open a page that nobody wants.
+        while (left > 0 || last || !chunk.isKnownToBeBetweenRows()) {
+            int count = chunk.run(ValueReaders.STEP);
+            if (count == 0) {
+                break;
+            }
             int repetition = chunk.repetition();
             if (repetition == 0 && left == 0) {
                 Malformed.unless(!last, "a chunk has more rows than its row group");
@@ -71,9 +81,9 @@ final class LeafAssembler {
                 left -= count;
             }
             add(repetition, chunk.definition(), count);
-            entries += count;
-            if (entries >= ValueReaders.STEP) {
-                entries = 0;
+            unchecked += count;
+            if (unchecked >= ValueReaders.STEP) {
+                unchecked = 0;
                 checkSize();
             }
         }

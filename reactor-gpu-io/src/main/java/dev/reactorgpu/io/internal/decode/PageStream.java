@@ -1,51 +1,77 @@
 package dev.reactorgpu.io.internal.decode;
 
+import dev.reactorgpu.io.internal.format.FileInput;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.Pages;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.LongConsumer;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
 
 /** Reads a column chunk's pages from storage through a window, so that a chunk of any size takes little memory. */
-final class PageStream {
+final class PageStream implements PageSource {
     /** Old versions of parquet-mr left the dictionary's header out of a chunk's size. */
     private static final int SLACK_BYTES = 100;
 
     private static final int USUAL_HEADER_BYTES = 1 << 10;
     private static final int MAX_HEADER_BYTES = 16 << 20;
 
-    private final Storage storage;
-    private final Footer footer;
+    private final FileInput file;
     private final int windowBytes;
     private final long end;
-    private final LongConsumer onBytesRead;
+    /** Where the window ends in the file. */
     private long position;
+
     private ByteBuffer window = ByteBuffer.allocate(0);
+    /** The size of the last page's body, while the window still begins with it. */
+    private int unread;
 
-    /** The body is still compressed. */
-    record CompressedPage(PageHeader header, ByteBuffer body) {}
-
-    PageStream(Storage storage, Footer footer, ColumnMetaData chunk, int windowBytes, LongConsumer onBytesRead) {
-        this.storage = storage;
-        this.footer = footer;
+    private PageStream(FileInput file, ColumnMetaData chunk, int windowBytes) {
+        this.file = file;
         this.windowBytes = windowBytes;
-        this.onBytesRead = onBytesRead;
         position = Footer.start(chunk);
-        end = Math.min(footer.dataEnd(), position + chunk.total_compressed_size + SLACK_BYTES);
+        end = Math.min(file.footer().dataEnd(), position + chunk.total_compressed_size + SLACK_BYTES);
     }
 
-    boolean hidesCompression() {
-        return footer.hidesCompression();
+    /** For a reader that wants most pages. */
+    static PageStream readingAhead(FileInput file, ColumnMetaData chunk, int windowBytes) {
+        return new PageStream(file, chunk, windowBytes);
     }
 
-    CompressedPage next() {
+    /** Reads little more than the headers, and the bodies that are asked for. */
+    static PageStream hopping(FileInput file, ColumnMetaData chunk) {
+        return new PageStream(file, chunk, USUAL_HEADER_BYTES);
+    }
+
+    @Override
+    public Page next() {
+        int buffered = Math.min(unread, window.remaining());
+        window.position(window.position() + buffered);
+        position += unread - buffered;
         PageHeader header = readHeader();
-        fill(header.compressed_page_size);
-        return new CompressedPage(header, Pages.readBody(header, window));
+        long start = position - window.remaining();
+        int size = header.compressed_page_size;
+        Malformed.unless(size <= end - start, "a page ends outside its chunk");
+        unread = size;
+        if (header.type == PageType.DICTIONARY_PAGE && windowBytes > USUAL_HEADER_BYTES) {
+            // It is likely to be needed, and fetching it later would repeat what the window has of it.
+            fill(size);
+        }
+        ByteBuffer atHand = window.remaining() >= size ? window.slice() : null;
+        return new Page(
+                header, () -> Pages.readBody(header, atHand != null ? atHand : fetch(start, size)), UNKNOWN, UNKNOWN);
+    }
+
+    /** A dictionary's body is asked for after the stream has moved on. */
+    private ByteBuffer fetch(long start, int size) {
+        if (start != position - window.remaining()) {
+            return file.read(start, size);
+        }
+        fill(size);
+        return window.slice();
     }
 
     /** A header's length is unknown until it is parsed, and statistics can make it long. */
@@ -73,8 +99,7 @@ final class PageStream {
         int count = Math.toIntExact(Math.min(end - position, wanted));
         ByteBuffer larger =
                 ByteBuffer.allocate(Math.addExact(window.remaining(), count)).put(window);
-        storage.read(footer.file(), List.of(new Storage.Range(position, larger.slice())));
-        onBytesRead.accept(count);
+        file.read(List.of(new Storage.Range(position, larger.slice())));
         position += count;
         window = larger.rewind();
     }

@@ -7,6 +7,9 @@ import java.util.Arrays;
 
 /** Reads the hybrid of run-length and bit-packed encodings, as runs of equal values. */
 final class RunReader {
+    /** What one load gives at any bit offset. */
+    private static final int BITS_AT_ONCE = 56;
+
     private final ByteBuffer bytes;
     private final int width;
     private final boolean highBitFirst;
@@ -62,6 +65,54 @@ final class RunReader {
 
     void skip(int count) {
         repeats -= count;
+    }
+
+    /** A reader at the same position, which moves on its own. */
+    RunReader copy() {
+        RunReader copy = new RunReader(bytes.duplicate().rewind(), width, highBitFirst);
+        copy.bytes.position(bytes.position());
+        copy.value = value;
+        copy.repeats = repeats;
+        copy.packed = packed;
+        copy.bit = bit;
+        return copy;
+    }
+
+    /** Moves past values of any number of runs, without unpacking them. */
+    void advance(int count) {
+        for (long left = count; left > 0; ) {
+            if (repeats > 0) {
+                long length = Math.min(repeats, left);
+                repeats -= length;
+                left -= length;
+            } else if (packed > 0) {
+                long length = Math.min(packed, left);
+                packed -= length;
+                bit += length * width;
+                left -= length;
+            } else {
+                readHeader();
+            }
+        }
+    }
+
+    /** Moves past values of any number of runs, and returns how many of them are {@code wanted}. */
+    int advanceCounting(int count, int wanted) {
+        int found = 0;
+        for (int left = count, length; left > 0; left -= length) {
+            if (repeats == 0 && packed > 0 && width == 1 && !highBitFirst) {
+                length = (int) Math.min(packed, Math.min(left, BITS_AT_ONCE));
+                int ones = Long.bitCount(Bits.unpack(bytes, bit, length));
+                found += wanted == 1 ? ones : length - ones;
+                packed -= length;
+                bit += length;
+            } else {
+                length = run(left);
+                found += value == wanted ? length : 0;
+                skip(length);
+            }
+        }
+        return found;
     }
 
     void read(int[] target, int count) {

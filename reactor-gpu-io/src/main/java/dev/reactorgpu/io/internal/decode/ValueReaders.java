@@ -8,6 +8,8 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
+import java.util.function.IntSupplier;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +34,13 @@ final class ValueReaders {
     private @Nullable Dictionary dictionary;
     private byte[] previous = new byte[0];
 
-    /** Appends a page's next values to the column. */
-    interface ValuesReader {
-        void read(int count);
-    }
+    /**
+     * Moves through a page's values.
+     *
+     * @param read appends the next ones to the column, up to {@link #STEP}
+     * @param skip passes over any number of them
+     */
+    record ValuesReader(IntConsumer read, IntConsumer skip) {}
 
     /** {@code starts} is where each value of varying length begins, after its length. */
     private record Dictionary(byte[] bytes, int size, int[] starts) {}
@@ -83,7 +88,7 @@ final class ValueReaders {
             return deltas(new DeltaReader(page));
         } else if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY && bytes) {
             DeltaReader lengths = DeltaReader.take(page);
-            return each(() -> appendNext(page, (int) lengths.next()));
+            return varying(page, () -> (int) lengths.next());
         } else if (encoding == Encoding.DELTA_BYTE_ARRAY && bytes) {
             return prefixed(page);
         } else if (encoding == Encoding.BYTE_STREAM_SPLIT && width > 0 && type != Type.BOOLEAN) {
@@ -92,7 +97,7 @@ final class ValueReaders {
         throw new Malformed("a page of " + type + " has the encoding " + encoding);
     }
 
-    private static ValuesReader each(Runnable readOne) {
+    private static IntConsumer each(Runnable readOne) {
         return count -> {
             for (int i = 0; i < count; i++) {
                 readOne.run();
@@ -107,28 +112,36 @@ final class ValueReaders {
         return start;
     }
 
-    private void appendNext(ByteBuffer page, int length) {
-        sink.append(page.array(), advance(page, length), length);
+    private ValuesReader varying(ByteBuffer page, IntSupplier lengths) {
+        return new ValuesReader(
+                each(() -> {
+                    int length = lengths.getAsInt();
+                    sink.append(page.array(), advance(page, length), length);
+                }),
+                each(() -> advance(page, lengths.getAsInt())));
     }
 
     private ValuesReader plain(ByteBuffer page) {
         return width == 0
-                ? each(() -> appendNext(page, page.getInt()))
-                : count -> sink.appendAll(page.array(), advance(page, (long) count * width), count);
+                ? varying(page, page::getInt)
+                : new ValuesReader(
+                        count -> sink.appendAll(page.array(), advance(page, (long) count * width), count),
+                        count -> advance(page, (long) count * width));
     }
 
     private ValuesReader booleans(RunReader bits) {
-        return count -> {
+        IntConsumer read = count -> {
             bits.read(integers, count);
             for (int i = 0; i < count; i++) {
                 scratch[i] = (byte) integers[i];
             }
             sink.appendAll(scratch, 0, count);
         };
+        return new ValuesReader(read, bits::advance);
     }
 
     private ValuesReader deltas(DeltaReader deltas) {
-        return count -> {
+        IntConsumer read = count -> {
             for (int i = 0; i < count; i++) {
                 if (width == 4) {
                     INTS.set(scratch, 4 * i, (int) deltas.next());
@@ -138,6 +151,7 @@ final class ValueReaders {
             }
             sink.appendAll(scratch, 0, count);
         };
+        return new ValuesReader(read, each(deltas::next));
     }
 
     private ValuesReader fromDictionary(RunReader indexes) {
@@ -146,7 +160,7 @@ final class ValueReaders {
             throw new Malformed("a page refers to a dictionary that is missing");
         }
         byte[] bytes = entries.bytes();
-        return count -> {
+        IntConsumer read = count -> {
             indexes.read(integers, count);
             for (int i = 0; i < count; i++) {
                 int index = integers[i];
@@ -168,21 +182,32 @@ final class ValueReaders {
                 sink.appendAll(scratch, 0, count);
             }
         };
+        return new ValuesReader(read, indexes::advance);
+    }
+
+    /** After values were left out, a prefix from an earlier page would be a wrong one. */
+    void forgetPrefix() {
+        previous = new byte[0];
     }
 
     /** Each value shares a prefix with the one before. Old writers carried that across pages, so it is kept here. */
     private ValuesReader prefixed(ByteBuffer page) {
         DeltaReader prefixes = DeltaReader.take(page);
         DeltaReader suffixes = DeltaReader.take(page);
-        return each(() -> {
+        Runnable next = () -> {
             int prefix = (int) prefixes.next();
             int suffix = (int) suffixes.next();
             Malformed.unless(prefix >= 0 && prefix <= previous.length, "a prefix is longer than the value before it");
             int start = advance(page, suffix);
             previous = Arrays.copyOf(previous, prefix + suffix);
             System.arraycopy(page.array(), start, previous, prefix, suffix);
-            sink.append(previous, 0, previous.length);
-        });
+        };
+        return new ValuesReader(
+                each(() -> {
+                    next.run();
+                    sink.append(previous, 0, previous.length);
+                }),
+                each(next));
     }
 
     private ByteBuffer joinStreams(ByteBuffer page) {

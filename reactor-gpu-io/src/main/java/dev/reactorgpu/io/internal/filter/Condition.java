@@ -1,6 +1,8 @@
 package dev.reactorgpu.io.internal.filter;
 
+import dev.reactorgpu.internal.host.HostColumn;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A filter as the user wrote it. It has no negation, so an unknown outcome can simply count as false. */
@@ -9,6 +11,14 @@ public sealed interface Condition {
     record Compare(String column, boolean less, boolean equal, boolean greater, Object value) implements Condition {}
 
     record NullTest(String column, boolean wantsNull) implements Condition {}
+
+    /**
+     * A test that only its maker understands. It serves to skip rows and never to filter them, and stays in this process.
+     *
+     * @param anyMayMatch borrows some values without nulls, in the type that the dataset gives the column, and returns false
+     *     only if none of them matches. Several threads call it at once.
+     */
+    record ValueTest(String column, Predicate<HostColumn> anyMayMatch, boolean nullMayMatch) implements Condition {}
 
     record Junction(boolean all, List<Condition> operands) implements Condition {}
 
@@ -42,6 +52,8 @@ public sealed interface Condition {
     default Stream<String> columns() {
         if (this instanceof Junction junction) {
             return junction.operands().stream().flatMap(Condition::columns).distinct();
+        } else if (this instanceof ValueTest test) {
+            return Stream.of(test.column());
         }
         return Stream.of(this instanceof Compare compare ? compare.column() : ((NullTest) this).column());
     }

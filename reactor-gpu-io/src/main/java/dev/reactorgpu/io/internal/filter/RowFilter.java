@@ -24,6 +24,9 @@ public sealed interface RowFilter {
         }
         Field field = schema.getFields()
                 .get(Types.indexOf(schema, condition.columns().findFirst().orElseThrow()));
+        if (condition instanceof Condition.ValueTest test) {
+            return new BoundValueTest(test);
+        }
         return condition instanceof Condition.Compare compare
                 ? new BoundCompare(compare, Comparisons.of(field, compare.value()))
                 : new BoundNullTest((Condition.NullTest) condition);
@@ -88,6 +91,21 @@ public sealed interface RowFilter {
         public IntPredicate on(Function<String, HostColumn> columns) {
             HostColumn column = columns.apply(test.column());
             return row -> column.isNull(row) == test.wantsNull();
+        }
+    }
+
+    /** See {@link Condition.ValueTest}. */
+    record BoundValueTest(Condition.ValueTest test) implements RowFilter {
+        @Override
+        public boolean mayMatch(Function<String, Bounds> bounds) {
+            Bounds known = bounds.apply(test.column());
+            return known.mayHaveValue() || (known.mayBeNull() && test.nullMayMatch());
+        }
+
+        @Override
+        public IntPredicate on(Function<String, HostColumn> columns) {
+            HostColumn column = columns.apply(test.column());
+            return row -> test.nullMayMatch() || !column.isNull(row);
         }
     }
 

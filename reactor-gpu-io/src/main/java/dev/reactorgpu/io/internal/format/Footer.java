@@ -17,11 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file's checked footer, without the statistics that its writer is known to get wrong. The row groups' column chunks lie inside
  * the file and match the schema's leaves.
- *
- * @param hidesCompression whether its version 2 pages are compressed even if they say that they are not
  */
 public record Footer(
-        StoredFile file, FileMetaData metadata, List<ParquetField> columns, long dataEnd, boolean hidesCompression) {
+        StoredFile file, FileMetaData metadata, List<ParquetField> columns, long dataEnd, WriterFaults faults) {
     public static final int MAX_BYTES = 64 << 20;
     public static final int MAGIC_BYTES = 4;
     /** The footer's length and the closing magic. */
@@ -59,10 +57,15 @@ public record Footer(
             check(metadata);
             WriterFaults faults = new WriterFaults(metadata);
             faults.removeUntrueStatistics(metadata.row_groups, columns);
-            return new Footer(file, metadata, columns, dataEnd, faults.hidesCompression());
+            return new Footer(file, metadata, columns, dataEnd, faults);
         } catch (RuntimeException e) {
             throw Malformed.in(file.path(), e);
         }
+    }
+
+    /** Whether its version 2 pages are compressed even if they say that they are not. */
+    public boolean hidesCompression() {
+        return faults.hidesCompression();
     }
 
     /** It may be truncated or encrypted all the same. */

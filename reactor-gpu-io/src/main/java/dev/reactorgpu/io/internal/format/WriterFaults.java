@@ -7,6 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Statistics;
@@ -16,7 +17,7 @@ import org.apache.parquet.format.Type;
  * The one table of what writers are known to get wrong. A footer loses its untrue statistics as it is read, so nothing else
  * needs to doubt them.
  */
-final class WriterFaults {
+public final class WriterFaults {
     private static final String NEVER = "999999";
     private static final Pattern CREATED_BY = Pattern.compile("(\\S*)(?:.*? version (\\S+))?.*", Pattern.DOTALL);
 
@@ -26,7 +27,9 @@ final class WriterFaults {
         /** The count can be too high, so only a count of all values misleads. */
         HIGH_NULL_COUNT,
         /** Compressed version 2 pages say that they are not. */
-        UNMARKED_COMPRESSION
+        UNMARKED_COMPRESSION,
+        /** A page's first value takes its prefix from the page before. */
+        CARRIED_PREFIX
     }
 
     private record KnownDefect(String writer, String fixedIn, Defect fault, Predicate<ParquetField> columns) {}
@@ -50,6 +53,9 @@ final class WriterFaults {
             // ARROW-12513 and PARQUET-2067: the nulls of dictionary arrays and of enclosing lists were not counted.
             new KnownDefect("parquet-cpp", NEVER, Defect.NULL_COUNT, leaf -> true),
             new KnownDefect("parquet-cpp-arrow", "6.0.0", Defect.NULL_COUNT, leaf -> true),
+            // PARQUET-246
+            new KnownDefect("parquet-mr", "1.8.0", Defect.CARRIED_PREFIX, WriterFaults::isBytes),
+            new KnownDefect("", NEVER, Defect.CARRIED_PREFIX, WriterFaults::isBytes),
             // ARROW-10353
             new KnownDefect("parquet-cpp", "2.0.0", Defect.UNMARKED_COMPRESSION, leaf -> true),
             // Seen in 1.44: the pages' limits are merged in the physical type's order, and a page with a NaN is left
@@ -80,28 +86,41 @@ final class WriterFaults {
         return entries.stream().anyMatch(entry -> entry.fault == Defect.UNMARKED_COMPRESSION);
     }
 
+    /** Whether a page of the chunk may need the page before it, so that none can be left out. */
+    public boolean chainsPages(ColumnMetaData chunk, ParquetField leaf) {
+        return chunk.encodings.contains(Encoding.DELTA_BYTE_ARRAY)
+                && entries.stream().anyMatch(entry -> entry.fault == Defect.CARRIED_PREFIX && entry.columns.test(leaf));
+    }
+
+    /** For the statistics of one page, which has this many values. */
+    void removeUntrueStatistics(Statistics statistics, long values, ParquetField leaf) {
+        for (KnownDefect entry : entries) {
+            if (entry.columns.test(leaf)) {
+                remove(entry.fault, statistics, values);
+            }
+        }
+    }
+
     void removeUntrueStatistics(List<RowGroup> groups, List<ParquetField> columns) {
         for (KnownDefect entry : entries) {
             columns.stream().flatMap(ParquetField::leaves).filter(entry.columns).forEach(leaf -> {
                 for (RowGroup group : groups) {
                     ColumnMetaData chunk = group.columns.get(leaf.leaf().index()).meta_data;
                     if (chunk != null && chunk.statistics != null) {
-                        remove(entry.fault, chunk);
+                        remove(entry.fault, chunk.statistics, chunk.num_values);
                     }
                 }
             });
         }
     }
 
-    private static void remove(Defect fault, ColumnMetaData chunk) {
-        Statistics statistics = chunk.statistics;
+    private static void remove(Defect fault, Statistics statistics, long values) {
         if (fault == Defect.LIMITS) {
             statistics.unsetMin();
             statistics.unsetMax();
             statistics.unsetMin_value();
             statistics.unsetMax_value();
-        } else if (fault == Defect.NULL_COUNT
-                || (fault == Defect.HIGH_NULL_COUNT && statistics.null_count >= chunk.num_values)) {
+        } else if (fault == Defect.NULL_COUNT || (fault == Defect.HIGH_NULL_COUNT && statistics.null_count >= values)) {
             statistics.unsetNull_count();
         }
     }

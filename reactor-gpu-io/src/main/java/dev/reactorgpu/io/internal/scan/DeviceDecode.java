@@ -95,7 +95,7 @@ record DeviceDecode(
         for (RowGroupRead rowGroup : rowGroups) {
             long overlap = Math.min(to, start + rowGroup.rows()) - Math.max(from, start);
             if (overlap > 0) {
-                spans.add(new ScanOutput.Span(rowGroup, (int) overlap));
+                spans.add(new ScanOutput.Span(rowGroup, (int) overlap, Math.max(0, from - start)));
             }
             start += rowGroup.rows();
         }

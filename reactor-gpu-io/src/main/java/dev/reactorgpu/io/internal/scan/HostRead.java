@@ -4,24 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
-import dev.reactorgpu.internal.flow.DeviceTask;
 import dev.reactorgpu.internal.flow.HostTask;
 import dev.reactorgpu.internal.flow.Result;
-import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.flow.Task;
-import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.TableBuilder;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.decode.RowGroupDecoder;
+import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes one batch of some row groups on the host, and leaves a task for the rest. Its memory follows the batch. */
@@ -79,13 +76,17 @@ final class HostRead implements HostTask<TableHandle> {
         long constantBytes = 0;
         while (!at.rowGroups.isEmpty() && at.table.bytes() + constantBytes < target) {
             RowGroupRead rowGroup = at.rowGroups.getFirst();
-            RowGroupDecoder decoder = at.decoder != null ? at.decoder : open(rowGroup, at.table);
+            RowGroupDecoder decoder = at.decoder != null ? at.decoder : open(scan.engine(), rowGroup, at.table);
             int count = (int) Math.min(at.nextRows, decoder.rowsLeft());
             long before = at.table.bytes() + constantBytes;
-            decoder.read(count);
+            decoder.read(
+                    count,
+                    rowGroup.selection() == null
+                            ? 1
+                            : rowGroup.input(scan.engine()).threads());
             rows += count;
             constantBytes += count * Math.max(1, RowGroupRead.constantBytes(rowGroup.file(), rowGroup.layout()));
-            spans.add(new ScanOutput.Span(rowGroup, count));
+            spans.add(new ScanOutput.Span(rowGroup, count, rowGroup.rows() - decoder.rowsLeft() - count));
             long rowBytes = 1 + (at.table.bytes() + constantBytes - before) / count;
             at.nextRows = (int) Sizes.clamp(target / 8 / rowBytes, 1, Math.min(MOST_ROWS, 4L * at.nextRows));
             at.decoder = decoder.rowsLeft() > 0 ? decoder : null;
@@ -94,62 +95,33 @@ final class HostRead implements HostTask<TableHandle> {
             }
         }
         scan.engine().counters().add(Counter.ROWS_READ, rows);
-        Task<TableHandle> upload = new Upload(scan, at.table.build(rows), spans, constantBytes, requireNonNull(claim));
+        Task<TableHandle> upload =
+                new HostUpload(scan, at.table.build(rows), spans, constantBytes, requireNonNull(claim));
         claim = null;
         return Result.then(
                 at.rowGroups.isEmpty() ? List.of(upload) : List.of(upload, new HostRead(scan, cursor.share())));
     }
 
-    private RowGroupDecoder open(RowGroupRead rowGroup, TableBuilder table) {
-        Engine engine = scan.engine();
+    private static RowGroupDecoder open(Engine engine, RowGroupRead rowGroup, TableBuilder table) {
         if (engine.backend().isGpu()) {
             engine.counters().add(Counter.HOST_DECODED_ROW_GROUPS, 1);
         }
+        return decoder(engine, rowGroup, rowGroup.layout().stored(), table);
+    }
+
+    static RowGroupDecoder decoder(Engine engine, RowGroupRead rowGroup, List<Binding> columns, TableBuilder table) {
         RowGroupDecoder.RowGroupInput source = new RowGroupDecoder.RowGroupInput(
-                rowGroup.file().storage(),
-                rowGroup.footer(),
+                rowGroup.input(engine),
                 rowGroup.metadata(),
-                engine.semaphore().limit(),
-                bytes -> engine.counters().add(Counter.BYTES_READ, bytes));
-        return new RowGroupDecoder(source, rowGroup.layout().stored(), table);
+                rowGroup.selection(),
+                engine.semaphore().limit());
+        return new RowGroupDecoder(source, columns, table);
     }
 
     @Override
     public void close() {
         cursor.close();
         if (claim != null) {
-            claim.close();
-        }
-    }
-
-    private record Upload(
-            ParquetScan scan, HostTable table, List<ScanOutput.Span> spans, long constantBytes, Resource claim)
-            implements DeviceTask<TableHandle> {
-        @Override
-        public Engine engine() {
-            return scan.engine();
-        }
-
-        @Override
-        public boolean isSource() {
-            return true;
-        }
-
-        @Override
-        public long estimate() {
-            boolean filtered = !scan.dataset().spec().filter().isAlways();
-            return (table.bytes() + constantBytes) * (filtered ? 2 : 1);
-        }
-
-        @Override
-        public Result<TableHandle> run(StepContext step) {
-            Schema schema = spans.get(0).rowGroup().layout().storedSchema();
-            return Result.of(ScanOutput.emit(scan, step.temporary(step.backend().upload(table, schema)), spans, step));
-        }
-
-        @Override
-        public void close() {
-            table.close();
             claim.close();
         }
     }

@@ -8,6 +8,7 @@ import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.io.internal.commit.ReadSet;
+import dev.reactorgpu.io.internal.filter.Condition;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -97,12 +98,42 @@ public final class ParquetScan {
 
     @SuppressWarnings("ReferenceEquality") // Equal layouts are one object.
     private boolean canJoin(RowGroupRead a, RowGroupRead b) {
-        return a.layout() == b.layout() && DeviceRead.suits(a, engine) == DeviceRead.suits(b, engine);
+        return a.layout() == b.layout() && suitsDevice(a) == suitsDevice(b);
     }
 
+    private boolean suitsDevice(RowGroupRead rowGroup) {
+        return rowGroup.selection() == null && DeviceRead.suits(rowGroup, engine);
+    }
+
+    /** Gives the selected rows that pass the source's filter, in order, in any number of tables. */
     Task<TableHandle> read(List<RowGroupRead> rowGroups) {
-        return DeviceRead.suits(rowGroups.get(0), engine)
-                ? new DeviceRead(this, rowGroups)
-                : new HostRead(this, rowGroups);
+        List<List<RowGroupRead>> runs = batches(
+                rowGroups.stream().filter(rowGroup -> rowGroup.rows() > 0).toList(), Long.MAX_VALUE);
+        return runs.size() == 1
+                ? readAlike(runs.get(0))
+                : (HostTask<TableHandle>)
+                        () -> Result.then(runs.stream().map(this::readAlike).toList());
+    }
+
+    private Task<TableHandle> readAlike(List<RowGroupRead> rowGroups) {
+        if (suitsDevice(rowGroups.get(0))) {
+            return new DeviceRead(this, rowGroups);
+        }
+        return SparseRead.suits(rowGroups, engine) ? new SparseRead(this, rowGroups) : new HostRead(this, rowGroups);
+    }
+
+    /** As {@link #read}, after {@link #prune} in a task of its own. Rows that do not match may still be among the result. */
+    Task<TableHandle> readMatching(List<RowGroupRead> rowGroups, Condition condition) {
+        return (HostTask<TableHandle>) () -> Result.then(read(prune(rowGroups, condition)));
+    }
+
+    /**
+     * Leaves out row groups and rows that cannot match both the condition and the source's own. It blocks, so it belongs in a
+     * host task that is not a planning one.
+     *
+     * @param condition on any of the dataset's columns, read or not
+     */
+    List<RowGroupRead> prune(List<RowGroupRead> rowGroups, Condition condition) {
+        return rowGroups;
     }
 }

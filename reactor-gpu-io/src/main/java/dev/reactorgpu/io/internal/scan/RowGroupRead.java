@@ -2,11 +2,15 @@ package dev.reactorgpu.io.internal.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filter.Bounds;
+import dev.reactorgpu.io.internal.format.FileInput;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.value.Malformed;
@@ -16,12 +20,14 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A row group to read.
+ * A row group to read, or some of its rows.
  *
  * @param chunks one for each leaf of the layout
  * @param decodedBytes an estimate, which is low for dictionary-encoded text unless the footer has size statistics
+ * @param selection the rows to read, which ascend and are counted within the row group, or null for all. Nobody may change it.
  */
 record RowGroupRead(
         InputFile file,
@@ -29,7 +35,8 @@ record RowGroupRead(
         FileLayout layout,
         RowGroup metadata,
         List<ColumnMetaData> chunks,
-        long decodedBytes) {
+        long decodedBytes,
+        @Nullable RowRanges selection) {
     /** Keeps sums of sizes from a corrupt footer from overflowing. */
     private static final long LARGEST_SIZE = 1L << 46;
 
@@ -52,7 +59,25 @@ record RowGroupRead(
             }
         }
         bytes += (double) metadata.num_rows * Math.max(1, constantBytes(file, layout));
-        return new RowGroupRead(file, footer, layout, metadata, chunks, (long) Math.min(bytes, (double) LARGEST_SIZE));
+        return new RowGroupRead(
+                file, footer, layout, metadata, chunks, (long) Math.min(bytes, (double) LARGEST_SIZE), null);
+    }
+
+    /** Replaces the selection. The result has none if these are all the rows. */
+    RowGroupRead withRows(RowRanges rows) {
+        for (int i = 0; i < rows.size(); i++) {
+            if (rows.from(i) < (i == 0 ? 0 : rows.to(i - 1))
+                    || rows.to(i) < rows.from(i)
+                    || rows.to(i) > metadata.num_rows) {
+                throw new IllegalArgumentException("The ranges must ascend within " + metadata.num_rows + " rows");
+            }
+        }
+        RowGroupRead whole = selection == null ? this : of(file, footer, layout, metadata);
+        if (rows.rows() == metadata.num_rows) {
+            return whole;
+        }
+        long bytes = (long) Math.ceil((double) whole.decodedBytes * rows.rows() / metadata.num_rows);
+        return new RowGroupRead(file, footer, layout, metadata, chunks, bytes, rows);
     }
 
     /** The bytes that partition keys and filled gaps add to each row. */
@@ -83,10 +108,17 @@ record RowGroupRead(
         return file.constant(layout.constants().get(Types.find(layout.constants(), name)), allocator, owner);
     }
 
-    long rows() {
-        return metadata.num_rows;
+    /** Its file, for reads that the engine counts. */
+    FileInput input(Engine engine) {
+        return new FileInput(file.storage(), footer, bytes -> engine.counters().add(Counter.BYTES_READ, bytes));
     }
 
+    /** How many rows are selected. */
+    long rows() {
+        return selection == null ? metadata.num_rows : selection.rows();
+    }
+
+    /** The size of the whole chunks, whatever is selected. */
     long storedBytes() {
         return chunks.stream().mapToLong(chunk -> chunk.total_compressed_size).sum();
     }

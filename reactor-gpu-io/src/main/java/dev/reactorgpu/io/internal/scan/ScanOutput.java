@@ -20,8 +20,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class ScanOutput {
     private ScanOutput() {}
 
-    /** Consecutive rows of a batch that come from one row group. */
-    record Span(RowGroupRead rowGroup, int rows) {}
+    /** Consecutive rows of a batch that come from one row group, after {@code before} of its selected rows. */
+    record Span(RowGroupRead rowGroup, int rows, long before) {}
 
     /** Borrows {@code stored}. What it makes on the way lives until the step ends. */
     static TableHandle emit(ParquetScan scan, Batch stored, List<Span> spans, StepContext step) {
