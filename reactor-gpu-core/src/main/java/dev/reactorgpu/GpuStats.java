@@ -15,6 +15,7 @@ public final class GpuStats {
     private final long pinnedBytes;
     private final long diskBytes;
     private final int openTables;
+    private final Map<String, Long> decodedColumns;
     private final Map<Counter, Long> totals = new EnumMap<>(Counter.class);
 
     GpuStats(Engine engine) {
@@ -26,6 +27,7 @@ public final class GpuStats {
         pinnedBytes = engine.backend().pinnedBytes();
         diskBytes = engine.tiers().spillStore().diskBytes();
         openTables = engine.semaphore().tables();
+        decodedColumns = engine.counters().decodedColumns();
         for (Counter counter : Counter.values()) {
             totals.put(counter, engine.counters().get(counter));
         }
@@ -105,9 +107,18 @@ public final class GpuStats {
         return total(Counter.BYTES_WRITTEN);
     }
 
-    /** Row groups that the GPU backend decoded on the host, because cuDF could not or they were too large. */
+    /** Row groups that the GPU backend decoded on the host, for the reasons in {@link #decodedColumns}. */
     public long hostDecodedRowGroups() {
         return total(Counter.HOST_DECODED_ROW_GROUPS);
+    }
+
+    /**
+     * How many Parquet columns each decoder of the GPU backend got, counting a column once for each row group. A key is
+     * {@code kernels}, which is the fastest, or {@code cuDF} or {@code host} with a colon and a reason. The reasons are for
+     * people, and may change.
+     */
+    public Map<String, Long> decodedColumns() {
+        return decodedColumns;
     }
 
     private long total(Counter counter) {

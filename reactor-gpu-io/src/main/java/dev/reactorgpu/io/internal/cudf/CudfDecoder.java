@@ -21,9 +21,7 @@ import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
@@ -40,32 +38,30 @@ public final class CudfDecoder {
     private CudfDecoder() {}
 
     /**
-     * Returns one batch, or none if the device cannot decode the file. cuDF gets the columns that our kernels leave.
+     * Returns one batch, or none if the device cannot decode the file.
      *
      * @param file borrowed, from the pinned pool
+     * @param forCudf the ascending positions of the columns that are not among the pages
      */
-    public static List<Batch> decode(ArrowBuf file, List<Binding> columns, PageTable pages, int rows) {
+    public static List<Batch> decode(
+            ArrowBuf file, List<Binding> columns, List<Integer> forCudf, PageTable pages, int rows) {
         PinnedPool.Place place = DevicePool.pinnedPool().locate(file);
         return orNone(owned -> {
-            Map<Integer, ColumnVector> decoded = new TreeMap<>(PageKernels.decode(place, pages, rows, owned));
-            List<Integer> rest = IntStream.range(0, columns.size())
-                    .boxed()
-                    .filter(column -> !decoded.containsKey(column))
-                    .toList();
-            if (!rest.isEmpty()) {
+            List<ColumnVector> decoded = new ArrayList<>(PageKernels.decode(place, pages, rows, owned));
+            if (!forCudf.isEmpty()) {
                 ParquetOptions.Builder options = options(columns);
                 if (!decoded.isEmpty()) {
-                    rest.forEach(column -> options.includeColumn(CudfSchema.name(column)));
+                    forCudf.forEach(column -> options.includeColumn(CudfSchema.name(column)));
                 }
                 try (Table table =
                         Table.readParquet(options.build(), place.buffer(), place.offset(), file.capacity())) {
                     Malformed.unless(table.getRowCount() == rows, "cuDF returned other rows");
                     List<ColumnVector> converted =
-                            convert(table, rest.stream().map(columns::get).toList(), owned);
-                    IntStream.range(0, rest.size()).forEach(i -> decoded.put(rest.get(i), converted.get(i)));
+                            convert(table, forCudf.stream().map(columns::get).toList(), owned);
+                    IntStream.range(0, forCudf.size()).forEach(i -> decoded.add(forCudf.get(i), converted.get(i)));
                 }
             }
-            return List.of(new CudfBatch(rows, List.copyOf(decoded.values())));
+            return List.of(new CudfBatch(rows, List.copyOf(decoded)));
         });
     }
 

@@ -69,7 +69,7 @@ public final class CudfSchema {
         ParquetField.Leaf stored = leaf.node().leaf();
         return switch (stored.type()) {
             case FIXED_LEN_BYTE_ARRAY -> 2 + Math.max(8, stored.width());
-            case BYTE_ARRAY -> 4;
+            case BYTE_ARRAY -> 8;
             default -> 2;
         };
     }

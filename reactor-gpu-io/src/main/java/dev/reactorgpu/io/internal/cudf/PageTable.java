@@ -1,243 +1,349 @@
 package dev.reactorgpu.io.internal.cudf;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reactorgpu.internal.host.Layout;
-import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.format.Pages;
 import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.schema.Binding;
+import dev.reactorgpu.io.internal.value.Malformed;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.ObjIntConsumer;
-import java.util.stream.LongStream;
+import java.util.Set;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
-import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Type;
 
 /**
- * Tells the kernels of {@code pages.cu} where a fetched file's pages are. They take columns without nulls that are flat or
- * lists of fixed-width values, in plain or dictionary pages, with Snappy or no codec. This class does not load cuDF.
+ * Describes fetched columns and their pages in the structures of {@code pages.cu}. This class does not load cuDF.
  *
- * <p>The kernels work in one arena on the device: a copy of the file, and after it the pages' scratch.
+ * <p>The kernels work in one arena on the device: a copy of the fetched bytes, and after it the pages' scratch. The
+ * structures are a word for faults, the leaves, the nodes, the pages and the Zstd blocks. The first three are the head, which
+ * comes back with the measurements and returns with the addresses of the output.
  */
 public final class PageTable {
-    static final int COLUMN_WORDS = 12;
+    static final int LEAF_WORDS = 9;
+    static final int NODE_WORDS = 6;
 
-    private static final long PLAIN = -1;
-    private static final long DICTIONARY = -2;
-    private static final long SPARE_BYTES = 16;
     /** Each page adds up the pages before it. */
     private static final int MOST_PAGES = 1 << 15;
 
-    private final Map<Integer, KernelColumn> columns = new TreeMap<>();
-    private long arenaBytes;
+    /** The kernels hold a level in a byte. */
+    private static final int DEEPEST_LEVEL = 254;
 
-    /** A chunk's bytes in the file. */
-    record ChunkRange(long start, long size) {}
+    private static final Set<CompressionCodec> CODECS =
+            EnumSet.of(CompressionCodec.UNCOMPRESSED, CompressionCodec.SNAPPY, CompressionCodec.ZSTD);
 
-    /** @param dictionary a position among the column's pages, or one of the two constants */
-    private record PageEntry(
-            long stored,
-            long storedSize,
-            long body,
-            long bodySize,
-            long repetitionSize,
-            long definitionSize,
-            long values,
-            long firstValue,
-            long firstRow,
-            long dictionary,
-            long numbers) {}
-
-    /** One of the columns that the kernels decode. */
-    static final class KernelColumn {
-        final int position;
-        final Binding binding;
-        final Binding leaf;
-        final List<ChunkRange> chunks = new ArrayList<>();
-        long values;
-
-        private final List<PageEntry> pages = new ArrayList<>();
-        private long rows;
-
-        private KernelColumn(int position, Binding binding) {
-            this.position = position;
-            this.binding = binding;
-            leaf = binding.children().isEmpty() ? binding : binding.children().get(0);
-        }
-
-        boolean isList() {
-            return !binding.children().isEmpty();
-        }
-
-        /** The bytes of each decoded value, or 0 for text. */
-        int width() {
-            return Layout.of(leaf.target()).width();
-        }
-
-        int pageCount() {
-            return pages.size();
-        }
-
-        private boolean isDecimal() {
-            return leaf.target().getType() instanceof ArrowType.Decimal;
-        }
-
-        private boolean hasKnownShape() {
-            if (!leaf.node().isLeaf()
-                    || leaf.node().repetition() != (isList() ? 1 : 0)
-                    || (isList() && Layout.of(binding.target()).kind() != Layout.Kind.LIST)) {
-                return false;
-            }
-            ParquetField.Leaf stored = leaf.node().leaf();
-            return switch (stored.type()) {
-                case BOOLEAN, INT96 -> false;
-                case BYTE_ARRAY -> !isList() && !isDecimal();
-                default ->
-                    width() > 0
-                            && (isDecimal() || width() <= stored.width())
-                            && !(leaf.target().getType() instanceof ArrowType.Null);
-            };
-        }
+    // These three are in the order of the constants in pages.cu.
+    enum Codec {
+        STORED,
+        SNAPPY,
+        ZSTD,
+        CHECKED_ZSTD
     }
 
-    /** @param stored the file's columns, which {@link CudfSchema#canDecode} accepts */
-    public PageTable(List<Binding> stored, long fileBytes) {
-        for (int position = 0; position < stored.size(); position++) {
-            KernelColumn column = new KernelColumn(position, stored.get(position));
-            if (column.hasKnownShape()) {
-                columns.put(position, column);
-            }
-        }
-        reserve(fileBytes);
+    enum Values {
+        PLAIN,
+        DICTIONARY,
+        INDEXES,
+        RUNS,
+        DELTAS,
+        LENGTHS,
+        PREFIXED,
+        SPLIT
     }
 
-    private long reserve(long bytes) {
-        long start = arenaBytes;
-        arenaBytes += Sizes.roundUp(bytes + SPARE_BYTES, SPARE_BYTES);
-        return start;
+    private enum Conversion {
+        INTEGER,
+        DECIMAL,
+        BIG_ENDIAN_DECIMAL,
+        INT96,
+        BOOLEAN
     }
 
     /**
-     * Adds a column's next chunk, which lies at {@code start}.
+     * A column, or a part of one.
      *
-     * @return what takes each of its pages, with the position of the page's body in the chunk
+     * @param leaves those below it. The first one builds it.
+     * @param depth its position among the nodes of each
      */
-    public ObjIntConsumer<PageHeader> add(int position, ColumnMetaData chunk, long start, long rows) {
-        KernelColumn column = columns.get(position);
-        boolean knownCodec = chunk.codec == CompressionCodec.UNCOMPRESSED || chunk.codec == CompressionCodec.SNAPPY;
-        if (column == null || !knownCodec || (chunk.isSetStatistics() && chunk.statistics.null_count > 0)) {
-            columns.remove(position);
-            return (header, at) -> {};
-        }
-        column.chunks.add(new ChunkRange(start, chunk.total_compressed_size));
-        column.rows += rows;
-        return new ChunkPages(column, start, chunk.codec == CompressionCodec.SNAPPY, column.rows - rows);
+    record Column(Binding binding, int depth, List<Leaf> leaves, List<Column> children) {}
+
+    record Leaf(int index, int firstNode, long entries) {}
+
+    private record Node(ParquetField field, int insideFrom, boolean isList) {}
+
+    private final Arena arena = new Arena();
+    private final ZstdBlocks zstd = new ZstdBlocks(arena);
+    private final Structs leaves = new Structs();
+    private final Structs nodes = new Structs();
+    private final Structs pages = new Structs();
+    private final List<Column> columns = new ArrayList<>();
+    private final List<StoredChunk> chunks = new ArrayList<>();
+    private int pageCount;
+    private boolean hasSnappy;
+    private boolean hasDictionaryText;
+
+    public PageTable(long fetchedBytes) {
+        arena.reserve(fetchedBytes);
     }
 
-    private final class ChunkPages implements ObjIntConsumer<PageHeader> {
-        private final KernelColumn column;
-        private final long start;
-        private final boolean snappy;
-        private final int firstPage;
-        private long firstRow;
+    public static boolean knows(CompressionCodec codec) {
+        return CODECS.contains(codec);
+    }
 
-        ChunkPages(KernelColumn column, long start, boolean snappy, long firstRow) {
-            this.column = column;
-            this.start = start;
-            this.snappy = snappy;
-            this.firstRow = firstRow;
-            firstPage = column.pages.size();
+    /** For a leaf that {@link CudfSchema#canDecode} accepts. */
+    public static boolean knows(Binding leaf) {
+        return !(leaf.target().getType() instanceof ArrowType.Null)
+                && leaf.node().definition() <= DEEPEST_LEVEL;
+    }
+
+    /** What each entry of a leaf with nulls needs: a byte for each level, and the slot of a fixed-width value. */
+    public static int levelScratchBytes(Binding leaf) {
+        return (Layout.of(leaf.target()).width() > 0 ? 5 : 1) + (leaf.node().repetition() > 0 ? 1 : 0);
+    }
+
+    /** Whether one leaf's chunks are within the limits of the kernels. */
+    public static boolean fits(List<StoredChunk> chunks) {
+        return chunks.stream().mapToLong(chunk -> chunk.pages().size()).sum() <= MOST_PAGES
+                && entries(chunks) < Integer.MAX_VALUE
+                && chunks.stream()
+                        .filter(chunk -> chunk.metadata().codec == CompressionCodec.ZSTD)
+                        .flatMap(chunk -> chunk.pages().stream())
+                        .allMatch(page -> page.header().uncompressed_page_size <= ZstdBlocks.LARGEST_PAGE);
+    }
+
+    private static long entries(List<StoredChunk> chunks) {
+        return chunks.stream().mapToLong(chunk -> chunk.metadata().num_values).sum();
+    }
+
+    /**
+     * @param chunks for each of the column's leaves, its chunks in the order of the rows
+     * @throws Malformed if a page is not for the kernels after all. The table is then of no use.
+     */
+    public void add(Binding column, List<List<StoredChunk>> chunks) {
+        columns.add(add(column, List.of(), 0, chunks.iterator()));
+    }
+
+    private Column add(Binding binding, List<Node> above, int insideFrom, Iterator<List<StoredChunk>> chunks) {
+        boolean isList = Layout.of(binding.target()).kind() == Layout.Kind.LIST;
+        List<Node> path = new ArrayList<>(above);
+        path.add(new Node(binding.node(), insideFrom, isList));
+        if (binding.node().isLeaf()) {
+            return new Column(binding, above.size(), List.of(addLeaf(binding, path, chunks.next())), List.of());
         }
+        List<Column> children = new ArrayList<>();
+        for (Binding child : binding.children()) {
+            children.add(add(child, path, isList ? binding.node().definition() + 1 : insideFrom, chunks));
+        }
+        List<Leaf> below =
+                children.stream().flatMap(child -> child.leaves().stream()).toList();
+        Malformed.unless(!below.isEmpty(), "a struct has no fields");
+        return new Column(binding, above.size(), below, children);
+    }
 
-        @Override
-        public void accept(PageHeader header, int at) {
-            boolean isDictionary = header.type == PageType.DICTIONARY_PAGE;
-            Encoding encoding = Pages.encoding(header);
-            int values = isDictionary ? header.dictionary_page_header.num_values : Pages.values(header);
-            boolean known = encoding == Encoding.PLAIN || Pages.hasDictionary(encoding);
-            if (!known
-                    || values == 0
-                    || column.pages.size() == MOST_PAGES
-                    || column.values + values >= Integer.MAX_VALUE) {
-                columns.remove(column.position);
-                return;
+    private Leaf addLeaf(Binding binding, List<Node> path, List<StoredChunk> leafChunks) {
+        Leaf leaf = new Leaf(leaves.wordCount() / LEAF_WORDS, nodes.wordCount() / NODE_WORDS, entries(leafChunks));
+        for (Node node : path) {
+            nodes.skip(32)
+                    .add32(node.field().definition())
+                    .add32(node.field().repetition())
+                    .add32(node.insideFrom())
+                    .add32(node.isList() ? 1 : 0);
+        }
+        int firstPage = pageCount;
+        int width = Layout.of(binding.target()).width();
+        long entry = 0;
+        long row = 0;
+        for (StoredChunk chunk : leafChunks) {
+            int dictionary = pageCount;
+            long firstRow = row;
+            for (StoredChunk.Page page : chunk.pages()) {
+                addPage(leaf, binding.node().leaf(), width == 0, chunk, page, dictionary, entry, firstRow);
+                entry += Pages.values(page.header());
+                firstRow = page.header().type == PageType.DICTIONARY_PAGE ? firstRow : -1;
             }
-            DataPageHeaderV2 second = header.type == PageType.DATA_PAGE_V2 ? header.data_page_header_v2 : null;
-            long levels = second == null ? 0 : Pages.levelBytes(second);
-            long stored = start + at + levels;
-            long size = header.uncompressed_page_size - levels;
-            column.pages.add(new PageEntry(
-                    stored,
-                    header.compressed_page_size - levels,
-                    snappy && (second == null || second.is_compressed) ? reserve(size) : stored,
-                    size,
-                    second == null ? -1 : second.repetition_levels_byte_length,
-                    second == null ? -1 : second.definition_levels_byte_length,
-                    values,
-                    column.values,
-                    firstRow,
-                    isDictionary ? DICTIONARY : encoding == Encoding.PLAIN ? PLAIN : firstPage,
-                    column.width() == 0 ? reserve(4L * values) : 0));
-            column.values += Pages.values(header);
-            firstRow = isDictionary ? firstRow : -1;
+            row += chunk.rows();
         }
+        chunks.addAll(leafChunks);
+        leaves.skip(24)
+                .add64(arena.reserve(4L * (path.size() + 1) * (pageCount - firstPage)))
+                .add32(leaf.firstNode())
+                .add32(path.size())
+                .add32(firstPage)
+                .add32(pageCount - firstPage)
+                .add32(binding.node().leaf().width())
+                .add32(width)
+                .add32(constant(conversion(binding)))
+                .add32(binding.node().definition())
+                .add32(binding.node().repetition())
+                .add32(leaf.entries());
+        return leaf;
     }
 
-    /** In the order of the file. */
-    List<KernelColumn> columns() {
-        return List.copyOf(columns.values());
+    private void addPage(
+            Leaf leaf,
+            ParquetField.Leaf storage,
+            boolean isText,
+            StoredChunk chunk,
+            StoredChunk.Page page,
+            int dictionary,
+            long firstEntry,
+            long firstRow) {
+        PageHeader header = page.header();
+        DataPageHeaderV2 second = header.type == PageType.DATA_PAGE_V2 ? header.data_page_header_v2 : null;
+        int levels = second == null ? 0 : (int) Pages.levelBytes(second);
+        Values values = values(header, storage);
+        long entries = values == Values.DICTIONARY ? header.dictionary_page_header.num_values : Pages.values(header);
+        long start = chunk.start() + page.at();
+        Body body = body(
+                second == null || second.is_compressed ? chunk.metadata().codec : CompressionCodec.UNCOMPRESSED,
+                page.body().slice(levels, header.compressed_page_size - levels),
+                start + levels,
+                header.uncompressed_page_size - levels);
+        boolean hasLengths = values == Values.LENGTHS || values == Values.PREFIXED;
+        boolean hasNumbers = values == Values.PREFIXED || (isText && values == Values.INDEXES);
+        long plainBytes = values == Values.DELTAS || values == Values.SPLIT || values == Values.PREFIXED
+                ? entries * storage.width()
+                : 0;
+        Malformed.unless(plainBytes < Integer.MAX_VALUE, "a page is too large");
+        hasDictionaryText |= isText && values == Values.INDEXES;
+        pages.add64(start + levels)
+                .add64(body.place())
+                .add64(start)
+                .add64(isText || hasLengths ? arena.reserve(4 * entries) : 0)
+                .add64(hasNumbers ? arena.reserve(4 * entries) : 0)
+                .add64(plainBytes > 0 ? arena.reserve(plainBytes) : 0)
+                .add32(leaf.index())
+                .add32(constant(body.codec()))
+                .add32(header.compressed_page_size - levels)
+                .add32(header.uncompressed_page_size - levels)
+                .add32(body.firstBlock())
+                .add32(body.blocks())
+                .add32(second == null ? -1 : second.repetition_levels_byte_length)
+                .add32(second == null ? -1 : second.definition_levels_byte_length)
+                .add32(constant(values))
+                .add32(dictionary)
+                .add32(entries)
+                .add32(firstEntry)
+                .add32(firstRow)
+                .skip(28);
+        pageCount++;
+    }
+
+    /** Where a page's bytes are once they are decompressed, and how they get there. */
+    private record Body(Codec codec, long place, int firstBlock, int blocks) {}
+
+    private Body body(CompressionCodec codec, ByteBuffer stored, long place, int size) {
+        if (codec == CompressionCodec.UNCOMPRESSED || (size == 0 && !stored.hasRemaining())) {
+            return new Body(Codec.STORED, place, 0, 0);
+        } else if (codec == CompressionCodec.SNAPPY) {
+            hasSnappy = true;
+            return new Body(Codec.SNAPPY, arena.reserve(size), 0, 0);
+        }
+        ZstdBlocks.Frame frame = zstd.add(stored, place, size);
+        return frame.raw() >= 0
+                ? new Body(Codec.STORED, frame.raw(), 0, 0)
+                : new Body(
+                        frame.hasChecksum() ? Codec.CHECKED_ZSTD : Codec.ZSTD,
+                        arena.reserve(size),
+                        frame.firstBlock(),
+                        frame.blocks());
+    }
+
+    private static Values values(PageHeader header, ParquetField.Leaf storage) {
+        Type type = storage.type();
+        boolean isBytes = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
+        Values values = header.type == PageType.DICTIONARY_PAGE
+                ? Values.DICTIONARY
+                : switch (requireNonNull(Pages.encoding(header))) {
+                    case PLAIN -> Values.PLAIN;
+                    case PLAIN_DICTIONARY, RLE_DICTIONARY -> Values.INDEXES;
+                    case RLE -> Values.RUNS;
+                    case DELTA_BINARY_PACKED -> Values.DELTAS;
+                    case DELTA_LENGTH_BYTE_ARRAY -> Values.LENGTHS;
+                    case DELTA_BYTE_ARRAY -> Values.PREFIXED;
+                    case BYTE_STREAM_SPLIT -> Values.SPLIT;
+                    default -> throw new Malformed("a page has an unknown encoding");
+                };
+        boolean suitsType = switch (values) {
+            case PLAIN -> true;
+            case DICTIONARY, INDEXES -> type != Type.BOOLEAN;
+            case RUNS -> type == Type.BOOLEAN;
+            case DELTAS -> type == Type.INT32 || type == Type.INT64;
+            case LENGTHS, PREFIXED -> isBytes;
+            case SPLIT -> type != Type.BOOLEAN && type != Type.BYTE_ARRAY;
+        };
+        Malformed.unless(suitsType, "a page's encoding does not suit its type");
+        return values;
+    }
+
+    private static Conversion conversion(Binding leaf) {
+        Type type = leaf.node().leaf().type();
+        if (leaf.target().getType() instanceof ArrowType.Decimal) {
+            return type == Type.FIXED_LEN_BYTE_ARRAY ? Conversion.BIG_ENDIAN_DECIMAL : Conversion.DECIMAL;
+        }
+        return type == Type.INT96 ? Conversion.INT96 : type == Type.BOOLEAN ? Conversion.BOOLEAN : Conversion.INTEGER;
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static int constant(Enum<?> value) {
+        return value.ordinal();
+    }
+
+    /** In the order in which they were added. */
+    List<Column> columns() {
+        return columns;
+    }
+
+    List<StoredChunk> chunks() {
+        return chunks;
+    }
+
+    /** What the arena and the structures take on the device. */
+    public long deviceBytes() {
+        return arena.bytes() + 8L * (firstBlockWord() + zstd.structs().wordCount());
     }
 
     long arenaBytes() {
-        return arenaBytes;
+        return arena.bytes();
     }
 
-    /** The structures of all columns and then of all pages. Each column's first two words are left for its addresses. */
+    int pageCount() {
+        return pageCount;
+    }
+
+    int zstdBlocks() {
+        return zstd.count();
+    }
+
+    boolean hasSnappy() {
+        return hasSnappy;
+    }
+
+    boolean hasDictionaryText() {
+        return hasDictionaryText;
+    }
+
     long[] words() {
-        LongStream.Builder heads = LongStream.builder();
-        LongStream.Builder pages = LongStream.builder();
-        int index = 0;
-        int firstPage = 0;
-        for (KernelColumn column : columns.values()) {
-            ParquetField leaf = column.leaf.node();
-            boolean bigEndian = column.isDecimal() && leaf.leaf().type() == Type.FIXED_LEN_BYTE_ARRAY;
-            heads.add(0)
-                    .add(0)
-                    .add(0)
-                    .add(0)
-                    .add(leaf.leaf().width())
-                    .add(column.width())
-                    .add(bigEndian ? 1 : 0)
-                    .add(leaf.definition())
-                    .add(leaf.repetition())
-                    .add(column.rows)
-                    .add(column.values)
-                    .add(firstPage);
-            for (PageEntry page : column.pages) {
-                pages.add(index)
-                        .add(page.stored)
-                        .add(page.storedSize)
-                        .add(page.body)
-                        .add(page.bodySize)
-                        .add(page.repetitionSize)
-                        .add(page.definitionSize)
-                        .add(page.values)
-                        .add(page.firstValue)
-                        .add(page.firstRow)
-                        .add(page.dictionary < 0 ? page.dictionary : firstPage + page.dictionary)
-                        .add(page.numbers)
-                        .add(0);
-            }
-            index++;
-            firstPage += column.pages.size();
-        }
-        return LongStream.concat(heads.build(), pages.build()).toArray();
+        return Structs.join(new Structs().add64(0), leaves, nodes, pages, zstd.structs());
+    }
+
+    int firstNodeWord() {
+        return 1 + leaves.wordCount();
+    }
+
+    int headWords() {
+        return firstNodeWord() + nodes.wordCount();
+    }
+
+    int firstBlockWord() {
+        return headWords() + pages.wordCount();
     }
 }

@@ -14,63 +14,41 @@ import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.io.internal.cudf.CudfSchema;
 import dev.reactorgpu.io.internal.cudf.PageTable;
+import dev.reactorgpu.io.internal.cudf.StoredChunk;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches the wanted chunks of some row groups into pinned memory, as one Parquet file for the device to decode. */
 final class DeviceRead implements HostTask<TableHandle> {
-    private static final Set<CompressionCodec> CODECS = EnumSet.of(
-            CompressionCodec.UNCOMPRESSED,
-            CompressionCodec.SNAPPY,
-            CompressionCodec.ZSTD,
-            CompressionCodec.GZIP,
-            CompressionCodec.LZ4_RAW);
-    private static final long LARGEST_CHUNK = Integer.MAX_VALUE - 1;
     private static final int FILES_AT_ONCE = 4;
 
     private final ParquetScan scan;
     private final List<RowGroupRead> rowGroups;
     private @Nullable Resource claim;
 
+    /**
+     * What the page headers show.
+     *
+     * @param pages those of the columns that the plan gives to the kernels
+     * @param decodedBytes a better estimate than the footers'
+     */
+    record Fetched(DecodePlan plan, PageTable pages, long decodedBytes) {}
+
     DeviceRead(ParquetScan scan, List<RowGroupRead> rowGroups) {
         this.scan = scan;
         this.rowGroups = rowGroups;
-    }
-
-    /** Whether the footer gives no reason to decode the row group on the host. */
-    static boolean suits(RowGroupRead rowGroup, Engine engine) {
-        List<Binding> stored = rowGroup.layout().stored();
-        if (!engine.backend().isGpu() || stored.isEmpty() || !stored.stream().allMatch(Binding::isExact)) {
-            return false;
-        }
-        return rowGroup.layout().leaves().stream().allMatch(CudfSchema::canDecode)
-                && stored.stream()
-                        .allMatch(column -> !(column.narrowsNullability() || CudfSchema.mishandlesNulls(column))
-                                || hasNoNulls(rowGroup, column))
-                && rowGroup.chunks().stream()
-                        .allMatch(chunk -> CODECS.contains(chunk.codec)
-                                && Math.max(chunk.num_values, chunk.total_compressed_size) < LARGEST_CHUNK)
-                && rowGroup.storedBytes() <= engine.readBudget().limit()
-                && DeviceDecode.estimate(List.of(rowGroup), rowGroup.decodedBytes())
-                        <= engine.semaphore().limit() / 2;
-    }
-
-    private static boolean hasNoNulls(RowGroupRead rowGroup, Binding column) {
-        return column.leaves().allMatch(leaf -> Footer.hasNoNulls(rowGroup.metadata(), leaf.node()));
     }
 
     private long storedBytes() {
@@ -89,7 +67,7 @@ final class DeviceRead implements HostTask<TableHandle> {
         ByteBuffer footer = CudfSchema.footer(
                 rowGroups.get(0).layout().stored(),
                 rowGroups.stream()
-                        .map(rowGroup -> new CudfSchema.RowGroupChunks(rowGroup.rows(), rowGroup.chunks()))
+                        .map(rowGroup -> new CudfSchema.RowGroupChunks(rowGroup.metadata().num_rows, rowGroup.chunks()))
                         .toList());
         long dataEnd = Footer.MAGIC_BYTES + storedBytes();
         try (Owned owned = new Owned()) {
@@ -98,16 +76,14 @@ final class DeviceRead implements HostTask<TableHandle> {
             file.setBytes(dataEnd, footer);
             fetch(file);
             engine.counters().add(Counter.BYTES_READ, storedBytes());
-            PageTable pages = new PageTable(rowGroups.get(0).layout().stored(), dataEnd);
-            long decodedBytes = survey(file, pages);
-            if (decodedBytes < 0) {
-                return Result.then(new HostRead(scan, rowGroups));
-            } else if (DeviceDecode.estimate(rowGroups, decodedBytes)
-                    > engine.semaphore().limit() / 2) {
+            Fetched fetched = survey(file, dataEnd);
+            if (!fetched.plan().isOnDevice()) {
+                return Result.then(scan.readOnHost(rowGroups, fetched.plan()));
+            }
+            DeviceDecode decode = new DeviceDecode(scan, rowGroups, file, fetched, requireNonNull(claim));
+            if (!DeviceDecode.fits(decode.estimate(), engine)) {
                 return Result.then(smaller(scan, rowGroups));
             }
-            Task<TableHandle> decode =
-                    new DeviceDecode(scan, rowGroups, file, pages, decodedBytes, requireNonNull(claim));
             claim = null;
             return owned.handOver(Result.then(decode));
         }
@@ -117,7 +93,7 @@ final class DeviceRead implements HostTask<TableHandle> {
     static List<Task<TableHandle>> smaller(ParquetScan scan, List<RowGroupRead> rowGroups) {
         int half = rowGroups.size() / 2;
         return half == 0
-                ? List.of(new HostRead(scan, rowGroups))
+                ? List.of(scan.readOnHost(rowGroups, DecodePlan.all(rowGroups, DecodeRoute.LARGER_THAN_BUDGET)))
                 : List.of(
                         new DeviceRead(scan, rowGroups.subList(0, half)),
                         new DeviceRead(scan, rowGroups.subList(half, rowGroups.size())));
@@ -135,7 +111,8 @@ final class DeviceRead implements HostTask<TableHandle> {
                 if (!ranges.isEmpty()) {
                     Storage.Range last = ranges.get(ranges.size() - 1);
                     int length = last.target().remaining();
-                    if (last.offset() + length == start && length + chunk.total_compressed_size < LARGEST_CHUNK) {
+                    if (last.offset() + length == start
+                            && length + chunk.total_compressed_size < DecodePlan.LARGEST_CHUNK) {
                         joined = ranges.remove(ranges.size() - 1).target().remaining();
                     }
                 }
@@ -150,33 +127,53 @@ final class DeviceRead implements HostTask<TableHandle> {
                 file -> file.getKey().storage().read(file.getKey().stored(), file.getValue()));
     }
 
-    /** Fills the table. Returns a better estimate of the decoded bytes, or -1 if a page is one that the device should not see. */
-    private long survey(ArrowBuf file, PageTable pages) {
+    private Fetched survey(ArrowBuf file, long fetchedBytes) {
         List<Binding> stored = rowGroups.get(0).layout().stored();
+        PageTable pages = new PageTable(fetchedBytes);
+        try {
+            List<List<StoredChunk>> byLeaf = chunks(file);
+            long bytes = decodedBytes(byLeaf);
+            List<List<List<StoredChunk>>> byColumn = new ArrayList<>();
+            int leaf = 0;
+            for (Binding column : stored) {
+                byColumn.add(byLeaf.subList(leaf, leaf += (int) column.leaves().count()));
+            }
+            DecodePlan plan = DecodePlan.ofFooters(rowGroups, scan.engine())
+                    .withPages(rowGroups, byColumn, DeviceDecode.needsParts(bytes, scan.engine()));
+            plan.columnsOf(DecodeRoute.Decoder.KERNELS).forEach(i -> pages.add(stored.get(i), byColumn.get(i)));
+            return new Fetched(plan, pages, bytes);
+        } catch (Malformed e) {
+            return new Fetched(DecodePlan.all(rowGroups, DecodeRoute.UNUSUAL_PAGE), pages, 0);
+        }
+    }
+
+    /** For each leaf, its chunks. */
+    private List<List<StoredChunk>> chunks(ArrowBuf file) {
         List<Binding> leaves = rowGroups.get(0).layout().leaves();
-        int[] columnOfLeaf = IntStream.range(0, stored.size())
-                .flatMap(column -> stored.get(column).leaves().mapToInt(leaf -> column))
-                .toArray();
-        long bytes = 0;
+        List<List<StoredChunk>> chunks = new ArrayList<>();
+        leaves.forEach(leaf -> chunks.add(new ArrayList<>()));
         long at = Footer.MAGIC_BYTES;
         for (RowGroupRead rowGroup : rowGroups) {
-            bytes += rowGroup.decodedBytes();
             for (int i = 0; i < leaves.size(); i++) {
                 ColumnMetaData chunk = rowGroup.chunks().get(i);
-                long dictionaryText = PageHeaderCheck.check(
-                        Buffers.view(file, at, (int) chunk.total_compressed_size),
-                        chunk,
-                        leaves.get(i).node(),
-                        rowGroup.footer().hidesCompression(),
-                        pages.add(columnOfLeaf[i], chunk, at, rowGroup.rows()));
-                if (dictionaryText < 0) {
-                    return -1;
-                }
-                bytes += RowGroupRead.textBytes(chunk) < 0 ? dictionaryText : 0;
+                ByteBuffer bytes = Buffers.view(file, at, (int) chunk.total_compressed_size);
+                List<StoredChunk.Page> pages = PageHeaderCheck.pages(
+                        bytes, chunk, leaves.get(i).node(), rowGroup.footer().hidesCompression());
+                chunks.get(i).add(new StoredChunk(chunk, at, rowGroup.metadata().num_rows, pages));
                 at += chunk.total_compressed_size;
             }
         }
-        return bytes;
+        return chunks;
+    }
+
+    private long decodedBytes(List<List<StoredChunk>> byLeaf) {
+        return rowGroups.stream().mapToLong(RowGroupRead::wholeDecodedBytes).sum()
+                + byLeaf.stream()
+                        .flatMap(List::stream)
+                        .filter(chunk -> chunk.metadata().type == Type.BYTE_ARRAY
+                                && RowGroupRead.textBytes(chunk.metadata()) < 0)
+                        .mapToLong(PageHeaderCheck::dictionaryText)
+                        .sum();
     }
 
     @Override

@@ -1,11 +1,13 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.cudf.StoredChunk;
 import dev.reactorgpu.io.internal.format.Pages;
 import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.ObjIntConsumer;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -17,56 +19,48 @@ import org.apache.parquet.format.PageType;
 final class PageHeaderCheck {
     private PageHeaderCheck() {}
 
-    /**
-     * Returns about how many bytes of text the dictionary expands to, or -1 if the device should not get the chunk.
-     *
-     * @param pages gets each page that passes, and the position of its body
-     */
-    static long check(
-            ByteBuffer bytes,
-            ColumnMetaData chunk,
-            ParquetField leaf,
-            boolean hidesCompression,
-            ObjIntConsumer<PageHeader> pages) {
+    /** @throws Malformed if the device should not get the chunk */
+    static List<StoredChunk.Page> pages(
+            ByteBuffer bytes, ColumnMetaData chunk, ParquetField leaf, boolean hidesCompression) {
+        List<StoredChunk.Page> pages = new ArrayList<>();
         long values = 0;
         long uncompressed = 0;
-        long dictionaryValues = 0;
-        long entryBytes = -1;
-        try {
-            while (bytes.hasRemaining()) {
-                boolean first = bytes.position() == 0;
-                PageHeader header = Pages.readHeader(bytes);
-                ByteBuffer body = Pages.readBody(header, bytes).order(ByteOrder.LITTLE_ENDIAN);
-                uncompressed += header.uncompressed_page_size;
-                boolean indexes = Pages.hasDictionary(Pages.encoding(header));
-                if (header.type == PageType.DICTIONARY_PAGE) {
-                    int entries = header.dictionary_page_header.num_values;
-                    int width = leaf.leaf().width();
-                    if (!first
-                            || entries < 0
-                            || (long) entries * (width == 0 ? 4 : width) > header.uncompressed_page_size) {
-                        return -1;
-                    }
-                    entryBytes = width > 0 ? 0 : header.uncompressed_page_size / Math.max(1, entries);
-                } else if (Pages.values(header) == 0 || (indexes && entryBytes < 0) || !hasUsualLevels(header, leaf)) {
-                    return -1;
-                }
-                // The device would believe the header.
-                boolean mislabelled = header.type == PageType.DATA_PAGE_V2
-                        && chunk.codec != CompressionCodec.UNCOMPRESSED
-                        && Pages.isCompressed(header, hidesCompression) != header.data_page_header_v2.is_compressed;
-                if (mislabelled || !isOneStream(header, body, chunk.codec)) {
-                    return -1;
-                }
-                pages.accept(header, bytes.position() - header.compressed_page_size);
-                values += Pages.values(header);
-                dictionaryValues += indexes ? Pages.values(header) : 0;
+        boolean hasDictionary = false;
+        while (bytes.hasRemaining()) {
+            PageHeader header = Pages.readHeader(bytes);
+            int at = bytes.position();
+            ByteBuffer body = Pages.readBody(header, bytes).order(ByteOrder.LITTLE_ENDIAN);
+            if (header.type == PageType.DICTIONARY_PAGE) {
+                long entries = header.dictionary_page_header.num_values;
+                int width = leaf.leaf().width();
+                require(pages.isEmpty()
+                        && entries >= 0
+                        && entries * (width == 0 ? 4 : width) <= header.uncompressed_page_size);
+                hasDictionary = true;
+            } else {
+                require(Pages.values(header) > 0 && hasUsualLevels(header, leaf));
+                require(hasDictionary || !Pages.hasDictionary(Pages.encoding(header)));
             }
-        } catch (Malformed e) {
-            return -1;
+            // The device believes the header.
+            require(isCompressed(header, chunk.codec) || header.compressed_page_size == header.uncompressed_page_size);
+            require(header.type != PageType.DATA_PAGE_V2
+                    || chunk.codec == CompressionCodec.UNCOMPRESSED
+                    || Pages.isCompressed(header, hidesCompression) == header.data_page_header_v2.is_compressed);
+            pages.add(new StoredChunk.Page(header, at, body));
+            values += Pages.values(header);
+            uncompressed += header.uncompressed_page_size;
         }
-        boolean asFooterSays = values == chunk.num_values && uncompressed <= chunk.total_uncompressed_size;
-        return asFooterSays ? dictionaryValues * Math.max(0, entryBytes) : -1;
+        require(values == chunk.num_values && uncompressed <= chunk.total_uncompressed_size);
+        return pages;
+    }
+
+    private static void require(boolean isUsual) {
+        Malformed.unless(isUsual, "a page's header is unusual");
+    }
+
+    private static boolean isCompressed(PageHeader header, CompressionCodec codec) {
+        return codec != CompressionCodec.UNCOMPRESSED
+                && (header.type != PageType.DATA_PAGE_V2 || header.data_page_header_v2.is_compressed);
     }
 
     private static boolean hasUsualLevels(PageHeader header, ParquetField leaf) {
@@ -76,17 +70,34 @@ final class PageHeaderCheck {
                         && (leaf.repetition() == 0 || page.repetition_level_encoding == Encoding.RLE));
     }
 
+    /** About how many bytes the dictionary of a chunk of text expands to. */
+    static long dictionaryText(StoredChunk chunk) {
+        PageHeader first = chunk.pages().get(0).header();
+        if (first.type != PageType.DICTIONARY_PAGE) {
+            return 0;
+        }
+        long indexes = chunk.pages().stream()
+                .filter(page -> Pages.hasDictionary(Pages.encoding(page.header())))
+                .mapToLong(page -> Pages.values(page.header()))
+                .sum();
+        return indexes * (first.uncompressed_page_size / Math.max(1, first.dictionary_page_header.num_values));
+    }
+
     /** A compressed page can be empty, and a gzip page can have several members, of which cuDF reads the first. */
-    private static boolean isOneStream(PageHeader header, ByteBuffer body, CompressionCodec codec) {
-        boolean second = header.type == PageType.DATA_PAGE_V2;
-        if (codec == CompressionCodec.UNCOMPRESSED || (second && !header.data_page_header_v2.is_compressed)) {
-            return header.compressed_page_size == header.uncompressed_page_size;
-        }
-        long levels = second ? Pages.levelBytes(header.data_page_header_v2) : 0;
-        long size = header.uncompressed_page_size - levels;
-        if (codec == CompressionCodec.GZIP) {
-            return size > 0 && body.limit() >= 4 && body.getInt(body.limit() - 4) == size;
-        }
-        return size > 0 && body.limit() > levels;
+    static boolean suitsCudf(StoredChunk chunk) {
+        CompressionCodec codec = chunk.metadata().codec;
+        return chunk.pages().stream()
+                .filter(page -> isCompressed(page.header(), codec))
+                .allMatch(page -> {
+                    PageHeader header = page.header();
+                    ByteBuffer body = page.body();
+                    long levels =
+                            header.type == PageType.DATA_PAGE_V2 ? Pages.levelBytes(header.data_page_header_v2) : 0;
+                    long size = header.uncompressed_page_size - levels;
+                    return size > 0
+                            && (codec == CompressionCodec.GZIP
+                                    ? body.limit() >= 4 && body.getInt(body.limit() - 4) == size
+                                    : body.limit() > levels);
+                });
     }
 }

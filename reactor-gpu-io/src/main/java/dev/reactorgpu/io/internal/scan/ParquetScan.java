@@ -84,25 +84,30 @@ public final class ParquetScan {
         List<List<RowGroupRead>> batches = new ArrayList<>();
         List<RowGroupRead> batch = new ArrayList<>();
         long bytes = 0;
+        DecodePlan plan = null;
         for (RowGroupRead rowGroup : rowGroups) {
-            if (batch.isEmpty() || bytes + rowGroup.decodedBytes() > batchBytes || !canJoin(batch.get(0), rowGroup)) {
+            DecodePlan own = planOf(List.of(rowGroup));
+            long size = own.isOnDevice() ? rowGroup.wholeDecodedBytes() : rowGroup.decodedBytes();
+            if (!own.equals(plan) || bytes + size > batchBytes || !haveOneLayout(batch.get(0), rowGroup)) {
                 batch = new ArrayList<>();
                 batches.add(batch);
                 bytes = 0;
+                plan = own;
             }
             batch.add(rowGroup);
-            bytes += rowGroup.decodedBytes();
+            bytes += size;
         }
         return batches;
     }
 
     @SuppressWarnings("ReferenceEquality") // Equal layouts are one object.
-    private boolean canJoin(RowGroupRead a, RowGroupRead b) {
-        return a.layout() == b.layout() && suitsDevice(a) == suitsDevice(b);
+    private static boolean haveOneLayout(RowGroupRead a, RowGroupRead b) {
+        return a.layout() == b.layout();
     }
 
-    private boolean suitsDevice(RowGroupRead rowGroup) {
-        return rowGroup.selection() == null && DeviceRead.suits(rowGroup, engine);
+    /** The CPU backend has one decoder, and so a plan without routes. */
+    private DecodePlan planOf(List<RowGroupRead> rowGroups) {
+        return engine.backend().isGpu() ? DecodePlan.ofFooters(rowGroups, engine) : new DecodePlan(List.of());
     }
 
     /** Gives the selected rows that pass the source's filter, in order, in any number of tables. */
@@ -116,9 +121,12 @@ public final class ParquetScan {
     }
 
     private Task<TableHandle> readAlike(List<RowGroupRead> rowGroups) {
-        if (suitsDevice(rowGroups.get(0))) {
-            return new DeviceRead(this, rowGroups);
-        }
+        DecodePlan plan = planOf(rowGroups.subList(0, 1));
+        return plan.isOnDevice() ? new DeviceRead(this, rowGroups) : readOnHost(rowGroups, plan);
+    }
+
+    Task<TableHandle> readOnHost(List<RowGroupRead> rowGroups, DecodePlan plan) {
+        plan.count(rowGroups, engine);
         return SparseRead.suits(rowGroups, engine) ? new SparseRead(this, rowGroups) : new HostRead(this, rowGroups);
     }
 

@@ -118,6 +118,11 @@ record RowGroupRead(
         return selection == null ? metadata.num_rows : selection.rows();
     }
 
+    /** The estimate for all rows, whatever is selected. */
+    long wholeDecodedBytes() {
+        return selection == null ? decodedBytes : of(file, footer, layout, metadata).decodedBytes;
+    }
+
     /** The size of the whole chunks, whatever is selected. */
     long storedBytes() {
         return chunks.stream().mapToLong(chunk -> chunk.total_compressed_size).sum();

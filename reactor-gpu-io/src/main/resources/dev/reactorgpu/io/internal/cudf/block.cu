@@ -1,5 +1,6 @@
 // What the threads of one block do together. Unless a comment says otherwise, all of them must make each call.
 typedef unsigned char u8;
+typedef unsigned short u16;
 typedef unsigned int u32;
 typedef long long i64;
 typedef unsigned long long u64;
@@ -17,6 +18,8 @@ static __device__ u64 load8(const u8* address) {
     return words[0] >> 8 * shift | words[1] << 1 << (63 - 8 * shift);
 }
 
+static __device__ u32 high_bit(u32 number) { return 31 - __clz(number); }
+
 static __device__ u32 low_bits(u64 word, u32 bits) { return word & ((1ULL << bits) - 1); }
 
 struct Bytes {
@@ -33,15 +36,25 @@ struct Bytes {
         }
         return false;
     }
+
+    __device__ Bytes after(u32 bytes) const { return {start + bytes, size - bytes}; }
 };
 
-// The sum up to and including this thread's value. It begins with a barrier.
-static __device__ u32 running_sum(u32 value, u32& total) {
-    __shared__ u32 sums[WARPS];
+// For one warp. The sum up to and including this lane's value.
+template <class T>
+static __device__ T warp_sum(T value) {
     for (u32 distance = 1; distance < 32; distance *= 2) {
-        u32 before = __shfl_up_sync(ALL_LANES, value, distance);
+        T before = __shfl_up_sync(ALL_LANES, value, distance);
         if (LANE >= distance) value += before;
     }
+    return value;
+}
+
+// The sum up to and including this thread's value. It begins with a barrier.
+template <class T>
+static __device__ T running_sum(T value, T& total) {
+    __shared__ T sums[WARPS];
+    value = warp_sum(value);
     __syncthreads();
     if (LANE == 31) sums[WARP] = value;
     __syncthreads();

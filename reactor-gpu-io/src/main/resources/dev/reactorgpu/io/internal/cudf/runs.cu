@@ -59,18 +59,52 @@ static __device__ bool for_runs(Bytes in, u32 width, u32 values, Action action) 
     return true;
 }
 
-// Gives each value's position and its number in a dictionary to one thread. Returns whether all are in the dictionary.
+// Gives each value and its position to one thread. Returns whether there were this many, all below the limit.
 template <class Action>
-static __device__ bool for_indexes(Bytes in, u32 values, u32 entries, Action action) {
-    if (in.size == 0 || in.start[0] > 32) return false;
+static __device__ bool for_values(Bytes in, u32 width, u32 values, u32 limit, Action action) {
     bool outside = false;
-    bool whole = for_runs({in.start + 1, in.size - 1}, in.start[0], values, [&](const Runs& runs) {
+    bool whole = for_runs(in, width, values, [&](const Runs& runs) {
         for (u32 i = runs.first + ME; i < runs.end(); i += THREADS) {
-            u32 number = runs.value(holder(runs.ends, i), i);
-            if (number < entries) action(i, number); else outside = true;
+            u32 value = runs.value(holder(runs.ends, i), i);
+            if (value < limit) action(i, value); else outside = true;
         }
     });
     return !__syncthreads_or(outside) && whole;
+}
+
+// The same for numbers in a dictionary, which follow their width.
+template <class Action>
+static __device__ bool for_indexes(Bytes in, u32 values, u32 entries, Action action) {
+    return in.size > 0 && in.start[0] <= 32 && for_values(in.after(1), in.start[0], values, entries, action);
+}
+
+// How many levels are `least` or more. Returns -1 if they are malformed, or if one is above `most`.
+static __device__ int count_levels(Bytes levels, u32 values, u32 least, u32 most) {
+    u32 mine = 0, total;
+    bool outside = false;
+    bool whole = for_runs(levels, high_bit(most) + 1, values, [&](const Runs& runs) {
+        if (ME < runs.count && !runs.packed[ME]) {
+            u32 level = runs.value(ME, 0);
+            outside |= level > most;
+            if (level >= least) mine += runs.ends[ME] - runs.start(ME);
+        }
+        for (u32 run = WARP; run < runs.count; run += WARPS) {
+            for (u32 i = runs.start(run) + LANE; runs.packed[run] && i < runs.ends[run]; i += 32) {
+                u32 level = runs.value(run, i);
+                outside |= level > most;
+                mine += level >= least;
+            }
+        }
+    });
+    running_sum(mine, total);
+    return !__syncthreads_or(outside) && whole ? (int) total : -1;
+}
+
+// For any one thread, of levels that are well formed.
+static __device__ u32 first_level(Bytes levels, u32 most) {
+    u32 at = 0, header;
+    levels.varint(at, header);
+    return low_bits(load8(levels.start + at), high_bit(most) + 1);
 }
 
 // For one warp. Counts a run's repetition levels that begin a row, and stores their positions unless `starts` is null.
@@ -86,23 +120,19 @@ static __device__ u32 rows_in_run(const Runs& runs, u32 run, int* starts, u32 fi
     return rows;
 }
 
-// The same for a page. Returns -1 if the levels are malformed.
-static __device__ int rows_in_page(Bytes levels, u32 values, int* starts, u32 first_value) {
+// Stores where each row of a page begins, from well-formed repetition levels of one bit.
+static __device__ void find_rows(Bytes levels, u32 values, int* starts, u32 first_value) {
     __shared__ u32 counts[THREADS];
-    u32 rows = 0;
-    bool whole = for_runs(levels, 1, values, [&](const Runs& runs) {
+    for_runs(levels, 1, values, [&](const Runs& runs) {
         for (u32 run = WARP; run < runs.count; run += WARPS) {
             u32 count = rows_in_run(runs, run, nullptr, 0);
             if (LANE == 0) counts[run] = count;
         }
         __syncthreads();
-        u32 total, end = running_sum(ME < runs.count ? counts[ME] : 0, total);
+        u32 total, end = running_sum(ME < runs.count ? counts[ME] : 0u, total);
         counts[ME] = end;
         __syncthreads();
-        for (u32 run = WARP; starts && run < runs.count; run += WARPS) {
-            rows_in_run(runs, run, starts + rows + start_of(counts, run), first_value);
-        }
-        rows += total;
+        for (u32 run = WARP; run < runs.count; run += WARPS) rows_in_run(runs, run, starts + start_of(counts, run), first_value);
+        starts += total;
     });
-    return whole ? (int) rows : -1;
 }

@@ -1,7 +1,5 @@
 // Snappy with a thread for each byte. Every thread reads its input byte as if an element began there, and the chain
-// from the window's first byte shows which ones really do. Each output byte then follows the copies back to its origin.
-constexpr u32 TILE = 4 * THREADS;
-
+// from the window's first byte shows which ones really do.
 struct Element {
     // In the input and in the output.
     u32 size, length;
@@ -44,53 +42,22 @@ static __device__ bool is_on_chain(u32 size, u32& window_size) {
     return entry < warp_end && (visited >> LANE & 1);
 }
 
-// Writes the bytes of a window's elements from the `first` on, as many as suit, and returns their count.
-static __device__ u32 expand(const u8* in, u8* out, u32 done, const u32* ends, const int* sources, u32 first) {
-    __shared__ volatile int origins[TILE];
-    u32 count = min(TILE, ends[THREADS - 1] - first);
-    int base = done + first;
-    if (count == TILE) {
-        u32 element = holder(ends, first), rest = ends[element] - first;
-        if (rest >= TILE) {
-            copy(out + base, in + ~sources[element] + (first - start_of(ends, element)), rest);
-            return rest;
-        }
-    }
-    for (u32 i = ME; i < count; i += THREADS) {
-        u32 element = holder(ends, first + i);
-        int source = sources[element];
-        origins[i] = source < 0 ? source - (first + i - start_of(ends, element)) : base + i - source;
-    }
-    __syncthreads();
-    for (u32 i = ME; i < count; i += THREADS) {
-        // Whatever another thread has stored so far is a step on the same way, so this needs no barrier.
-        int origin = origins[i];
-        while (origin >= base) {
-            origin = origins[origin - base];
-            origins[i] = origin;
-        }
-        out[base + i] = origin < 0 ? in[~origin] : out[origin];
-    }
-    return count;
-}
-
 // Returns whether the input is well formed and has exactly this size.
 static __device__ bool unsnap(Bytes in, u8* out, u32 size) {
-    __shared__ u32 ends[THREADS];
-    __shared__ int sources[THREADS];
+    Elements& elements = shared_elements();
     u32 at = 0, done = 0, declared;
     if (!in.varint(at, declared) || declared != size) return false;
     while (at < in.size) {
         u32 window_size, total;
         Element mine = element_at(in, at + ME);
         bool real = is_on_chain(mine.size, window_size) && mine.length > 0;
-        u32 end = running_sum(real ? mine.length : 0, total);
+        u32 end = running_sum(real ? mine.length : 0u, total);
         bool outside = mine.size > in.size - (at + ME)
                 || (mine.is_copy && (mine.source <= 0 || (u32) mine.source > done + end - mine.length));
-        ends[ME] = end;
-        sources[ME] = mine.source;
+        elements.ends[ME] = end;
+        elements.sources[ME] = mine.source;
         if (__syncthreads_or(real && outside) || total > size - done) return false;
-        for (u32 first = 0; first < total; __syncthreads()) first += expand(in.start, out, done, ends, sources, first);
+        expand(in.start, out, done, elements);
         at += window_size;
         done += total;
     }
