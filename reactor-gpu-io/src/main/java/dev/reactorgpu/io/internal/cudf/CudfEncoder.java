@@ -21,7 +21,8 @@ import dev.reactorgpu.internal.cudf.PinnedPool;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.encode.ChunkEncoder;
-import dev.reactorgpu.io.internal.encode.EncodedChunk;
+import dev.reactorgpu.io.internal.encode.ForeignChunks;
+import dev.reactorgpu.io.internal.encode.PagedChunk;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import java.nio.ByteBuffer;
@@ -32,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.ColumnMetaData;
@@ -53,21 +53,20 @@ public final class CudfEncoder {
 
     /**
      * Returns an uncompressed chunk for each column of the batch. cuDF compresses a page on one block of threads, which
-     * holds a stream many times longer than the encoding does, so that is left to the host.
+     * holds a stream many times longer than the encoding does, so that is left to a step with many row groups.
      *
      * @param memory gives pinned buffers
+     * @param owner closes the one that the chunks are in
      */
-    public static List<EncodedChunk> encode(
-            Batch batch, List<SchemaWriter.LeafPath> leaves, LongFunction<ArrowBuf> memory, BufferAllocator allocator) {
-
+    public static List<PagedChunk> encode(
+            Batch batch, List<SchemaWriter.LeafPath> leaves, LongFunction<ArrowBuf> memory, Owned owner) {
         ParquetWriterOptions.Builder options = ParquetWriterOptions.builder()
                 .withRowGroupSizeRows(Integer.MAX_VALUE)
                 .withRowGroupSizeBytes(Long.MAX_VALUE >> 1)
                 .withDictionaryPolicy(ParquetWriterOptions.DictionaryPolicy.ADAPTIVE)
                 .withStatisticsFrequency(ParquetWriterOptions.StatisticsFrequency.ROWGROUP)
                 .withCompressionType(CompressionType.NONE);
-        try (Owned temporary = new Owned();
-                Owned result = new Owned()) {
+        try (Owned temporary = new Owned()) {
             List<ColumnVector> columns = CudfBatch.columnsOf(batch);
             ColumnView[] views = new ColumnView[columns.size()];
             for (int i = 0; i < views.length; i++) {
@@ -78,22 +77,22 @@ public final class CudfEncoder {
             }
             Collector file = new Collector(memory, temporary);
             Table.writeColumnViewsToParquet(options.build(), file, file, views);
-            ArrowBuf bytes = temporary.add(file.join(allocator));
+            ArrowBuf bytes = owner.add(file.join());
             FileMetaData metadata = Footer.parse(Buffers.view(bytes, 0, Math.toIntExact(bytes.capacity())));
             if (metadata.row_groups.size() != 1) {
                 throw new IllegalStateException(
                         "cuDF wrote " + metadata.row_groups.size() + " row groups instead of one");
             }
-            List<EncodedChunk> chunks = new ArrayList<>();
+            List<PagedChunk> chunks = new ArrayList<>();
             for (int i = 0; i < views.length; i++) {
                 ColumnMetaData chunk = metadata.row_groups.get(0).columns.get(i).meta_data;
                 if (isFloating(columns.get(i))) {
                     setFloatLimits(chunk, columns.get(i));
                 }
                 long text = views[i].getType().equals(DType.STRING) ? textBytes(views[i]) : 0;
-                chunks.add(result.add(EncodedChunk.adopt(bytes, chunk, leaves.get(i), text)));
+                chunks.add(ForeignChunks.adopt(bytes, chunk, leaves.get(i), text));
             }
-            return result.handOver(chunks);
+            return chunks;
         }
     }
 
@@ -168,9 +167,9 @@ public final class CudfEncoder {
         }
 
         /** The writer's buffers are 10 MiB or more however little they hold, so they are not kept. */
-        ArrowBuf join(BufferAllocator allocator) {
-            ArrowBuf whole = Buffers.exact(
-                    allocator, filled.stream().mapToLong(ArrowBuf::capacity).sum());
+        ArrowBuf join() {
+            long size = filled.stream().mapToLong(ArrowBuf::capacity).sum();
+            ArrowBuf whole = memory.apply(size).slice(0, size);
             long at = 0;
             for (ArrowBuf part : filled) {
                 Buffers.copy(part, 0, whole, at, part.capacity());

@@ -6,8 +6,17 @@ import org.apache.arrow.memory.ArrowBuf;
 
 /** A growing array for one page. */
 final class Bytes {
+    private static final int MOST_BYTES = Integer.MAX_VALUE - 16;
+
     private byte[] array = new byte[256];
     private int size;
+
+    static int checkedSize(long pageBytes) {
+        if (pageBytes > MOST_BYTES) {
+            throw new DatasetException("A row is too large for a Parquet page, which holds 2 GiB.");
+        }
+        return (int) pageBytes;
+    }
 
     byte[] array() {
         return array;
@@ -23,13 +32,11 @@ final class Bytes {
 
     /** Appends bytes for the caller to fill, and returns where they start. The array may be a new one afterwards. */
     int extend(long length) {
-        long needed = size + length;
-        if (needed > Integer.MAX_VALUE - 16) {
-            throw new DatasetException("A row is too large for a Parquet page, which holds 2 GiB.");
-        } else if (needed > array.length) {
-            array = Arrays.copyOf(array, (int) Math.min(Integer.MAX_VALUE - 16, Math.max(needed, 2L * array.length)));
+        int needed = checkedSize(size + length);
+        if (needed > array.length) {
+            array = Arrays.copyOf(array, (int) Math.min(MOST_BYTES, Math.max(needed, 2L * array.length)));
         }
-        size = (int) needed;
+        size = needed;
         return (int) (needed - length);
     }
 

@@ -4,22 +4,16 @@ import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.format.Codecs;
-import dev.reactorgpu.io.internal.format.LeafTypes;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.SizeStatistics;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
@@ -27,38 +21,41 @@ import org.jspecify.annotations.Nullable;
 /** Encodes one leaf of one row group, choosing the dictionary and, unless it is told, the codec from the first values. */
 public final class ChunkEncoder {
     private static final long PAGE_BYTES = 256 * Sizes.KIB;
+    /** A device compresses each page on one block of threads, so it needs many. They end up to a quarter larger than this. */
+    private static final long DEVICE_PAGE_BYTES = 100 * Sizes.KIB;
+
     private static final int PAGE_ROWS = 65_536;
     private static final int CODEC_SAMPLE_BYTES = 16 << 10;
     /** A codec must save this share of the sample to be worth its time. */
     private static final double LEAST_SAVING = 0.15;
-    /** Shorter runs are cheaper to copy than to pass to the kernel one by one. */
-    private static final int SHORTEST_REFERENCE = 1024;
 
     private final SchemaWriter.LeafPath leaf;
     private final PlainValues plain;
-    private final Bytes body = new Bytes();
-    private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE);
-    private @Nullable CompressionCodec codec;
 
     /** Some rows of the table's column that holds the leaf. */
     public record ColumnSlice(HostColumn column, int from, int to) {}
 
-    private ChunkEncoder(SchemaWriter.LeafPath leaf, @Nullable CompressionCodec codec) {
+    private ChunkEncoder(SchemaWriter.LeafPath leaf) {
         this.leaf = leaf;
-        this.codec = codec;
         plain = new PlainValues(leaf);
     }
 
-    /** The columns must stay open for as long as the chunk is used. A null codec leaves the choice to the encoder. */
-    public static EncodedChunk encode(
+    /**
+     * The columns must stay open for as long as the chunk is used.
+     *
+     * @param codec null to leave the choice to the encoder
+     * @param forDevice whether a device would compress the pages
+     */
+    public static PagedChunk encode(
             SchemaWriter.LeafPath leaf,
             List<ColumnSlice> rows,
             @Nullable CompressionCodec codec,
             boolean alwaysDictionary,
-            BufferAllocator allocator) {
-        try (PageOutput output = new PageOutput(allocator)) {
-            return new ChunkEncoder(leaf, codec).write(paginate(leaf, rows), alwaysDictionary, output);
-        }
+            boolean forDevice) {
+        // The codec is chosen from the pages, and most lists are vectors, which get none.
+        boolean expectsCodec = codec == null ? leaf.maxRepetition() == 0 : codec != CompressionCodec.UNCOMPRESSED;
+        long pageBytes = forDevice && expectsCodec ? DEVICE_PAGE_BYTES : PAGE_BYTES;
+        return new ChunkEncoder(leaf).encode(paginate(leaf, rows, pageBytes), codec, alwaysDictionary);
     }
 
     public static void requireNullable(Field field, boolean hasNull, Field column) {
@@ -68,18 +65,19 @@ public final class ChunkEncoder {
         }
     }
 
-    private static List<Shredder.ShreddedPage> paginate(SchemaWriter.LeafPath leaf, List<ColumnSlice> slices) {
+    private static List<Shredder.ShreddedPage> paginate(
+            SchemaWriter.LeafPath leaf, List<ColumnSlice> slices, long pageBytes) {
         Shredder shredder = new Shredder(leaf);
         List<Shredder.ShreddedPage> pages = new ArrayList<>();
         int rowsInPage = 0;
         for (ColumnSlice slice : slices) {
             long rowBytes = 1 + slice.column().bytes(slice.from(), slice.to()) / (slice.to() - slice.from());
-            int step = (int) Sizes.clamp(PAGE_BYTES / 4 / rowBytes, 1, PAGE_ROWS / 4);
+            int step = (int) Sizes.clamp(pageBytes / 4 / rowBytes, 1, PAGE_ROWS / 4);
             for (int row = slice.from(), count; row < slice.to(); row += count) {
                 count = Math.min(step, slice.to() - row);
                 shredder.add(slice.column(), row, row + count);
                 rowsInPage += count;
-                if (shredder.bytes() >= PAGE_BYTES || rowsInPage >= PAGE_ROWS) {
+                if (shredder.bytes() >= pageBytes || rowsInPage >= PAGE_ROWS) {
                     pages.add(shredder.takePage());
                     rowsInPage = 0;
                 }
@@ -91,48 +89,29 @@ public final class ChunkEncoder {
         return pages;
     }
 
-    private EncodedChunk write(List<Shredder.ShreddedPage> pages, boolean alwaysDictionary, PageOutput output) {
+    private PagedChunk encode(
+            List<Shredder.ShreddedPage> shredded, @Nullable CompressionCodec codec, boolean alwaysDictionary) {
         Type type = leaf.element().type;
         DictionaryBuilder dictionary = new DictionaryBuilder(plain, type == Type.BYTE_ARRAY, alwaysDictionary);
         List<Bytes> indexed =
-                type == Type.BOOLEAN || type == Type.FIXED_LEN_BYTE_ARRAY ? List.of() : index(pages, dictionary);
-        if (codec == null) {
-            codec = indexed.isEmpty() ? chooseCodec(pages) : CompressionCodec.SNAPPY;
-        }
+                type == Type.BOOLEAN || type == Type.FIXED_LEN_BYTE_ARRAY ? List.of() : index(shredded, dictionary);
+        List<Page> pages = new ArrayList<>();
         if (!indexed.isEmpty()) {
             PageHeader header = new PageHeader(PageType.DICTIONARY_PAGE, 0, 0)
                     .setDictionary_page_header(new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN));
-            output.write(
-                    header,
-                    codec,
-                    dictionary.entries().array(),
-                    dictionary.entries().size());
-            encodings.add(Encoding.PLAIN);
+            pages.add(new Page(header, PageBody.Values.of(dictionary.entries(), List.of(), plain)));
         }
-        long firstDataPage = output.size();
-        for (int i = 0; i < pages.size(); i++) {
-            if (i < indexed.size()) {
-                output.write(
-                        header(pages.get(i), Encoding.RLE_DICTIONARY),
-                        codec,
-                        indexed.get(i).array(),
-                        indexed.get(i).size());
-            } else {
-                writePlain(pages.get(i), codec, output);
-            }
+        for (int i = 0; i < shredded.size(); i++) {
+            Shredder.ShreddedPage page = shredded.get(i);
+            pages.add(
+                    i < indexed.size()
+                            ? dataPage(page, Encoding.RLE_DICTIONARY, indexed.get(i), List.of())
+                            : dataPage(page, Encoding.PLAIN, page.levels(), page.runs()));
         }
-        long entries = pages.stream().mapToLong(Shredder.ShreddedPage::entries).sum();
-        ColumnMetaData metadata = new ColumnMetaData(
-                        type, List.copyOf(encodings), leaf.pathInSchema(), codec, entries, 0, 0, firstDataPage)
-                .setStatistics(statistics(pages));
-        if (firstDataPage > 0) {
-            metadata.setDictionary_page_offset(0);
-        }
-        long textBytes = textBytes(pages);
-        if (type == Type.BYTE_ARRAY) {
-            metadata.setSize_statistics(new SizeStatistics().setUnencoded_byte_array_data_bytes(textBytes));
-        }
-        return output.finish(metadata, textBytes);
+        return new PagedChunk(
+                new ChunkSummary(leaf, statistics(shredded), textBytes(shredded)),
+                pages,
+                codec != null ? codec : indexed.isEmpty() ? chooseCodec(shredded) : CompressionCodec.SNAPPY);
     }
 
     /** The bodies of the leading pages, for as long as the dictionary pays. */
@@ -157,10 +136,12 @@ public final class ChunkEncoder {
     }
 
     private CompressionCodec chooseCodec(List<Shredder.ShreddedPage> pages) {
-        body.clear();
+        Bytes body = new Bytes();
         for (ValueRun run : pages.get(pages.size() / 2).runs()) {
-            for (int row = run.from(); row < run.to() && body.size() < CODEC_SAMPLE_BYTES; row += 64) {
-                plain.write(List.of(new ValueRun(run.column(), row, Math.min(run.to(), row + 64))), body);
+            long valueBytes = 1 + plain.size(List.of(run)) / run.count();
+            for (int row = run.from(), count; row < run.to() && body.size() < CODEC_SAMPLE_BYTES; row += count) {
+                count = (int) Math.min(run.to() - row, 1 + CODEC_SAMPLE_BYTES / 4 / valueBytes);
+                plain.write(List.of(new ValueRun(run.column(), row, row + count)), body);
             }
         }
         int compressed = Codecs.compress(CompressionCodec.SNAPPY, body.array(), 0, body.size())
@@ -172,32 +153,10 @@ public final class ChunkEncoder {
         return (double) compressedBytes <= (1 - LEAST_SAVING) * (double) plainBytes;
     }
 
-    private void writePlain(Shredder.ShreddedPage page, CompressionCodec chosen, PageOutput output) {
-        PageHeader header = header(page, Encoding.PLAIN);
-        int width = LeafTypes.width(leaf.element());
-        long valueBytes = (long) (page.entries() - page.nulls()) * width;
-        if (chosen == CompressionCodec.UNCOMPRESSED
-                && plain.isVerbatim()
-                && valueBytes >= (long) SHORTEST_REFERENCE * page.runs().size()
-                && valueBytes < Sizes.GIB) {
-            int size = (int) (page.levels().size() + valueBytes);
-            output.writeHeader(header, size, size);
-            output.copy(page.levels().array(), page.levels().size());
-            page.runs()
-                    .forEach(run ->
-                            output.refer(run.column().data(), (long) run.from() * width, (long) run.count() * width));
-            return;
-        }
-        body.clear();
-        body.add(page.levels());
-        plain.write(page.runs(), body);
-        output.write(header, chosen, body.array(), body.size());
-    }
-
-    private PageHeader header(Shredder.ShreddedPage page, Encoding encoding) {
-        encodings.add(encoding);
-        return new PageHeader(PageType.DATA_PAGE, 0, 0)
+    private Page dataPage(Shredder.ShreddedPage page, Encoding encoding, Bytes head, List<ValueRun> runs) {
+        PageHeader header = new PageHeader(PageType.DATA_PAGE, 0, 0)
                 .setData_page_header(new DataPageHeader(page.entries(), encoding, Encoding.RLE, Encoding.RLE));
+        return new Page(header, PageBody.Values.of(head, runs, plain));
     }
 
     /** Nobody filters by the limits of a list's elements, and finding them would touch every value of every vector. */

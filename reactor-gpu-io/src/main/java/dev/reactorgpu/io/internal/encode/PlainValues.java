@@ -8,6 +8,8 @@ import dev.reactorgpu.io.internal.format.LeafTypes;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import dev.reactorgpu.io.internal.value.Decimals;
 import java.util.List;
+import java.util.Objects;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.Type;
@@ -33,6 +35,57 @@ final class PlainValues {
 
     private boolean isBigEndian() {
         return type == Type.FIXED_LEN_BYTE_ARRAY && field.getType() instanceof ArrowType.Decimal;
+    }
+
+    /** The run's values in their column, if that {@link #isVerbatim}. */
+    Segment verbatim(ValueRun run) {
+        return new Segment(run.column().data(), (long) run.from() * width, (long) run.count() * width);
+    }
+
+    long size(List<ValueRun> runs) {
+        long bytes = 0;
+        for (ValueRun run : runs) {
+            bytes += width == 0 ? sizedBytes(run) : (long) run.count() * width;
+        }
+        return type == Type.BOOLEAN ? (bytes + 7) / 8 : bytes;
+    }
+
+    private static long sizedBytes(ValueRun run) {
+        return 4L * run.count() + run.column().offset(run.to()) - run.column().offset(run.from());
+    }
+
+    /** Text goes straight to its place, and other values by way of {@code scratch}. */
+    void write(List<ValueRun> runs, SegmentWriter out, Bytes scratch) {
+        if (width > 0) {
+            scratch.clear();
+            write(runs, scratch);
+            out.copy(scratch.array(), scratch.size());
+        } else if (!runs.isEmpty()) {
+            Segment place = out.extend(size(runs));
+            long to = place.buffer().memoryAddress() + place.from();
+            for (ValueRun run : runs) {
+                to = writeSized(run, to);
+            }
+        }
+    }
+
+    /** Returns the address behind the last value. */
+    private static long writeSized(ValueRun run, long address) {
+        HostColumn column = run.column();
+        int start = column.offset(run.from());
+        int last = column.offset(run.to());
+        Objects.checkFromToIndex(start, last, column.data().capacity());
+        long data = column.data().memoryAddress();
+        long to = address;
+        for (int row = run.from(); row < run.to(); row++) {
+            int end = column.offset(row + 1);
+            Objects.checkFromToIndex(start, end, last);
+            MemoryUtil.putInt(to, end - start);
+            MemoryUtil.copyMemory(data + start, to + 4, end - start);
+            to += 4L + end - start;
+            start = end;
+        }
+        return to;
     }
 
     void write(List<ValueRun> runs, Bytes out) {

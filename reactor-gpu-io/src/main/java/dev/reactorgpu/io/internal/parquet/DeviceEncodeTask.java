@@ -19,7 +19,7 @@ import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.cudf.CudfEncoder;
-import dev.reactorgpu.io.internal.encode.EncodedChunk;
+import dev.reactorgpu.io.internal.encode.PagedChunk;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import dev.reactorgpu.io.internal.write.BucketBatch;
 import dev.reactorgpu.io.internal.write.EncodedRowGroups;
@@ -132,7 +132,7 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
     @Override
     public Result<EncodedRowGroups<ParquetRowGroup>> run(StepContext step) {
         Owned memory = step.output(new Owned());
-        List<Map<Integer, EncodedChunk>> encoded = encodeOnDevice(step, memory);
+        List<Map<Integer, PagedChunk>> encoded = encodeOnDevice(step, memory);
 
         Set<Integer> onDevice =
                 deviceLeaves.stream().map(SchemaWriter.LeafPath::column).collect(Collectors.toSet());
@@ -148,27 +148,52 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
             return Result.then(split());
         }
         memory.add(requireNonNull(claim).share());
+        boolean forDevice = encoder.compressor() != null && bytes() >= CompressTask.BYTES_WORTH_A_CALL;
+        return Result.then(hostTasks(new HostRows(encoder, tables, hostColumns, forDevice), encoded, memory));
+    }
+
+    private List<Task<EncodedRowGroups<ParquetRowGroup>>> hostTasks(
+            HostRows rows, List<Map<Integer, PagedChunk>> encoded, Owned memory) {
+        List<Integer> ends = endsOfHostTasks();
         List<Task<EncodedRowGroups<ParquetRowGroup>>> tasks = new ArrayList<>();
-        try (Shared<Owned> shared = new Shared<>(memory)) {
-            long bytes = 0;
-            for (int from = 0, to = 1; to <= groups.size(); to++) {
-                bytes += groups.get(to - 1).bytes();
-                if (bytes >= BYTES_IN_HOST_TASK
-                        || (to - from) * encoder.footer().leaves.size() >= CHUNKS_IN_HOST_TASK
-                        || to == groups.size()) {
-                    tasks.add(new HostEncodeTask(
-                            encoder,
-                            groups.subList(from, to),
-                            encoded.subList(from, to),
-                            tables,
-                            hostColumns,
-                            shared.share()));
-                    from = to;
-                    bytes = 0;
-                }
+        try (Shared<Owned> source = new Shared<>(memory);
+                Shared<StagedBucket> bucket = new Shared<>(new StagedBucket(ends.size()))) {
+            int from = 0;
+            for (int to : ends) {
+                tasks.add(new HostEncodeTask(
+                        rows,
+                        groups.subList(from, to),
+                        encoded.subList(from, to),
+                        source.share(),
+                        bucket.share(),
+                        tasks.size(),
+                        continuesPartition(from) || continuesPartition(to)));
+                from = to;
             }
         }
-        return Result.then(tasks);
+        return tasks;
+    }
+
+    private List<Integer> endsOfHostTasks() {
+        List<Integer> ends = new ArrayList<>();
+        long bytes = 0;
+        for (int from = 0, to = 1; to <= groups.size(); to++) {
+            bytes += groups.get(to - 1).bytes();
+            if (bytes >= BYTES_IN_HOST_TASK
+                    || (to - from) * encoder.footer().leaves.size() >= CHUNKS_IN_HOST_TASK
+                    || to == groups.size()) {
+                ends.add(to);
+                from = to;
+                bytes = 0;
+            }
+        }
+        return ends;
+    }
+
+    private boolean continuesPartition(int group) {
+        return group > 0
+                && group < groups.size()
+                && groups.get(group).partition().equals(groups.get(group - 1).partition());
     }
 
     private HostTable download(BucketBatch batch, int[] columns, StepContext step) {
@@ -182,11 +207,11 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
     }
 
     /** Only the host can halve a row group that turns out too large for a file, so these must leave ample room. */
-    private boolean allFit(List<Map<Integer, EncodedChunk>> encoded, List<HostTable> tables) {
+    private boolean allFit(List<Map<Integer, PagedChunk>> encoded, List<HostTable> tables) {
         long most = Math.min(encoder.spec().maxFileBytes(), encoder.options().maxFileValues());
         return IntStream.range(0, groups.size()).allMatch(i -> {
             long bytes = encoded.get(i).values().stream()
-                    .mapToLong(chunk -> chunk.metadata().total_compressed_size)
+                    .mapToLong(PagedChunk::bytes)
                     .sum();
             for (RowGroupPlan.BatchSlice slice : groups.get(i).slices()) {
                 bytes += tables.get(slice.batch()).columns().stream()
@@ -198,7 +223,7 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
     }
 
     /** Returns each row group's chunks by column. */
-    private List<Map<Integer, EncodedChunk>> encodeOnDevice(StepContext step, Owned memory) {
+    private List<Map<Integer, PagedChunk>> encodeOnDevice(StepContext step, Owned memory) {
         if (deviceLeaves.isEmpty()) {
             return Collections.nCopies(groups.size(), Map.of());
         }
@@ -214,16 +239,14 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
         }
         Batch all = step.temporary(backend.concatenate(selected));
 
-        List<Map<Integer, EncodedChunk>> encoded = new ArrayList<>();
+        List<Map<Integer, PagedChunk>> encoded = new ArrayList<>();
         for (RowGroupPlan group : groups) {
             RowRanges ranges = new RowRanges();
             group.slices()
                     .forEach(slice ->
                             ranges.add(starts[slice.batch()] + slice.from(), starts[slice.batch()] + slice.to()));
             try (Batch rows = backend.take(all, ranges)) {
-                List<EncodedChunk> chunks =
-                        CudfEncoder.encode(rows, deviceLeaves, engine()::transferBuffer, engine().hostAllocator());
-                chunks.forEach(memory::add);
+                List<PagedChunk> chunks = CudfEncoder.encode(rows, deviceLeaves, engine()::transferBuffer, memory);
                 encoded.add(IntStream.range(0, columns.length)
                         .boxed()
                         .collect(Collectors.toMap(i -> columns[i], chunks::get)));

@@ -1,139 +1,92 @@
 package dev.reactorgpu.io.internal.parquet;
 
-import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.flow.HostTask;
 import dev.reactorgpu.internal.flow.Result;
-import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Shared;
-import dev.reactorgpu.internal.util.Sizes;
-import dev.reactorgpu.io.internal.encode.ChunkEncoder;
-import dev.reactorgpu.io.internal.encode.EncodedChunk;
-import dev.reactorgpu.io.internal.format.SchemaWriter;
+import dev.reactorgpu.io.internal.encode.Chunk;
+import dev.reactorgpu.io.internal.encode.PageCompressor;
+import dev.reactorgpu.io.internal.encode.PagedChunk;
+import dev.reactorgpu.io.internal.parquet.CompressionLog.HostReason;
 import dev.reactorgpu.io.internal.write.EncodedRowGroups;
 import dev.reactorgpu.io.internal.write.RowGroupPlan;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes some row groups of a bucket on the host.
+ * Encodes some row groups of a bucket on the host, and leaves the chunks that the device should compress to a {@link CompressTask}.
  *
  * @param fromDevice for each row group, the chunks that cuDF made, by column
- * @param tables for each bucket batch, the {@code hostColumns}
  * @param source keeps the tables and those chunks alive
+ * @param position its place among the bucket's tasks
+ * @param sharesPartition whether another of those has rows of one of its partitions, which it must not overtake
  */
 record HostEncodeTask(
-        ParquetEncoder encoder,
+        HostRows rows,
         List<RowGroupPlan> groups,
-        List<Map<Integer, EncodedChunk>> fromDevice,
-        List<HostTable> tables,
-        int[] hostColumns,
-        Shared<Owned> source)
+        List<Map<Integer, PagedChunk>> fromDevice,
+        Shared<Owned> source,
+        Shared<StagedBucket> bucket,
+        int position,
+        boolean sharesPartition)
         implements HostTask<EncodedRowGroups<ParquetRowGroup>> {
 
     @Override
     public Result<EncodedRowGroups<ParquetRowGroup>> run() {
-        encoder.engine().requireOpen();
+        rows.encoder().engine().requireOpen();
+        try (StagedRowGroups staged = stage();
+                Owned guard = new Owned()) {
+            boolean waits = staged.waitingPages() > 0 || (rows.forDevice() && sharesPartition);
+            List<EncodedRowGroups<ParquetRowGroup>> finished =
+                    waits ? List.of() : List.of(staged.finish(List.of(), guard.add(new Owned())));
+            List<StagedRowGroups> all = bucket.get().arrive(position, waits ? staged.share() : null);
+            all.forEach(guard::add);
+            return guard.handOver(new Result<>(finished, CompressTask.plan(all)));
+        }
+    }
+
+    private StagedRowGroups stage() {
         try (Owned guard = new Owned()) {
             Owned memory = guard.add(new Owned());
+            Owned staging = guard.add(new Owned());
             memory.add(source.share());
-            List<ParquetRowGroup> encoded = new ArrayList<>();
+            List<List<Chunk>> chunks = new ArrayList<>();
             for (int i = 0; i < groups.size(); i++) {
-                encode(groups.get(i), fromDevice.get(i), memory, encoded);
+                chunks.add(rows.chunks(groups.get(i), fromDevice.get(i), chunk -> store(chunk, memory, staging)));
             }
-            return guard.handOver(Result.of(new EncodedRowGroups<>(encoded, memory)));
+            return guard.handOver(
+                    new StagedRowGroups(rows, groups, chunks, new Shared<>(memory), new Shared<>(staging)));
         }
     }
 
-    /** Rows far above the average can make a row group too large for any file. It is then halved. */
-    private void encode(RowGroupPlan plan, Map<Integer, EncodedChunk> ready, Owned memory, List<ParquetRowGroup> out) {
-        List<EncodedChunk> chunks = chunks(plan, ready, memory);
-        ParquetRowGroup group = ParquetRowGroup.of(plan.partition(), plan.rows(), chunks);
-        if (encoder.fitsAlone(group)) {
-            out.add(group);
-        } else if (plan.rows() > 1 && ready.isEmpty()) {
-            encode(plan.slice(0, plan.rows() / 2), ready, memory, out);
-            encode(plan.slice(plan.rows() / 2, plan.rows()), ready, memory, out);
-        } else {
-            throw new DatasetException("A file of " + encoder.spec().root() + " with a single row would take "
-                    + Sizes.format(encoder.sizeAlone(group))
-                    + ", but the most for a file is "
-                    + Sizes.format(encoder.spec().maxFileBytes())
-                    + ". Raise maxFileSize.");
+    private Chunk store(PagedChunk chunk, Owned memory, Owned staging) {
+        ParquetEncoder encoder = rows.encoder();
+        if (chunk.codec() == CompressionCodec.UNCOMPRESSED) {
+            return chunk.finish(encoder.engine().hostAllocator(), memory);
         }
+        HostReason reason = reasonForHost(chunk);
+        return reason == null
+                ? chunk.stage(bytes -> encoder.transferBuffer(bytes, staging), staging)
+                : rows.finishOnHost(chunk, reason, memory);
     }
 
-    /** Lists go first. Where those that do not compress are most of the row group, no codec could make it much smaller. */
-    private List<EncodedChunk> chunks(RowGroupPlan plan, Map<Integer, EncodedChunk> ready, Owned memory) {
-        List<SchemaWriter.LeafPath> leaves = encoder.footer().leaves;
-        EncodedChunk[] chunks = new EncodedChunk[leaves.size()];
-        CompressionCodec codec = encoder.options().codec();
-        long plainBytes = 0;
-        for (int i = 0; i < chunks.length; i++) {
-            if (leaves.get(i).maxRepetition() > 0) {
-                chunks[i] = chunk(plan, leaves.get(i), codec, null, memory);
-                ColumnMetaData list = chunks[i].metadata();
-                plainBytes += list.codec == CompressionCodec.UNCOMPRESSED ? list.total_compressed_size : 0;
-            }
+    private @Nullable HostReason reasonForHost(PagedChunk chunk) {
+        PageCompressor compressor = rows.encoder().compressor();
+        if (compressor == null) {
+            return HostReason.NO_COMPRESSOR;
+        } else if (!rows.forDevice() || !chunk.isWorthAnUpload()) {
+            return HostReason.FEW_BYTES;
+        } else if (!chunk.pagesSuitDevice()) {
+            return HostReason.PAGE_SIZE;
         }
-        if (codec == null && !ChunkEncoder.isWorthACodec(plan.bytes(), plainBytes)) {
-            codec = CompressionCodec.UNCOMPRESSED;
-        }
-        for (int i = 0; i < chunks.length; i++) {
-            if (leaves.get(i).maxRepetition() == 0) {
-                chunks[i] = chunk(
-                        plan, leaves.get(i), codec, ready.get(leaves.get(i).column()), memory);
-            }
-        }
-        return List.of(chunks);
-    }
-
-    private EncodedChunk chunk(
-            RowGroupPlan plan,
-            SchemaWriter.LeafPath leaf,
-            @Nullable CompressionCodec codec,
-            @Nullable EncodedChunk ready,
-            Owned memory) {
-        BufferAllocator allocator = encoder.engine().hostAllocator();
-        if (ready != null) {
-            if (codec == CompressionCodec.UNCOMPRESSED) {
-                return ready;
-            }
-            EncodedChunk compressed =
-                    memory.add(ready.compress(codec == null ? CompressionCodec.SNAPPY : codec, allocator));
-            return codec != null
-                            || ChunkEncoder.isWorthACodec(
-                                    ready.metadata().total_compressed_size, compressed.metadata().total_compressed_size)
-                    ? compressed
-                    : ready;
-        }
-        int column = Arrays.binarySearch(hostColumns, leaf.column());
-        List<ChunkEncoder.ColumnSlice> rows = plan.slices().stream()
-                .map(slice -> new ChunkEncoder.ColumnSlice(
-                        encoder.plan()
-                                .asStored(
-                                        leaf.column(), tables.get(slice.batch()).column(column)),
-                        slice.from(),
-                        slice.to()))
-                .toList();
-        if (leaf.maxRepetition() > 0) {
-            plan.slices()
-                    .forEach(slice -> encoder.footer()
-                            .metadata
-                            .check(leaf.column(), tables.get(slice.batch()).column(column), slice.from(), slice.to()));
-        }
-        return memory.add(ChunkEncoder.encode(
-                leaf, rows, codec, encoder.footer().metadata.needsDictionary(leaf.steps()), allocator));
+        return compressor.isUsable() ? null : HostReason.NO_COMPRESSOR;
     }
 
     @Override
     public void close() {
-        source.close();
+        Owned.closeAll(List.of(bucket, source));
     }
 }

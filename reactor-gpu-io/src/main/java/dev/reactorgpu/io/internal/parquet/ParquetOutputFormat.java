@@ -1,6 +1,7 @@
 package dev.reactorgpu.io.internal.parquet;
 
 import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.io.internal.cudf.NvcompCompressor;
 import dev.reactorgpu.io.internal.listing.FileFormat;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
@@ -32,6 +33,13 @@ public record ParquetOutputFormat(@Nullable CompressionCodec codec, long maxFile
 
     @Override
     public RowGroupEncoder<ParquetRowGroup> newEncoder(Engine engine, WriteSpec spec, WritePlan plan) {
-        return new ParquetEncoder(engine, spec, plan, this, new FooterTemplate(plan));
+        return new ParquetEncoder(
+                engine,
+                spec,
+                plan,
+                this,
+                new FooterTemplate(plan),
+                engine.backend().isGpu() ? new NvcompCompressor() : null,
+                new CompressionLog(engine.counters(), spec.root()));
     }
 }
