@@ -79,6 +79,7 @@ class DeviceCompressionTest {
             assertThat(rig.rows(ParquetSource.of(folder).read(rig.gpu)).equals(rows))
                     .as("our source reads the rows")
                     .isTrue();
+            new PageIndexes(file.path()).check();
             Counters counters = Internals.engine(rig.gpu).counters();
             return new Written(
                     file.byteSize(),

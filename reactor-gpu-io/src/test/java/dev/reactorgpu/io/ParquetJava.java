@@ -17,6 +17,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -64,6 +66,21 @@ final class ParquetJava {
 
     /** Reads a file with standard lists and maps into the form of {@link Values}. */
     static List<List<Object>> read(String file, Schema schema) throws IOException {
+        return read(file, schema, UnaryOperator.identity());
+    }
+
+    /** All rows of the pages that the page indexes cannot rule out. */
+    static List<List<Object>> readPages(String file, Schema schema, FilterPredicate filter) throws IOException {
+        return read(
+                file,
+                schema,
+                builder -> builder.withFilter(FilterCompat.get(filter))
+                        .useRecordFilter(false)
+                        .useStatsFilter(false));
+    }
+
+    private static List<List<Object>> read(
+            String file, Schema schema, UnaryOperator<ParquetReader.Builder<Group>> options) throws IOException {
         ParquetReader.Builder<Group> builder = new ParquetReader.Builder<>(new LocalInputFile(Path.of(file))) {
             @Override
             protected ReadSupport<Group> getReadSupport() {
@@ -71,7 +88,8 @@ final class ParquetJava {
             }
         };
         List<List<Object>> rows = new ArrayList<>();
-        try (ParquetReader<Group> reader = builder.withConf(CONFIGURATION).build()) {
+        try (ParquetReader<Group> reader =
+                options.apply(builder.withConf(CONFIGURATION)).build()) {
             for (Group row = reader.read(); row != null; row = reader.read()) {
                 rows.add(values(row, schema.getFields()));
             }

@@ -76,6 +76,7 @@ class RoundTripTest {
                         .get(0)
                         .path();
                 assertThat(ParquetJava.read(copy, schema)).as(what).isEqualTo(rows);
+                new PageIndexes(copy).check();
                 if (forDuckDb) {
                     assertThat(duckDb.read(copy, schema)).as(what).isEqualTo(rows);
                 }
@@ -103,6 +104,7 @@ class RoundTripTest {
                         .path();
                 assertThat(ParquetJava.read(file, schema)).isEqualTo(rows);
                 assertThat(rig.rows(ParquetSource.of(out).read(rig.gpu))).isEqualTo(rows);
+                new PageIndexes(file).check();
                 List<ColumnChunkMetaData> chunks =
                         ParquetJava.footer(file).getBlocks().get(0).getColumns();
                 assertThat(chunks)

@@ -35,6 +35,7 @@ import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Statistics;
@@ -64,7 +65,7 @@ public final class CudfEncoder {
                 .withRowGroupSizeRows(Integer.MAX_VALUE)
                 .withRowGroupSizeBytes(Long.MAX_VALUE >> 1)
                 .withDictionaryPolicy(ParquetWriterOptions.DictionaryPolicy.ADAPTIVE)
-                .withStatisticsFrequency(ParquetWriterOptions.StatisticsFrequency.ROWGROUP)
+                .withStatisticsFrequency(ParquetWriterOptions.StatisticsFrequency.COLUMN)
                 .withCompressionType(CompressionType.NONE);
         try (Owned temporary = new Owned()) {
             List<ColumnVector> columns = CudfBatch.columnsOf(batch);
@@ -85,9 +86,9 @@ public final class CudfEncoder {
             }
             List<PagedChunk> chunks = new ArrayList<>();
             for (int i = 0; i < views.length; i++) {
-                ColumnMetaData chunk = metadata.row_groups.get(0).columns.get(i).meta_data;
+                ColumnChunk chunk = metadata.row_groups.get(0).columns.get(i);
                 if (isFloating(columns.get(i))) {
-                    setFloatLimits(chunk, columns.get(i));
+                    setFloatLimits(chunk.meta_data, columns.get(i));
                 }
                 long text = views[i].getType().equals(DType.STRING) ? textBytes(views[i]) : 0;
                 chunks.add(ForeignChunks.adopt(bytes, chunk, leaves.get(i), text));

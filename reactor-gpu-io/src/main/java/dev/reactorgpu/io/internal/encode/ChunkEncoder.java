@@ -69,21 +69,18 @@ public final class ChunkEncoder {
             SchemaWriter.LeafPath leaf, List<ColumnSlice> slices, long pageBytes) {
         Shredder shredder = new Shredder(leaf);
         List<Shredder.ShreddedPage> pages = new ArrayList<>();
-        int rowsInPage = 0;
         for (ColumnSlice slice : slices) {
             long rowBytes = 1 + slice.column().bytes(slice.from(), slice.to()) / (slice.to() - slice.from());
             int step = (int) Sizes.clamp(pageBytes / 4 / rowBytes, 1, PAGE_ROWS / 4);
             for (int row = slice.from(), count; row < slice.to(); row += count) {
                 count = Math.min(step, slice.to() - row);
                 shredder.add(slice.column(), row, row + count);
-                rowsInPage += count;
-                if (shredder.bytes() >= pageBytes || rowsInPage >= PAGE_ROWS) {
+                if (shredder.bytes() >= pageBytes || shredder.rows() >= PAGE_ROWS) {
                     pages.add(shredder.takePage());
-                    rowsInPage = 0;
                 }
             }
         }
-        if (!shredder.isEmpty()) {
+        if (shredder.rows() > 0) {
             pages.add(shredder.takePage());
         }
         return pages;
@@ -99,7 +96,7 @@ public final class ChunkEncoder {
         if (!indexed.isEmpty()) {
             PageHeader header = new PageHeader(PageType.DICTIONARY_PAGE, 0, 0)
                     .setDictionary_page_header(new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN));
-            pages.add(new Page(header, PageBody.Values.of(dictionary.entries(), List.of(), plain)));
+            pages.add(new Page(header, 0, PageBody.Values.of(dictionary.entries(), List.of(), plain)));
         }
         for (int i = 0; i < shredded.size(); i++) {
             Shredder.ShreddedPage page = shredded.get(i);
@@ -109,7 +106,7 @@ public final class ChunkEncoder {
                             : dataPage(page, Encoding.PLAIN, page.levels(), page.runs()));
         }
         return new PagedChunk(
-                new ChunkSummary(leaf, statistics(shredded), textBytes(shredded)),
+                summarize(shredded),
                 pages,
                 codec != null ? codec : indexed.isEmpty() ? chooseCodec(shredded) : CompressionCodec.SNAPPY);
     }
@@ -156,20 +153,27 @@ public final class ChunkEncoder {
     private Page dataPage(Shredder.ShreddedPage page, Encoding encoding, Bytes head, List<ValueRun> runs) {
         PageHeader header = new PageHeader(PageType.DATA_PAGE, 0, 0)
                 .setData_page_header(new DataPageHeader(page.entries(), encoding, Encoding.RLE, Encoding.RLE));
-        return new Page(header, PageBody.Values.of(head, runs, plain));
+        return new Page(header, page.rows(), PageBody.Values.of(head, runs, plain));
     }
 
     /** Nobody filters by the limits of a list's elements, and finding them would touch every value of every vector. */
-    private Statistics statistics(List<Shredder.ShreddedPage> pages) {
+    private ChunkSummary summarize(List<Shredder.ShreddedPage> pages) {
         Statistics statistics = new Statistics()
                 .setNull_count(
                         pages.stream().mapToLong(Shredder.ShreddedPage::nulls).sum());
-        if (leaf.maxRepetition() == 0) {
-            MinMax limits = new MinMax(leaf, plain);
-            pages.forEach(page -> limits.add(page.runs()));
-            limits.addTo(statistics);
+        if (leaf.maxRepetition() > 0) {
+            return new ChunkSummary(leaf, statistics, null, textBytes(pages));
         }
-        return statistics;
+        MinMax minMax = new MinMax(leaf, plain);
+        ColumnIndexBuilder index = new ColumnIndexBuilder(leaf);
+        for (Shredder.ShreddedPage page : pages) {
+            index.addPage(page.entries(), page.nulls(), minMax.addPage(page.runs()));
+        }
+        Limits limits = minMax.ofChunk();
+        if (limits != null) {
+            limits.addTo(statistics, leaf);
+        }
+        return new ChunkSummary(leaf, statistics, index.build(), textBytes(pages));
     }
 
     /** Float16 counts too, because cuDF reads it as bytes. */

@@ -2,24 +2,19 @@ package dev.reactorgpu.io.internal.encode;
 
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
-import dev.reactorgpu.io.internal.format.NanCount;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import dev.reactorgpu.io.internal.value.Decimals;
 import dev.reactorgpu.io.internal.value.Floats;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.ByteFunctionHelpers;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.parquet.format.LogicalType;
-import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a chunk's limits in the order of its logical type. A chunk with a NaN gets none, as readers differ on it. */
+/** Finds the limits of a chunk and its pages in the order of its logical type. A chunk with a NaN gets none, as readers differ on it. */
 final class MinMax {
-    private static final int LONGEST_LIMIT = 512;
-
     private final SchemaWriter.LeafPath leaf;
     private final PlainValues plain;
     private final ValueComparator order;
@@ -35,7 +30,7 @@ final class MinMax {
     MinMax(SchemaWriter.LeafPath leaf, PlainValues plain) {
         this.leaf = leaf;
         this.plain = plain;
-        floating = leaf.field().getType() instanceof ArrowType.FloatingPoint;
+        floating = Limits.isFloating(leaf);
         order = orderOf(leaf.field());
     }
 
@@ -60,57 +55,56 @@ final class MinMax {
                 a.data(), a.offset(rowOfA), a.offset(rowOfA + 1), b.data(), b.offset(rowOfB), b.offset(rowOfB + 1));
     }
 
-    void add(List<ValueRun> runs) {
+    /** Returns the page's limits, or null if it has none. One that is too long to keep may be cut. */
+    @Nullable
+    Limits addPage(List<ValueRun> runs) {
+        if (runs.isEmpty() || hasNan) {
+            return null;
+        }
+        HostColumn minColumn = runs.get(0).column();
+        HostColumn maxColumn = minColumn;
+        int minRow = runs.get(0).from();
+        int maxRow = minRow;
         for (ValueRun run : runs) {
             HostColumn column = run.column();
             for (int row = run.from(); row < run.to(); row++) {
-                hasNan |= floating && Double.isNaN(Floats.get(column, row));
-                if (max == null || order.compare(column, row, max.column(), max.from()) > 0) {
-                    max = new ValueRun(column, row, row + 1);
-                    min = min == null ? max : min;
-                } else if (min == null || order.compare(column, row, min.column(), min.from()) < 0) {
-                    min = new ValueRun(column, row, row + 1);
+                if (floating && Double.isNaN(Floats.get(column, row))) {
+                    hasNan = true;
+                    return null;
+                } else if (order.compare(column, row, maxColumn, maxRow) > 0) {
+                    maxColumn = column;
+                    maxRow = row;
+                } else if (order.compare(column, row, minColumn, minRow) < 0) {
+                    minColumn = column;
+                    minRow = row;
                 }
             }
         }
-    }
-
-    void addTo(Statistics statistics) {
-        if (min != null && max != null && !hasNan) {
-            setLimits(statistics, leaf, bytesOf(min), bytesOf(max));
+        if (min == null || order.compare(minColumn, minRow, min.column(), min.from()) < 0) {
+            min = new ValueRun(minColumn, minRow, minRow + 1);
         }
+        if (max == null || order.compare(maxColumn, maxRow, max.column(), max.from()) > 0) {
+            max = new ValueRun(maxColumn, maxRow, maxRow + 1);
+        }
+        return Limits.of(leaf, bytesOf(minColumn, minRow), bytesOf(maxColumn, maxRow));
     }
 
-    private byte[] bytesOf(ValueRun value) {
+    /** The limits of all pages so far, in the same form. */
+    @Nullable
+    Limits ofChunk() {
+        return min == null || max == null || hasNan
+                ? null
+                : Limits.of(leaf, bytesOf(min.column(), min.from()), bytesOf(max.column(), max.from()));
+    }
+
+    private byte[] bytesOf(HostColumn column, int row) {
+        if (leaf.element().type == Type.BYTE_ARRAY) {
+            byte[] start = new byte[Math.min(column.offset(row + 1) - column.offset(row), Limits.LONGEST + 1)];
+            column.data().getBytes(column.offset(row), start);
+            return start;
+        }
         Bytes bytes = new Bytes();
-        plain.writeBare(value.column(), value.from(), bytes);
+        plain.writeBare(column, row, bytes);
         return Arrays.copyOf(bytes.array(), bytes.size());
-    }
-
-    /** Takes the limits of a chunk that has no NaN, as plain values. */
-    static void setLimits(Statistics statistics, SchemaWriter.LeafPath leaf, byte[] min, byte[] max) {
-        LogicalType logical = leaf.element().logicalType;
-        if (Math.max(min.length, max.length) > LONGEST_LIMIT
-                || (logical != null && (logical.isSetGEOMETRY() || logical.isSetGEOGRAPHY()))) {
-            return;
-        }
-        if (leaf.field().getType() instanceof ArrowType.FloatingPoint) {
-            // The format wants -0.0 for a minimum of zero and 0.0 for a maximum.
-            signZero(min, (byte) 0x80);
-            signZero(max, (byte) 0);
-            NanCount.setToZero(statistics);
-        }
-        statistics
-                .setMin_value(min)
-                .setMax_value(max)
-                .setIs_min_value_exact(true)
-                .setIs_max_value_exact(true);
-    }
-
-    private static void signZero(byte[] number, byte sign) {
-        int last = number.length - 1;
-        if ((number[last] & 0x7F) == 0 && IntStream.range(0, last).allMatch(i -> number[i] == 0)) {
-            number[last] = sign;
-        }
     }
 }

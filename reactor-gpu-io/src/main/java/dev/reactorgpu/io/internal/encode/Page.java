@@ -2,9 +2,13 @@ package dev.reactorgpu.io.internal.encode;
 
 import org.apache.parquet.format.PageHeader;
 
-/** A page before its compression. The header's sizes are set when it is written. */
-record Page(PageHeader header, PageBody body) {
+/**
+ * A page before its compression. The header's sizes are set when it is written.
+ *
+ * @param rows the whole rows that it holds, and 0 for a dictionary
+ */
+record Page(PageHeader header, int rows, PageBody body) {
     Page with(PageBody other) {
-        return new Page(header, other);
+        return new Page(header, rows, other);
     }
 }

@@ -13,12 +13,13 @@ final class Shredder {
     private final RunWriter repetitions;
     private final RunWriter definitions;
     private List<ValueRun> runs = new ArrayList<>();
+    private int rows;
     private long entries;
     private long values;
     private long valueBytes;
 
     /** A page's content. {@code levels} is as a version 1 page begins. */
-    record ShreddedPage(Bytes levels, int entries, int nulls, List<ValueRun> runs) {}
+    record ShreddedPage(Bytes levels, int rows, int entries, int nulls, List<ValueRun> runs) {}
 
     Shredder(SchemaWriter.LeafPath leaf) {
         this.leaf = leaf;
@@ -31,13 +32,14 @@ final class Shredder {
         return valueBytes + entries - values;
     }
 
-    boolean isEmpty() {
-        return entries == 0;
+    int rows() {
+        return rows;
     }
 
     /** Takes the table's column that the leaf is in. */
     void add(HostColumn column, int from, int to) {
         add(0, column, from, to, 0, 0, 0);
+        rows += to - from;
     }
 
     /**
@@ -139,8 +141,9 @@ final class Shredder {
                 writer.drainTo(levels, true);
             }
         }
-        ShreddedPage page = new ShreddedPage(levels, Math.toIntExact(entries), (int) (entries - values), runs);
+        ShreddedPage page = new ShreddedPage(levels, rows, Math.toIntExact(entries), (int) (entries - values), runs);
         runs = new ArrayList<>();
+        rows = 0;
         entries = 0;
         values = 0;
         valueBytes = 0;

@@ -3,7 +3,6 @@ package dev.reactorgpu.io.internal.parquet;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.encode.EncodedChunk;
 import dev.reactorgpu.io.internal.format.Footer;
-import dev.reactorgpu.io.internal.format.Thrift;
 import dev.reactorgpu.io.internal.storage.SpilledBytes;
 import dev.reactorgpu.io.internal.write.FileEncoder;
 import dev.reactorgpu.io.internal.write.WriteHeapBudget;
@@ -11,11 +10,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.RowGroup;
 
-/** Gives the chunks of one file their offsets, and collects their entries for its footer. */
+/** Gives the chunks of one file their offsets, and collects their page indexes and entries for its footer. */
 final class ParquetFileEncoder implements FileEncoder<ParquetRowGroup> {
     private final ParquetEncoder encoder;
     private final WriteHeapBudget heap;
@@ -48,25 +44,16 @@ final class ParquetFileEncoder implements FileEncoder<ParquetRowGroup> {
         List<ByteBuffer> bytes = begin(offset);
         long start = Math.max(offset, Footer.MAGIC_BYTES);
         long at = start;
-        long uncompressed = 0;
-        List<ColumnChunk> chunks = new ArrayList<>();
-        for (EncodedChunk chunk : group.chunks()) {
-            ColumnMetaData metadata = chunk.metadata();
-            metadata.setData_page_offset(at + metadata.data_page_offset);
-            if (metadata.isSetDictionary_page_offset()) {
-                metadata.setDictionary_page_offset(at);
-            }
-            values[chunks.size()] += group.values(chunks.size());
-            chunks.add(new ColumnChunk(0).setMeta_data(metadata));
+        for (int i = 0; i < values.length; i++) {
+            EncodedChunk chunk = group.chunks().get(i);
+            chunk.placeAt(at);
+            values[i] += group.values(i);
             bytes.addAll(chunk.bytes());
-            at += metadata.total_compressed_size;
-            uncompressed += metadata.total_uncompressed_size;
+            at += chunk.metadata().total_compressed_size;
         }
-        RowGroup entry = new RowGroup(chunks, uncompressed, group.rows())
-                .setFile_offset(start)
-                .setTotal_compressed_size(group.bytes());
         heap.addRowGroups(1);
-        groups.add(SpilledBytes.of(Thrift.write(entry), encoder.engine().tiers().spillStore()));
+        groups.add(SpilledBytes.of(
+                RowGroupEntry.store(group, start), encoder.engine().tiers().spillStore()));
         footerBytes += group.footerBytes();
         return bytes;
     }
@@ -74,11 +61,15 @@ final class ParquetFileEncoder implements FileEncoder<ParquetRowGroup> {
     @Override
     public List<ByteBuffer> end(long offset) {
         List<ByteBuffer> bytes = begin(offset);
-        List<RowGroup> entries = new ArrayList<>();
+        List<RowGroupEntry> entries = new ArrayList<>();
         for (ByteBuffer stored = SpilledBytes.join(groups); stored.hasRemaining(); ) {
-            entries.add(Thrift.read(new RowGroup(), stored));
+            entries.add(RowGroupEntry.load(stored, encoder.leafCount()));
         }
-        bytes.add(encoder.footer().serialize(entries));
+        if (!entries.isEmpty()) {
+            bytes.add(RowGroupEntry.placeIndexes(entries, offset));
+        }
+        bytes.add(encoder.footer()
+                .serialize(entries.stream().map(RowGroupEntry::group).toList()));
         heap.addRowGroups(-groups.size());
         forgetGroups();
         values = new long[0];

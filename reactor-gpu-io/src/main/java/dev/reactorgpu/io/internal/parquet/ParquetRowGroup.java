@@ -6,18 +6,23 @@ import dev.reactorgpu.io.internal.write.EncodedRowGroup;
 import dev.reactorgpu.io.internal.write.Partition;
 import java.util.List;
 
-/** A row group's chunks. {@code footerBytes} is at least what it adds to a footer. */
+/** A row group's chunks. {@code footerBytes} is at least what it adds behind the file's pages. */
 record ParquetRowGroup(Partition partition, int rows, List<EncodedChunk> chunks, long bytes, long footerBytes)
         implements EncodedRowGroup {
-    /** The most that a chunk's entry in a footer grows by when its four offsets are filled in. */
-    private static final int OFFSET_BYTES = 32;
+    /** The most that a chunk's entry in a footer grows by when its offsets and those of its indexes are filled in. */
+    private static final int OFFSET_BYTES = 64;
+
+    /** The most that a page takes in an offset index. */
+    private static final int PAGE_LOCATION_BYTES = 24;
 
     static ParquetRowGroup of(Partition partition, int rows, List<EncodedChunk> chunks) {
         long bytes = 0;
-        long footerBytes = 2 * OFFSET_BYTES;
+        long footerBytes = OFFSET_BYTES;
         for (EncodedChunk chunk : chunks) {
             bytes += chunk.metadata().total_compressed_size;
             footerBytes += Thrift.write(chunk.metadata()).length + OFFSET_BYTES;
+            footerBytes += chunk.columnIndex().remaining()
+                    + (long) PAGE_LOCATION_BYTES * chunk.offsetIndex().getPage_locationsSize();
         }
         return new ParquetRowGroup(partition, rows, chunks, bytes, footerBytes);
     }
