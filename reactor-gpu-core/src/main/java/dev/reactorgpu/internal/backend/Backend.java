@@ -88,6 +88,9 @@ public interface Backend extends Resource {
     /** Gives row {@code i} {@code counts[i]} times. */
     Batch repeat(Batch batch, int[] counts);
 
+    /** One int64 column, with {@code counts[i]} consecutive numbers from each {@code firsts[i]} on. */
+    Batch sequences(long[] firsts, int[] counts);
+
     /** Copies the rows between neighbouring bounds into batches that can be freed one by one. */
     List<Batch> split(Batch batch, int[] bounds);
 

@@ -161,6 +161,21 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
+    public Batch sequences(long[] firsts, int[] counts) {
+        int rows = Arrays.stream(counts).sum();
+        ArrowBuf data = Buffers.exact(allocator, (long) Long.BYTES * rows);
+        long at = 0;
+        for (int run = 0; run < firsts.length; run++) {
+            for (int i = 0; i < counts[run]; i++, at += Long.BYTES) {
+                data.setLong(at, firsts[run] + i);
+            }
+        }
+        ArrowBuf none = allocator.getEmpty();
+        return new CpuBatch(new HostTable(
+                rows, List.of(new HostColumn(Layout.fixed(Long.BYTES), rows, 0, none, none, data, List.of()))));
+    }
+
+    @Override
     public List<Batch> split(Batch batch, int[] bounds) {
         try (Owned owned = new Owned()) {
             return owned.handOver(IntStream.range(1, bounds.length)

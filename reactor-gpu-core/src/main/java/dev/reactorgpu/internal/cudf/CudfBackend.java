@@ -211,6 +211,16 @@ public final class CudfBackend implements Backend {
     }
 
     @Override
+    public Batch sequences(long[] firsts, int[] counts) {
+        try (ColumnVector starts = ColumnVector.fromLongs(firsts);
+                ColumnVector lengths = ColumnVector.fromInts(counts);
+                ColumnVector lists = ColumnVector.sequence(starts, lengths);
+                ColumnView numbers = lists.getChildColumnView(0)) {
+            return new CudfBatch(Arrays.stream(counts).sum(), List.of(numbers.copyToColumnVector()));
+        }
+    }
+
+    @Override
     public List<Batch> split(Batch batch, int[] bounds) {
         try (Owned packed = new Owned();
                 Owned result = new Owned()) {
