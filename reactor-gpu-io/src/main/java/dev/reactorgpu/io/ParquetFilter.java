@@ -15,7 +15,7 @@ import java.util.Collection;
 public final class ParquetFilter {
     final Condition condition;
 
-    private ParquetFilter(Condition condition) {
+    ParquetFilter(Condition condition) {
         this.condition = condition;
     }
 

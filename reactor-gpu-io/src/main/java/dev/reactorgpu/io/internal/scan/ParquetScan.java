@@ -12,6 +12,7 @@ import dev.reactorgpu.io.internal.filter.Condition;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /** One subscription to a source. It turns footers into tasks, a few files at a time. */
@@ -20,6 +21,7 @@ public final class ParquetScan {
     private final ParquetDataset dataset;
     private final Schema output;
     private final Schema read;
+    private final @Nullable RowIds rowIds;
 
     interface Planning extends HostTask<TableHandle> {
         @Override
@@ -30,6 +32,12 @@ public final class ParquetScan {
 
     /** @param read the output's columns, and then those that only the dataset's filter needs */
     ParquetScan(Engine engine, ParquetDataset dataset, Schema output, Schema read) {
+        this(engine, dataset, output, read, null);
+    }
+
+    /** @param rowIds if set, they follow the output's columns in each table */
+    ParquetScan(Engine engine, ParquetDataset dataset, Schema output, Schema read, @Nullable RowIds rowIds) {
+        this.rowIds = rowIds;
         this.engine = engine;
         this.dataset = dataset;
         this.output = output;
@@ -54,6 +62,11 @@ public final class ParquetScan {
 
     Schema readSchema() {
         return read;
+    }
+
+    @Nullable
+    RowIds rowIds() {
+        return rowIds;
     }
 
     Engine engine() {

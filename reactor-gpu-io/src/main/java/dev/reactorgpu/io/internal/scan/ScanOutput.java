@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** Turns decoded columns into the source's table: it adds the constant columns, filters, and drops what only that needed. */
+/** Turns decoded columns into the source's table: it adds the constant columns and row ids, filters, and drops what only that needed. */
 final class ScanOutput {
     private ScanOutput() {}
 
@@ -34,10 +34,14 @@ final class ScanOutput {
         Batch read = step.temporary(backend.select(all, layout.order()));
         Batch output = backend.select(
                 read, IntStream.range(0, scan.schema().getFields().size()).toArray());
+        RowIds ids = scan.rowIds();
+        if (ids != null) {
+            output = backend.beside(step.temporary(output), step.temporary(ids.of(spans, backend)));
+        }
         if (!scan.dataset().spec().filter().isAlways()) {
             output = backend.take(step.temporary(output), matchingRows(scan, read, step));
         }
-        return step.emit(output, scan.schema());
+        return step.emit(output, ids == null ? scan.schema() : RowIds.after(scan.schema()));
     }
 
     private static Batch constants(FileLayout layout, List<Span> spans, StepContext step) {
