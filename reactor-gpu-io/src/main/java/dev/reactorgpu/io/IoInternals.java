@@ -2,10 +2,10 @@ package dev.reactorgpu.io;
 
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.DatasetFooters;
-import dev.reactorgpu.io.internal.scan.FooterScan;
 import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
 import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
@@ -13,8 +13,7 @@ import dev.reactorgpu.io.internal.scan.Split;
 import dev.reactorgpu.io.internal.write.StagedFiles;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import java.util.List;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -33,14 +32,9 @@ public final class IoInternals {
                 context -> source.inspect(dataset -> DatasetFooters.of(dataset, always), ReadSet.listenerIn(context)));
     }
 
-    /** See {@link FooterScan#flux}. The late filters must be on the columns that are read. */
-    public static Flux<TableHandle> read(
-            Engine engine,
-            DatasetFooters footers,
-            List<String> columns,
-            List<ParquetFilter> pruning,
-            @Nullable Supplier<List<ParquetFilter>> late) {
-        return FooterScan.flux(engine, footers, columns, all(pruning), late == null ? null : () -> all(late.get()));
+    /** A filter that only skips rows. See {@link Condition.ValueTest}. */
+    public static ParquetFilter valueTest(String column, Predicate<HostColumn> anyMayMatch, boolean nullMayMatch) {
+        return new ParquetFilter(new Condition.ValueTest(column, anyMayMatch, nullMayMatch));
     }
 
     /** As {@link ParquetSource#read}, for a plan. */
@@ -73,7 +67,7 @@ public final class IoInternals {
         return new WriteResult(spec.keys(), files);
     }
 
-    private static Condition all(List<ParquetFilter> filters) {
+    public static Condition all(List<ParquetFilter> filters) {
         return new Condition.Junction(
                 true, filters.stream().map(filter -> filter.condition).toList());
     }

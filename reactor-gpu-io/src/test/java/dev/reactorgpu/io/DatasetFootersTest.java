@@ -7,6 +7,8 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.io.internal.filter.IntegerRange;
 import dev.reactorgpu.io.internal.scan.DatasetFooters;
 import dev.reactorgpu.io.internal.scan.DatasetStatistics;
+import dev.reactorgpu.io.internal.scan.FooterScan;
+import dev.reactorgpu.io.internal.scan.ScanPlan;
 import dev.reactorgpu.io.internal.storage.LocalStorage;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.testing.Interceptor;
@@ -43,12 +45,16 @@ class DatasetFootersTest {
             calls.clear();
             long[] read = Numbers.read(
                     rig,
-                    Internals.publish(IoInternals.read(
+                    Internals.publish(FooterScan.flux(
                             Internals.engine(rig.gpu),
                             footers,
-                            List.of("n"),
-                            List.of(ParquetFilter.lt("n", 500)),
-                            () -> List.of(ParquetFilter.in("n", List.of(50, 950))))));
+                            new ScanPlan(
+                                    List.of("n"),
+                                    false,
+                                    IoInternals.all(List.of(ParquetFilter.lt("n", 500))),
+                                    () -> IoInternals.all(List.of(ParquetFilter.in("n", List.of(50, 950)))),
+                                    null,
+                                    null))));
             assertThat(read).isEqualTo(Numbers.upTo(100));
             assertThat(calls).filteredOn(call -> !call.equals("hashCode")).containsExactly("read");
         }

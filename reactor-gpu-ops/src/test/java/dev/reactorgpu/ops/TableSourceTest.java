@@ -142,7 +142,7 @@ class TableSourceTest {
 
             assertThat(joined.explain().block()).contains("trying the left side first");
             assertThat(f.rows(joined)).containsExactlyInAnyOrder(row(0L, 0L), row(1L, 1L));
-            assertThat(requests.get(1).dynamicFilters().get())
+            assertThat(requests.get(1).hints().dynamicFilters().get())
                     .containsExactly(new ColumnPredicate.Comparison(
                             "n", ColumnPredicate.Test.IN, List.of(Literal.of(0), Literal.of(1))));
         }

@@ -22,12 +22,15 @@ public final class DatasetFooters {
     private final ParquetDataset dataset;
     private final DatasetStatistics statistics;
     private final @Nullable List<RowGroupRead> rowGroups;
+    private final @Nullable RowIds rowIds;
 
     private DatasetFooters(
             ParquetDataset dataset, DatasetStatistics statistics, @Nullable List<RowGroupRead> rowGroups) {
         this.dataset = dataset;
         this.statistics = statistics;
         this.rowGroups = rowGroups;
+        RowIds ids = rowGroups == null ? null : new RowIds(rowGroups);
+        rowIds = ids != null && ids.areDistinct() ? ids : null;
     }
 
     /** Blocks. Unless {@code always}, it reads the footers only if a scan would hardly read fewer. */
@@ -88,6 +91,22 @@ public final class DatasetFooters {
     /** Whether it has all row groups, and so can be read. */
     public boolean isComplete() {
         return rowGroups != null;
+    }
+
+    /** Whether its rows can be read with {@link RowIds}, and again by them. */
+    public boolean hasRowIds() {
+        return rowIds != null;
+    }
+
+    /** How many stretches of no more than so many rows its row groups make. */
+    public long stretches(int rows) {
+        return rowGroups().stream()
+                .mapToLong(rowGroup -> (rowGroup.rows() - 1) / rows + 1)
+                .sum();
+    }
+
+    RowIds rowIds() {
+        return requireNonNull(rowIds);
     }
 
     ParquetDataset dataset() {

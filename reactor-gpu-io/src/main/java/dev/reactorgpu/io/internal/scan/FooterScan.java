@@ -5,23 +5,22 @@ import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.HostTask;
 import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Task;
-import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.filter.RowFilter;
-import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.value.Malformed;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
@@ -32,50 +31,82 @@ public final class FooterScan {
 
     private static final int GROUPS_FOR_THREAD = 64;
 
-    private final DatasetFooters footers;
-    private final ParquetScan scan;
+    /** Where the first rows will rule out most others, so many row groups are read at a time, and then all the rest. */
+    private static final List<Integer> SLOW_START = List.of(1, 2, 8);
 
-    private FooterScan(Engine engine, DatasetFooters footers, List<String> columns) {
-        this.footers = footers;
-        ParquetDataset dataset = footers.dataset();
-        scan = new ParquetScan(
-                engine,
-                dataset,
-                dataset.choose(columns.stream()),
-                dataset.choose(
-                        Stream.concat(columns.stream(), dataset.spec().filter().columns())
-                                .distinct()));
+    private final ProjectedScan projected;
+    private final ScanPlan plan;
+    private final @Nullable FilterFirst filterFirst;
+
+    private FooterScan(Engine engine, DatasetFooters footers, ScanPlan plan) {
+        this.plan = plan;
+        projected = new ProjectedScan(engine, footers, plan.columns(), plan.withRowIds());
+        Supplier<List<RowTest>> tests = plan.tests();
+        filterFirst =
+                tests == null || !footers.hasRowIds() ? null : new FilterFirst(projected, tests, this::stillWanted);
     }
 
-    /**
-     * Skips the row groups that cannot match.
-     *
-     * @param late asked again before each batch is fetched, so it may grow stricter while the scan runs
-     */
-    public static Flux<TableHandle> flux(
-            Engine engine,
-            DatasetFooters footers,
-            List<String> columns,
-            Condition pruning,
-            @Nullable Supplier<Condition> late) {
-        return ParquetScan.flux(
-                engine, footers.dataset().spec(), () -> new FooterScan(engine, footers, columns).plan(pruning, late));
+    /** Skips the row groups and pages that cannot match. */
+    public static Flux<TableHandle> flux(Engine engine, DatasetFooters footers, ScanPlan plan) {
+        return ParquetScan.flux(engine, footers.dataset().spec(), () -> new FooterScan(engine, footers, plan).start());
     }
 
-    private Result<TableHandle> plan(Condition pruning, @Nullable Supplier<Condition> late) {
-        IdentityHashMap<FileLayout, FileLayout> layouts = new IdentityHashMap<>();
-        List<RowGroupRead> rowGroups = matching(footers.rowGroups(), pruning).stream()
-                .map(rowGroup -> RowGroupRead.of(
-                        rowGroup.file(),
-                        rowGroup.footer(),
-                        layouts.computeIfAbsent(rowGroup.layout(), layout -> narrowed(layout, scan.readSchema())),
-                        rowGroup.metadata()))
+    /** Reads the rows with these {@link RowIds}, and the rest of a row group too where that is no slower. */
+    public static Flux<TableHandle> fetch(Engine engine, DatasetFooters footers, List<String> columns, long[] ids) {
+        return ParquetScan.flux(engine, footers.dataset().spec(), () -> {
+            ProjectedScan projected = new ProjectedScan(engine, footers, columns, false);
+            Map<Integer, RowRanges> wanted = new LinkedHashMap<>();
+            LongStream.of(ids)
+                    .sorted()
+                    .distinct()
+                    .forEach(id -> wanted.computeIfAbsent(RowIds.position(id), unused -> new RowRanges())
+                            .add(RowIds.row(id), RowIds.row(id) + 1));
+            List<RowGroupRead> rowGroups = new ArrayList<>();
+            wanted.forEach((position, rows) -> {
+                RowGroupRead whole = projected.project(footers.rowIds().rowGroup(position));
+                rowGroups.add(PageShare.cost(whole, rows, engine) <= 1 ? whole.withRows(rows) : whole);
+            });
+            // Those of a kind are decoded together.
+            rowGroups.sort(Comparator.comparing(rowGroup -> rowGroup.selection() == null));
+            return Result.then(projected.read(rowGroups));
+        });
+    }
+
+    private Result<TableHandle> start() {
+        List<RowGroupRead> rowGroups =
+                projected.project(matching(projected.footers().rowGroups(), plan.pruning()));
+        RowGroupOrder order = plan.order();
+        if (order == null) {
+            return Result.then(read(rowGroups));
+        }
+        RowGroupOrder.Sorted sorted = order.sort(rowGroups, projected.engine().hostAllocator());
+        return inWaves(sorted.rowGroups(), sorted.clustered() ? 0 : SLOW_START.size());
+    }
+
+    private Result<TableHandle> inWaves(List<RowGroupRead> rowGroups, int wave) {
+        if (wave == SLOW_START.size() || rowGroups.size() <= SLOW_START.get(wave)) {
+            return Result.then(read(rowGroups));
+        }
+        int count = SLOW_START.get(wave);
+        List<Task<TableHandle>> tasks = new ArrayList<>(read(rowGroups.subList(0, count)));
+        tasks.add(new GatedTask(
+                () -> false, () -> inWaves(matching(rowGroups.subList(count, rowGroups.size()), late()), wave + 1)));
+        return Result.then(tasks);
+    }
+
+    private List<Task<TableHandle>> read(List<RowGroupRead> rowGroups) {
+        long bytes = ProjectedScan.decodedBytes(rowGroups);
+        if (filterFirst != null && filterFirst.suits(bytes)) {
+            return List.of(filterFirst.read(rowGroups, projected.batchBytes(bytes)));
+        } else if (plan.late() == null
+                && plan.pruning().isAlways()
+                && projected.footers().dataset().spec().filter().isAlways()) {
+            return projected.read(rowGroups);
+        }
+        return projected.scan().batches(rowGroups, projected.batchBytes(bytes)).stream()
+                .<Task<TableHandle>>map(batch ->
+                        (HostTask<TableHandle>) () -> Result.then(projected.read(stillWanted(batch), Long.MAX_VALUE)))
                 .toList();
-        Engine engine = scan.engine();
-        long bytes = rowGroups.stream().mapToLong(RowGroupRead::decodedBytes).sum();
-        return Result.then(scan.batches(rowGroups, batchBytes(bytes, engine.streams(), engine.batchBytes())).stream()
-                .map(batch -> late == null ? scan.read(batch) : readIfStillWanted(batch, late))
-                .toList());
     }
 
     /** A scan that would fill only a few batches makes smaller ones, so that all threads fetch and decode a share of it. */
@@ -83,36 +114,28 @@ public final class FooterScan {
         return Math.min(largest, Math.max(SMALLEST_BATCH, scanBytes / streams));
     }
 
-    private static FileLayout narrowed(FileLayout layout, Schema read) {
-        List<String> names = read.getFields().stream().map(Field::getName).toList();
-        List<Binding> stored = layout.stored().stream()
-                .filter(column -> names.contains(column.target().getName()))
-                .toList();
-        List<Field> constants = layout.constants().stream()
-                .filter(field -> names.contains(field.getName()))
-                .toList();
-        List<Field> found = Stream.concat(stored.stream().map(Binding::target), constants.stream())
-                .toList();
-        return new FileLayout(
-                stored,
-                constants,
-                names.stream().mapToInt(name -> Types.find(found, name)).toArray());
+    private Condition late() {
+        Supplier<Condition> late = plan.late();
+        return late == null ? Condition.always() : late.get();
     }
 
-    private Task<TableHandle> readIfStillWanted(List<RowGroupRead> batch, Supplier<Condition> late) {
-        return (HostTask<TableHandle>) () -> {
-            List<RowGroupRead> wanted = matching(batch, late.get());
-            return wanted.isEmpty() ? Result.nothing() : Result.then(scan.read(wanted));
-        };
+    /** It blocks. */
+    private List<RowGroupRead> stillWanted(List<RowGroupRead> batch) {
+        Condition late = late();
+        return projected
+                .scan()
+                .prune(
+                        matching(batch, late),
+                        late.isAlways() ? plan.pruning() : plan.pruning().and(late));
     }
 
     private List<RowGroupRead> matching(List<RowGroupRead> rowGroups, Condition condition) {
         if (condition.isAlways()) {
             return rowGroups;
         }
-        RowFilter filter = RowFilter.of(condition, footers.dataset().readSchema());
+        RowFilter filter = RowFilter.of(condition, projected.footers().dataset().readSchema());
         int threads = (int) Sizes.clamp(
-                rowGroups.size() / GROUPS_FOR_THREAD, 1, scan.engine().streams());
+                rowGroups.size() / GROUPS_FOR_THREAD, 1, projected.engine().streams());
         return Parallel.map(
                         rowGroups,
                         threads,
@@ -126,7 +149,7 @@ public final class FooterScan {
         try (Owned owned = new Owned()) {
             Map<String, Bounds> known = new HashMap<>();
             return filter.mayMatch(column -> known.computeIfAbsent(
-                    column, name -> rowGroup.bounds(name, scan.engine().hostAllocator(), owned)));
+                    column, name -> rowGroup.bounds(name, projected.engine().hostAllocator(), owned)));
         } catch (RuntimeException e) {
             throw Malformed.in(rowGroup.file().path(), e);
         }

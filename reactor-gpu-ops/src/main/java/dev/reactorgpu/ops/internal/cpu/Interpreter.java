@@ -12,11 +12,12 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Values;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
 /** Computes terms over a host table, one row at a time. For one thread. */
-final class Interpreter {
+public final class Interpreter {
     private final HostTable table;
     private final RowType columns;
 
@@ -42,14 +43,28 @@ final class Interpreter {
     }
 
     private Values.Reader reader(Term term) {
-        HostColumn stored = stored(term);
-        if (stored != null) {
-            return Cells.reader(stored, term.type());
+        return compile(term, part -> {
+            HostColumn stored = stored(part);
+            return stored == null ? null : Cells.reader(stored, part.type());
+        });
+    }
+
+    /** Computes a term on one column that is not nested, for one thread. */
+    public static Values.Reader reader(Term term, Values.Reader column) {
+        return compile(term, part -> part instanceof Symbol ? column : null);
+    }
+
+    private static Values.Reader compile(Term term, Function<Term, Values.@Nullable Reader> inputs) {
+        Values.Reader input = inputs.apply(term);
+        if (input != null) {
+            return input;
         } else if (term instanceof Term.Literal literal) {
             return row -> literal.value();
         }
         Term.Call call = (Term.Call) term;
-        Values.Reader[] arguments = call.operands().stream().map(this::reader).toArray(Values.Reader[]::new);
+        Values.Reader[] arguments = call.operands().stream()
+                .map(operand -> compile(operand, inputs))
+                .toArray(Values.Reader[]::new);
         HostForm form = call.operation().host();
         return form instanceof HostForm.Lazy lazy
                 ? lazy.prepare(arguments)

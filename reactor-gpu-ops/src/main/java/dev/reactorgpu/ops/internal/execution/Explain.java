@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.execution;
 
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
+import dev.reactorgpu.ops.internal.optimizer.ThresholdTarget;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
@@ -35,8 +36,14 @@ public final class Explain {
                                     + " side first");
         } else if (node instanceof AggregateNode) {
             notes.add("partial, then merged or partitioned");
-        } else if (node instanceof SortNode) {
+        } else if (node instanceof SortNode sort) {
             notes.add("in memory or external");
+            if (!ThresholdTarget.below(sort, plan).isEmpty()) {
+                notes.add("passes its threshold to the scan");
+            }
+        } else if (node instanceof FilterNode filter
+                && DynamicFilters.mayTestFirst(plan.input(0), filter.condition().symbols())) {
+            notes.add("its columns are read first while that pays");
         }
         if (node instanceof JoinNode || node instanceof FilterNode) {
             notes.add("keeps " + plan.symbols());

@@ -8,7 +8,9 @@ import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.operator.AggregateOperator;
 import dev.reactorgpu.ops.internal.operator.Batching;
 import dev.reactorgpu.ops.internal.operator.Boundaries;
+import dev.reactorgpu.ops.internal.operator.FetchOperator;
 import dev.reactorgpu.ops.internal.operator.JoinOperator;
+import dev.reactorgpu.ops.internal.operator.KeyLookup;
 import dev.reactorgpu.ops.internal.operator.KeySummary;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
@@ -24,6 +26,7 @@ import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
 import dev.reactorgpu.ops.internal.optimizer.SharedScans;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
+import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
@@ -37,6 +40,7 @@ import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.SharedNode;
 import dev.reactorgpu.ops.internal.plan.SingleRowNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
+import dev.reactorgpu.ops.internal.plan.Threshold;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.plan.UnionNode;
 import dev.reactorgpu.ops.internal.plan.WindowNode;
@@ -74,7 +78,7 @@ final class OperatorFactory {
         estimator = new PlanEstimator(query);
     }
 
-    /** The scans that may well stop early, or skip most rows by the keys of a small table, among other plans. */
+    /** The scans that may well stop early, or skip most rows by the keys of a small table, or give row ids, among other plans. */
     private Set<Plan> sparingScans(Query physical) {
         PlanEstimator sizes = new PlanEstimator(physical);
         Set<Plan> scans = new HashSet<>();
@@ -83,9 +87,14 @@ final class OperatorFactory {
             if (plan.node() instanceof LimitNode || limited.contains(plan)) {
                 limited.addAll(plan.inputs());
             }
+            if (plan.node() instanceof ScanNode scan && scan.rowId() != null) {
+                scans.add(plan);
+            }
             for (int side = 0; side < 2 && plan.node() instanceof JoinNode join; side++) {
                 if (isBrief(plan.input(1 - side), sizes)) {
-                    DynamicFilterTargets.below(join, plan, side).forEach(target -> scans.add(target.scan()));
+                    DynamicFilterTargets.below(join, plan, side).stream()
+                            .filter(DynamicFilterTargets.Target::isClustered)
+                            .forEach(target -> scans.add(target.scan()));
                 }
             }
         });
@@ -168,11 +177,13 @@ final class OperatorFactory {
             Plan input = join.input(side);
             boolean waits =
                     !listeners.isEmpty() && isBrief(join.input(1 - side), estimator) && !isBrief(input, estimator);
-            return new JoinOperator.Input(make(input, depth + 1), input.output(), listeners, waits);
+            List<KeyLookup> lookups = filters.lookups(node, join, side);
+            return new JoinOperator.Input(make(input, depth + 1), input.output(), listeners, lookups, waits);
         }
 
         @Override
         public Flux<PartitionedTable> visitFilter(FilterNode node, Plan plan) {
+            filters.connect(context, node, plan, estimator);
             return RowOperators.filter(context, input(plan), node);
         }
 
@@ -193,7 +204,13 @@ final class OperatorFactory {
 
         @Override
         public Flux<PartitionedTable> visitSort(SortNode node, Plan plan) {
-            return SortOperator.apply(context, input(plan), node, plan.output());
+            Consumer<Threshold> thresholds = filters.thresholds(node, plan);
+            return SortOperator.apply(context, input(plan), node, plan.output(), thresholds);
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitFetch(FetchNode node, Plan plan) {
+            return FetchOperator.apply(context, input(plan), node);
         }
 
         @Override

@@ -21,6 +21,7 @@ import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
+import dev.reactorgpu.ops.internal.optimizer.LateMaterialization;
 import dev.reactorgpu.ops.internal.optimizer.Optimizer;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.Query;
@@ -130,7 +131,7 @@ public final class QueryExecution implements Scope.Stage {
 
     /** The plan that one process runs. */
     static Query physical(Query written) {
-        return Optimizer.optimize(written).map(EnforceRequirements::inOneProcess);
+        return Optimizer.optimize(written).map(LateMaterialization::apply).map(EnforceRequirements::inOneProcess);
     }
 
     private static Engine engineOf(Query query) {

@@ -44,6 +44,11 @@ public final class Values {
         return Integer.compare(left.length(), right.length());
     }
 
+    /** Bytes that are not UTF-8 do not survive the way through a Java string. */
+    public static boolean mayBeGarbled(@Nullable Object value) {
+        return value instanceof String text && text.indexOf('\uFFFD') >= 0;
+    }
+
     /** An integer or a decimal as a decimal. */
     public static BigDecimal exact(Object value) {
         return value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value;

@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.ops.internal.cpu.Cells;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
@@ -11,7 +12,9 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -135,6 +138,21 @@ public record Columns(KernelContext step, Batch batch, RowType type) {
     /** A copy that the caller owns. It waits for the stream. */
     public HostTable download() {
         return step.backend().download(batch, type.schema(), step.engine()::transferBuffer);
+    }
+
+    /** The values, column after column. It waits for the stream. */
+    List<Literal> literals() {
+        List<Literal> values = new ArrayList<>();
+        try (HostTable host = download()) {
+            for (int i = 0; i < type.size(); i++) {
+                ValueType column = type.symbols().get(i).type();
+                Values.Reader reader = Cells.reader(host.column(i), column);
+                for (int row = 0; row < host.rows(); row++) {
+                    values.add(new Literal(reader.at(row), column));
+                }
+            }
+        }
+        return values;
     }
 
     /** The row numbers in the order of these keys. There must be rows. */

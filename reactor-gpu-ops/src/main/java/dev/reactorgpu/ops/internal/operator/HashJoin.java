@@ -6,6 +6,7 @@ import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -35,7 +36,11 @@ final class HashJoin {
     private static final Symbol PROBE_ROW = Symbol.scratch("probeRow", ValueType.INT32);
     private static final Symbol BUILD_ROW = Symbol.scratch("buildRow", ValueType.INT32);
     private static final RowType PAIRS = RowType.of(PROBE_ROW, BUILD_ROW);
+    private static final Term HAS_KEY = T.lessOrEqual(Term.Literal.of(0), FOUND);
     private static final int PAIR_BYTES = 16;
+
+    /** A guess at how many rows of a scan each built row matches. */
+    private static final int MATCHES_FOR_KEY = 64;
 
     private final OperatorContext context;
     private final JoinSpec spec;
@@ -50,6 +55,16 @@ final class HashJoin {
     /** Takes ownership of the build side. If that is empty, the probe side may not be subscribed to. */
     static Flux<PartitionedTable> apply(
             OperatorContext context, JoinSpec spec, List<PartitionedTable> build, Flux<PartitionedTable> probe) {
+        return apply(context, spec, build, probe, List.of());
+    }
+
+    /** The same, for a whole build side, whose hash table is offered to some scans. */
+    static Flux<PartitionedTable> apply(
+            OperatorContext context,
+            JoinSpec spec,
+            List<PartitionedTable> build,
+            Flux<PartitionedTable> probe,
+            List<KeyLookup> scans) {
         if (build.isEmpty()) {
             return spec.probe().keep() == Keep.UNMATCHED
                     ? context.map(
@@ -72,7 +87,31 @@ final class HashJoin {
                 });
         return Stages.source(context.query().engine(), Stages.Options.named(context.name()), () -> indexing)
                 .single()
-                .flatMapMany(indexed -> new HashJoin(context, spec, indexed).probe(probe));
+                .flatMapMany(indexed -> new HashJoin(context, spec, indexed).probe(probe, scans));
+    }
+
+    private Flux<PartitionedTable> probe(Flux<PartitionedTable> probe, List<KeyLookup> scans) {
+        List<EarlyTest> tests = new ArrayList<>();
+        for (KeyLookup scan : scans) {
+            double selectivity = indexed.rows() / scan.rows() * MATCHES_FOR_KEY;
+            if (selectivity < 1) {
+                EarlyTest test = lookupFor(scan, selectivity);
+                tests.add(test);
+                scan.listener().accept(test);
+            }
+        }
+        Runnable release = () -> tests.forEach(EarlyTest::close);
+        return probe(probe.doOnComplete(release).doOnCancel(release));
+    }
+
+    private EarlyTest lookupFor(KeyLookup scan, double selectivity) {
+        return new EarlyTest(
+                context,
+                Lists.distinct(scan.keys()),
+                selectivity,
+                List.of(context.query().share(indexed)),
+                (rows, build) ->
+                        find(build.get(0), rows.select(scan.keys()), false).compute(Columns.MASK, HAS_KEY));
     }
 
     private Flux<PartitionedTable> probe(Flux<PartitionedTable> probe) {
@@ -134,8 +173,8 @@ final class HashJoin {
         Columns found = find(build, rows.select(spec.probe().keys()), spec.nullsMatch());
         Columns probe = rows.beside(found);
         if (spec.probe().keep() != Keep.NONE) {
-            Term hasKey = T.lessOrEqual(Term.Literal.of(0), FOUND);
-            probe = probe.beside(found.compute(PROBE_MATCHED, spec.hasCondition() ? Term.Literal.FALSE : hasKey));
+
+            probe = probe.beside(found.compute(PROBE_MATCHED, spec.hasCondition() ? Term.Literal.FALSE : HAS_KEY));
         }
         if (spec.build().keep() != Keep.NONE && !spec.hasCondition()) {
             step.kernels().mark(batch(build, BUILD_MATCHED), found.batch());

@@ -44,15 +44,17 @@ public final class JoinOperator {
      * One side's tables and their columns.
      *
      * @param listeners by the key's position, the scans of this side that want to know the other side's keys
+     * @param lookups the scans of this side that want the other side's hash table
      * @param waits whether this side should not start early, because those keys will soon be known
      */
     public record Input(
             Flux<PartitionedTable> tables,
             RowType columns,
             Map<Integer, Consumer<KeySummary>> listeners,
+            List<KeyLookup> lookups,
             boolean waits) {
         public Input(Flux<PartitionedTable> tables, RowType columns) {
-            this(tables, columns, Map.of(), false);
+            this(tables, columns, Map.of(), List.of(), false);
         }
     }
 
@@ -133,11 +135,12 @@ public final class JoinOperator {
         context.stats().chose("broadcast " + spec.build().name());
         return build.read().collectList().flatMapMany(tables -> {
             if (tables.isEmpty() || probeSide.listeners.isEmpty() || probe.isWithin(Long.MAX_VALUE)) {
-                return HashJoin.apply(context, spec, tables, probe.read());
+                return HashJoin.apply(context, spec, tables, probe.read(), probeSide.lookups);
             }
             context.stats().chose("passed its keys to a scan");
             return KeySummary.announce(context, tables, spec.build().keys(), probeSide.listeners)
-                    .as(Concat.then(Flux.defer(() -> HashJoin.apply(context, spec, tables, probe.read()))));
+                    .as(Concat.then(
+                            Flux.defer(() -> HashJoin.apply(context, spec, tables, probe.read(), probeSide.lookups))));
         });
     }
 

@@ -1,7 +1,5 @@
 package dev.reactorgpu.ops.internal.operator;
 
-import dev.reactorgpu.internal.host.HostTable;
-import dev.reactorgpu.ops.internal.cpu.Cells;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Reducer;
 import dev.reactorgpu.ops.internal.expr.StateColumn;
@@ -11,11 +9,9 @@ import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
@@ -54,19 +50,15 @@ public record KeySummary(List<Term.Literal> values, boolean isRange) {
                                 .map(rows -> rows.select(List.of(keys.get(key))))
                                 .toList());
                         boolean isRange = values.rows() > MOST_VALUES;
-                        List<Term.Literal> found = download(isRange ? range(values) : values);
-                        if (found.stream().noneMatch(KeySummary::mayBeGarbled)) {
+                        List<Term.Literal> found = Lists.filter(
+                                (isRange ? range(values) : values).literals(), literal -> literal.value() != null);
+                        if (found.stream().noneMatch(literal -> Values.mayBeGarbled(literal.value()))) {
                             listener.accept(new KeySummary(found, isRange));
                         }
                     });
                     return List.of();
                 })
                 .then();
-    }
-
-    /** Bytes that are not UTF-8 do not survive the way through a Java string. */
-    private static boolean mayBeGarbled(Term.Literal literal) {
-        return literal.value() instanceof String text && text.indexOf('\uFFFD') >= 0;
     }
 
     private static Columns range(Columns values) {
@@ -77,21 +69,5 @@ public record KeySummary(List<Term.Literal> values, boolean isRange) {
         return new GroupReducer(List.of(Columns.ONE_GROUP), ends)
                 .reduce(values.inOneGroup())
                 .select(StateColumn.symbols(ends));
-    }
-
-    /** The values that are not null, column after column. */
-    private static List<Term.Literal> download(Columns columns) {
-        List<Term.Literal> values = new ArrayList<>();
-        try (HostTable host = columns.download()) {
-            for (int i = 0; i < columns.type().size(); i++) {
-                Symbol column = columns.type().symbols().get(i);
-                Values.Reader reader = Cells.reader(host.column(i), column.type());
-                IntStream.range(0, host.rows())
-                        .mapToObj(row -> new Term.Literal(reader.at(row), column.type()))
-                        .filter(literal -> literal.value() != null)
-                        .forEach(values::add);
-            }
-        }
-        return values;
     }
 }

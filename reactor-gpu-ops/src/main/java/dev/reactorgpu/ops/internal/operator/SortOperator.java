@@ -9,10 +9,13 @@ import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.plan.SortNode;
+import dev.reactorgpu.ops.internal.plan.Threshold;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -34,35 +37,27 @@ public final class SortOperator {
         memoryLimit = context.query().memoryLimit(columns);
     }
 
+    /** @param thresholds if set, hears how good a row must be to get into a top, while the input runs */
     public static Flux<PartitionedTable> apply(
-            OperatorContext context, Flux<PartitionedTable> input, SortNode node, RowType columns) {
+            OperatorContext context,
+            Flux<PartitionedTable> input,
+            SortNode node,
+            RowType columns,
+            @Nullable Consumer<Threshold> thresholds) {
         SortOperator sorting = new SortOperator(context, node, columns);
         if (node.limit() == SortNode.ALL_ROWS) {
             return sorting.sort(input);
         }
-        Flux<PartitionedTable> candidates = sorting.best(
-                Batching.coalesce(context, sorting.best(input), context.query().batchBytes()));
+        TopCandidates best = new TopCandidates(context, node);
+        Flux<PartitionedTable> candidates = best.of(Batching.coalesce(
+                context,
+                thresholds == null ? best.of(input) : best.of(input, thresholds),
+                context.query().batchBytes()));
         return RowOperators.limit(context, sorting.sort(candidates), node.limit());
     }
 
     private Columns order(Columns rows) {
         return rows.sortOrder(node.order().keys(), node.order().orders());
-    }
-
-    /** Drops the rows that cannot be among the first. */
-    private Flux<PartitionedTable> best(Flux<PartitionedTable> input) {
-        return context.unordered(
-                input,
-                table -> List.of(
-                        table.rows() <= node.limit()
-                                ? OperatorContext.passing(table)
-                                : context.mapping(
-                                        table,
-                                        MemoryEstimate.REORDERING,
-                                        (step, rows, partition) -> step.emit(
-                                                rows.gather(order(rows)
-                                                        .slice(0, (int) Math.min(rows.rows(), node.limit()))),
-                                                null))));
     }
 
     private Flux<PartitionedTable> sort(Flux<PartitionedTable> input) {
@@ -103,7 +98,7 @@ public final class SortOperator {
         });
     }
 
-    private static RowRanges evenly(int rows, int most) {
+    static RowRanges evenly(int rows, int most) {
         RowRanges ranges = new RowRanges();
         int count = Math.min(rows, most);
         for (int i = 0; i < count; i++) {

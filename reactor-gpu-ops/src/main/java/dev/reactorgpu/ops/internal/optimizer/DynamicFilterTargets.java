@@ -29,7 +29,12 @@ public record DynamicFilterTargets(int key, Symbol column, boolean canFail, int 
             EnumSet.of(Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.TIMESTAMP, Kind.STRING);
 
     /** The join's key at position {@code key} is this column of this scan. */
-    public record Target(int key, Plan scan, Symbol column) {}
+    public record Target(int key, Plan scan, Symbol column) {
+        /** Whether the source's statistics may well skip rows by it. */
+        public boolean isClustered() {
+            return ((ScanNode) scan.node()).table().statistics().clustered().contains(column.label());
+        }
+    }
 
     /** Looks below one side of a join, 0 for the left and 1 for the right. */
     public static List<Target> below(JoinNode join, Plan plan, int side) {
@@ -46,9 +51,7 @@ public record DynamicFilterTargets(int key, Symbol column, boolean canFail, int 
 
     @Override
     public List<Target> visitScan(ScanNode node, Plan plan) {
-        return node.table().statistics().clustered().contains(column.label())
-                ? List.of(new Target(key, plan, column))
-                : List.of();
+        return List.of(new Target(key, plan, column));
     }
 
     /** Its other consumers need all rows. */

@@ -6,6 +6,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.Conditions;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
+import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
@@ -45,6 +46,11 @@ public final class PlanEstimator {
     /** Returns NaN if the size depends on a source without statistics. */
     public double bytes(Plan plan) {
         return estimate(plan).rows() * plan.output().rowBytes();
+    }
+
+    /** The share of its input's rows that a filter keeps. */
+    public double selectivity(FilterNode node, Plan plan) {
+        return Selectivity.of(node.condition(), estimate(plan.input(0)));
     }
 
     public boolean prefersLeft(Plan join) {
@@ -162,6 +168,11 @@ public final class PlanEstimator {
         @Override
         public PlanEstimate visitLimit(LimitNode node, Plan plan) {
             return atMost((double) node.rows(), plan);
+        }
+
+        @Override
+        public PlanEstimate visitFetch(FetchNode node, Plan plan) {
+            return PlanEstimate.ofRows(input(plan).rows());
         }
 
         @Override

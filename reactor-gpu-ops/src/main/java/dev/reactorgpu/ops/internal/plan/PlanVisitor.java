@@ -22,6 +22,8 @@ public interface PlanVisitor<R> {
 
     R visitLimit(LimitNode node, Plan plan);
 
+    R visitFetch(FetchNode node, Plan plan);
+
     R visitExplode(ExplodeNode node, Plan plan);
 
     R visitRepartition(RepartitionNode node, Plan plan);

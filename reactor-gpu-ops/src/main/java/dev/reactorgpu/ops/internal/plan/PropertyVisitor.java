@@ -35,6 +35,11 @@ public interface PropertyVisitor<R> extends PlanVisitor<R> {
     }
 
     @Override
+    default R visitFetch(FetchNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
     default R visitExplode(ExplodeNode node, Plan plan) {
         return visitUnary(node, plan);
     }

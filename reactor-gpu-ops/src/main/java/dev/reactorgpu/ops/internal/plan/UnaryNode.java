@@ -18,6 +18,7 @@ public sealed interface UnaryNode extends PlanNode
                 WindowNode,
                 SortNode,
                 LimitNode,
+                FetchNode,
                 ExplodeNode,
                 RepartitionNode,
                 RebatchNode,

@@ -56,6 +56,11 @@ public interface TableSnapshot {
         throw new GpuException(origin() + " cannot be read on a cluster.");
     }
 
+    /** Present if a scan can give ids of rows, and the rows can be read again by those. */
+    default Optional<RowFetcher> fetcher() {
+        return Optional.empty();
+    }
+
     /** The context that its tables belong to already, if there is one. */
     default Optional<Engine> engine() {
         return Optional.empty();

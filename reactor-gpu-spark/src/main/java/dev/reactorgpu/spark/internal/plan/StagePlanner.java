@@ -12,6 +12,7 @@ import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.SharedNode;
 import dev.reactorgpu.ops.internal.plan.UnaryNode;
 import dev.reactorgpu.ops.internal.plan.UnionNode;
+import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.spark.internal.block.Block;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.stage.Routing;
@@ -58,7 +59,7 @@ public final class StagePlanner implements PropertyVisitor<Fragment> {
         if (node.table() instanceof DriverTable table) {
             return broadcast(table.blocks(), plan.output());
         }
-        return Fragment.of(node.table().split(node.request(null), scans::tasksFor).stream()
+        return Fragment.of(node.table().split(node.request(ScanHints.NONE), scans::tasksFor).stream()
                 .map(split -> TaskPlan.of(node.withTable(split)))
                 .toList());
     }

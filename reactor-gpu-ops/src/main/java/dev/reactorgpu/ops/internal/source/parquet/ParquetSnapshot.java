@@ -1,18 +1,30 @@
 package dev.reactorgpu.ops.internal.source.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetFilter;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.internal.scan.DatasetFooters;
+import dev.reactorgpu.io.internal.scan.FooterScan;
+import dev.reactorgpu.io.internal.scan.RowGroupOrder;
+import dev.reactorgpu.io.internal.scan.ScanPlan;
 import dev.reactorgpu.io.internal.scan.Split;
+import dev.reactorgpu.ops.internal.cpu.Cells;
+import dev.reactorgpu.ops.internal.expr.Lists;
+import dev.reactorgpu.ops.internal.expr.Symbol;
+import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.source.ColumnPredicate;
+import dev.reactorgpu.ops.internal.source.RowFetcher;
+import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.ops.internal.source.ScanRequest;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongToIntFunction;
 import java.util.function.Supplier;
@@ -74,17 +86,59 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
 
     @Override
     public Flux<TableHandle> read(Engine engine, ScanRequest request) {
-        Supplier<List<ColumnPredicate>> late = request.dynamicFilters();
+        ScanHints hints = request.hints();
+        Supplier<List<ColumnPredicate>> late = hints.dynamicFilters();
+        List<ParquetFilter> onText =
+                hints.textConditions().stream().map(DictionaryTest::of).toList();
         if (footers != null) {
-            return IoInternals.read(
+            ScanHints.Preference preference = hints.preference();
+            return FooterScan.flux(
                     engine,
                     footers,
-                    request.columns(),
-                    ParquetFilters.of(request.conditions()),
-                    late == null ? null : () -> ParquetFilters.of(late.get()));
+                    new ScanPlan(
+                            request.columns(),
+                            request.withRowIds(),
+                            IoInternals.all(Lists.concat(ParquetFilters.of(request.conditions()), onText)),
+                            late == null ? null : () -> IoInternals.all(ParquetFilters.of(late.get())),
+                            preference == null ? null : order(preference),
+                            hints.rowTests()));
         }
-        return Flux.defer(
-                () -> IoInternals.read(engine, pruned(narrowed(request), late == null ? List.of() : late.get())));
+        return Flux.defer(() -> IoInternals.read(
+                engine,
+                pruned(
+                        narrowed(request),
+                        Lists.concat(ParquetFilters.of(late == null ? List.of() : late.get()), onText))));
+    }
+
+    private static RowGroupOrder order(ScanHints.Preference preference) {
+        Symbol column = preference.column();
+        return new RowGroupOrder(
+                column.label(),
+                preference.order().descending(),
+                preference.order().nullsFirst(),
+                (limits, row) ->
+                        requireNonNull(Cells.reader(limits, column.type()).at(row)),
+                Values::compare);
+    }
+
+    @Override
+    public Optional<RowFetcher> fetcher() {
+        return footers != null && footers.hasRowIds() ? Optional.of(new Fetcher(footers)) : Optional.empty();
+    }
+
+    private record Fetcher(DatasetFooters footers) implements RowFetcher {
+        /** A page of numbers has about so many rows. */
+        private static final int ROWS_IN_PAGE = 1 << 16;
+
+        @Override
+        public long mostRows() {
+            return footers.stretches(ROWS_IN_PAGE);
+        }
+
+        @Override
+        public Flux<TableHandle> fetch(Engine engine, List<String> columns, long[] ids) {
+            return FooterScan.fetch(engine, footers, columns, ids);
+        }
     }
 
     @Override
@@ -97,12 +151,12 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
     }
 
     private ParquetSource narrowed(ScanRequest request) {
-        return pruned(source.select(request.columns()), request.conditions());
+        return pruned(source.select(request.columns()), ParquetFilters.of(request.conditions()));
     }
 
-    private static ParquetSource pruned(ParquetSource source, List<ColumnPredicate> conditions) {
+    private static ParquetSource pruned(ParquetSource source, List<ParquetFilter> filters) {
         ParquetSource pruned = source;
-        for (ParquetFilter filter : ParquetFilters.of(conditions)) {
+        for (ParquetFilter filter : filters) {
             pruned = IoInternals.prune(pruned, filter);
         }
         return pruned;
