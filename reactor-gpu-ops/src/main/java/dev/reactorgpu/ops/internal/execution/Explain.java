@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.execution;
 
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
 import dev.reactorgpu.ops.internal.optimizer.ThresholdTarget;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
@@ -10,6 +11,8 @@ import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.SortNode;
+import dev.reactorgpu.ops.internal.plan.StagedCondition;
+import java.util.List;
 import java.util.StringJoiner;
 
 /** Spells out a plan as it was written and as it will run. */
@@ -41,9 +44,14 @@ public final class Explain {
             if (!ThresholdTarget.below(sort, plan).isEmpty()) {
                 notes.add("passes its threshold to the scan");
             }
-        } else if (node instanceof FilterNode filter
-                && DynamicFilters.mayTestFirst(plan.input(0), filter.condition().symbols())) {
-            notes.add("its columns are read first while that pays");
+        } else if (node instanceof FilterNode filter) {
+            List<Term> stages = StagedCondition.of(filter.condition()).stages();
+            if (stages.size() > 1) {
+                notes.add("first " + stages.get(0));
+            }
+            if (DynamicFilters.mayTestFirst(plan.input(0), filter.condition().symbols())) {
+                notes.add("its columns are read first while that pays");
+            }
         }
         if (node instanceof JoinNode || node instanceof FilterNode) {
             notes.add("keeps " + plan.symbols());

@@ -12,48 +12,50 @@ import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.plan.StagedCondition;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** Runs a filter's condition or a join's lookup for a scan, before that reads its other columns. The operator still tests every row. */
 public final class EarlyTest implements RowTest {
-    private static final Symbol ROW_ID = Symbol.scratch("row", ValueType.INT64);
+    static final Symbol ROW_ID = Symbol.scratch("row", ValueType.INT64);
 
     private final OperatorContext context;
     private final List<Symbol> columns;
     private final double selectivity;
     private final List<PartitionedTable> state;
-    private final BiFunction<Columns, List<Columns>, Columns> mask;
+    private final BiFunction<Columns, List<Columns>, Columns> passing;
     private boolean closed;
 
     /**
      * Takes ownership of the state.
      *
      * @param columns of the scan
-     * @param mask says which rows pass, given the state
+     * @param passing gives {@link #ROW_ID} of the rows that pass, from the rows and the state
      */
     EarlyTest(
             OperatorContext context,
             List<Symbol> columns,
             double selectivity,
             List<PartitionedTable> state,
-            BiFunction<Columns, List<Columns>, Columns> mask) {
+            BiFunction<Columns, List<Columns>, Columns> passing) {
         this.context = context;
         this.columns = columns;
         this.selectivity = selectivity;
         this.state = state;
-        this.mask = mask;
+        this.passing = passing;
     }
 
     /** The condition is on the scan's columns. If it can fail, the filter must be right above the scan, so that both see the same rows. */
     public static RowTest of(OperatorContext filter, Term condition, double selectivity) {
+        StagedCondition stages = StagedCondition.of(condition);
         return new EarlyTest(
                 filter,
                 List.copyOf(condition.symbols()),
                 selectivity,
                 List.of(),
-                (rows, state) -> rows.compute(Columns.MASK, condition));
+                (rows, state) -> rows.where(stages, List.of(ROW_ID)));
     }
 
     @Override
@@ -78,9 +80,8 @@ public final class EarlyTest implements RowTest {
                 MemoryEstimate.NONE.plusPerRow(16).of(List.of(input)),
                 step -> {
                     Columns rows = step.open(input);
-                    Columns ids = rows.select(List.of(ROW_ID))
-                            .filter(mask.apply(
-                                    rows, own.stream().map(step::open).toList()));
+                    Columns ids =
+                            passing.apply(rows, own.stream().map(step::open).toList());
                     if (ids.rows() > 0) {
                         try (HostTable host = ids.download()) {
                             survivors.accept(host.column(0));

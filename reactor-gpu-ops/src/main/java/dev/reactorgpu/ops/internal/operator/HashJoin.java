@@ -110,8 +110,9 @@ final class HashJoin {
                 Lists.distinct(scan.keys()),
                 selectivity,
                 List.of(context.query().share(indexed)),
-                (rows, build) ->
-                        find(build.get(0), rows.select(scan.keys()), false).compute(Columns.MASK, HAS_KEY));
+                (rows, build) -> rows.select(List.of(EarlyTest.ROW_ID))
+                        .filter(find(build.get(0), rows.select(scan.keys()), false)
+                                .compute(Columns.MASK, HAS_KEY)));
     }
 
     private Flux<PartitionedTable> probe(Flux<PartitionedTable> probe) {

@@ -8,6 +8,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
+import dev.reactorgpu.ops.internal.plan.StagedCondition;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -23,11 +24,11 @@ public final class RowOperators {
 
     public static Flux<PartitionedTable> filter(
             OperatorContext context, Flux<PartitionedTable> input, FilterNode node) {
+        StagedCondition condition = StagedCondition.of(node.condition());
         return context.map(
                 input,
-                MemoryEstimate.timesInput(1),
-                (step, rows, partition) -> step.emit(
-                        rows.select(node.columns()).filter(rows.compute(Columns.MASK, node.condition())), partition));
+                MemoryEstimate.timesInput(condition.stages().size()),
+                (step, rows, partition) -> step.emit(rows.where(condition, node.columns()), partition));
     }
 
     public static Flux<PartitionedTable> project(

@@ -7,10 +7,18 @@ import ai.rapids.cudf.RegexProgram;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.expr.Symbol;
+import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.function.LikePattern;
 import dev.reactorgpu.ops.internal.function.Parameter;
 import dev.reactorgpu.ops.internal.function.Primitive;
+import dev.reactorgpu.ops.internal.function.StringFunctions;
+import dev.reactorgpu.ops.internal.function.TermBuilder;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Regular expressions. A call's pattern has been rewritten by {@link Patterns} so that it means the same on both backends. */
 public final class RegexFunctions {
@@ -67,5 +75,20 @@ public final class RegexFunctions {
                             new RegexProgram((String) call.term().constant(1), CaptureGroups.NON_CAPTURE),
                             call.text(2)))));
 
+    /** Shorter texts are in too many values to be worth a search. */
+    private static final int SHORTEST_REQUIRED = 3;
+
     private RegexFunctions() {}
+
+    /** A LIKE that holds wherever the condition does, if that is a regular expression with enough plain text in it. */
+    public static Optional<Term> impliedLike(Term condition) {
+        if (!(condition instanceof Term.Call call && call.is(MATCHES) && call.argument(0) instanceof Symbol column)) {
+            return Optional.empty();
+        }
+        List<String> texts = RequiredTexts.of((String) call.constant(1));
+        String pattern = texts.stream().map(LikePattern::quote).collect(Collectors.joining("%", "%", "%"));
+        return texts.stream().anyMatch(text -> text.length() >= SHORTEST_REQUIRED)
+                ? Optional.of(new TermBuilder(call.source()).apply(StringFunctions.LIKE, column, Literal.of(pattern)))
+                : Optional.empty();
+    }
 }
