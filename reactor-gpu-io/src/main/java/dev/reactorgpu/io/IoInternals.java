@@ -28,8 +28,13 @@ public final class IoInternals {
 
     /** See {@link DatasetFooters#of}. */
     public static Mono<DatasetFooters> footers(ParquetSource source, boolean always) {
-        return Mono.deferContextual(
-                context -> source.inspect(dataset -> DatasetFooters.of(dataset, always), ReadSet.listenerIn(context)));
+        return footers(source, always ? Integer.MAX_VALUE : 0);
+    }
+
+    /** The same, always if there are no more than so many files. */
+    public static Mono<DatasetFooters> footers(ParquetSource source, int mostFiles) {
+        return Mono.deferContextual(context ->
+                source.inspect(dataset -> DatasetFooters.of(dataset, mostFiles), ReadSet.listenerIn(context)));
     }
 
     /** A filter that only skips rows. See {@link Condition.ValueTest}. */

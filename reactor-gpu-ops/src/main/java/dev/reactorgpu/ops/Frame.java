@@ -77,9 +77,14 @@ public final class Frame {
     }
 
     private Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step) {
+        return then(expressions, step, false);
+    }
+
+    private Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step, boolean sorts) {
         return new Frame(new UnresolvedPlan(
                 Stream.concat(Stream.of(plan), expressions.flatMap(UnresolvedExpr::subqueries)),
-                analyzer -> step.apply(analyzer.open(plan))));
+                analyzer -> step.apply(analyzer.open(plan)),
+                sorts));
     }
 
     private Frame then(UnaryNode node) {
@@ -255,7 +260,7 @@ public final class Frame {
         requireSome(keys.length, "key to sort by");
         List<UnresolvedExpr.Sorted> order =
                 Stream.of(keys).map(key -> key.unresolved).toList();
-        return then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> rows.sort(order, limit));
+        return then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> rows.sort(order, limit), true);
     }
 
     /** Adds a column for each function. A partition may be larger than the device. */

@@ -129,6 +129,18 @@ class ReadLessTest {
     }
 
     @OnBothBackends
+    void aSortWithALimitIsATopAlsoOverPartitions(BackendKind kind) {
+        try (Fixture f = open(kind)) {
+            Frame days = Frame.scan(write(f, "days", inMemory(f), sink -> sink.partitionBy("day")));
+            UnaryOperator<Frame> query =
+                    rows -> rows.sort(col("id").desc()).select("day", "text").limit(3);
+            assertThat(shareRead(f, days, query)).isLessThan(0.4);
+            assertThat(f.profile().operators())
+                    .anyMatch(entry -> entry.description().startsWith("Fetch"));
+        }
+    }
+
+    @OnBothBackends
     void topsAreRightWithTiesNullsNansPartitionsAndMissingColumns(BackendKind kind) {
         try (Fixture f = open(kind)) {
             Expr isLate = col("day").ge("d3");

@@ -33,11 +33,11 @@ public final class DatasetFooters {
         rowIds = ids != null && ids.areDistinct() ? ids : null;
     }
 
-    /** Blocks. Unless {@code always}, it reads the footers only if a scan would hardly read fewer. */
-    public static DatasetFooters of(ParquetDataset dataset, boolean always) {
+    /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. */
+    public static DatasetFooters of(ParquetDataset dataset, int mostFiles) {
         DatasetFooters firstOnly = new DatasetFooters(dataset, DatasetStatistics.ofRows(Double.NaN), null);
         try {
-            return always || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;
+            return dataset.fileCount() <= mostFiles || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;
         } catch (GpuException e) {
             // The fault may be in a file or a column that the query never reads. If not, its scan reports it.
             return firstOnly;

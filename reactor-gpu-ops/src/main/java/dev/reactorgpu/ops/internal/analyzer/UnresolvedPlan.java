@@ -18,17 +18,25 @@ public final class UnresolvedPlan {
 
     private final Set<TableSource> sources;
     private final int steps;
+    private final boolean sorts;
     final Function<Analyzer, Plan> analysis;
 
     public UnresolvedPlan(TableSource source) {
         sources = Set.of(source);
         steps = 0;
+        sorts = false;
         analysis = analyzer -> analyzer.scan(source);
     }
 
     /** Takes all the plans that the analysis refers to. */
     public UnresolvedPlan(Stream<UnresolvedPlan> inputs, Function<Analyzer, Plan> analysis) {
+        this(inputs, analysis, false);
+    }
+
+    /** @param sorts whether this step does */
+    public UnresolvedPlan(Stream<UnresolvedPlan> inputs, Function<Analyzer, Plan> analysis, boolean sorts) {
         List<UnresolvedPlan> all = inputs.toList();
+        this.sorts = sorts || all.stream().anyMatch(UnresolvedPlan::sorts);
         steps = 1 + all.stream().mapToInt(input -> input.steps).max().orElse(0);
         sources = all.size() == 1
                 ? all.get(0).sources
@@ -36,6 +44,11 @@ public final class UnresolvedPlan {
                         .flatMap(input -> input.sources.stream())
                         .collect(Collectors.toCollection(LinkedHashSet::new));
         this.analysis = analysis;
+    }
+
+    /** Whether some step is a sort or a top. */
+    public boolean sorts() {
+        return sorts;
     }
 
     public List<TableSource> sources() {

@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  * are made.
  */
 final class DynamicFilters {
+    /** A filter that is expected to keep more is not worth a trial. */
+    private static final double MOST_KEPT = 0.75;
+
     private final Map<Plan, Known> byScan = new HashMap<>();
 
     /** What one scan is told. The lists and the threshold change while the plan runs. */
@@ -91,11 +94,17 @@ final class DynamicFilters {
     }
 
     /** Whether the plan is a scan that reads more than these columns, and could read them on their own. */
-    static boolean mayTestFirst(Plan plan, Collection<Symbol> columns) {
+    private static boolean mayTestFirst(Plan plan, Collection<Symbol> columns) {
         return plan.node() instanceof ScanNode scan
                 && scan.table().fetcher().isPresent()
                 && !columns.isEmpty()
                 && scan.columns().symbols().stream().anyMatch(column -> !columns.contains(column));
+    }
+
+    /** Whether the filter's input is a scan that will try reading its columns first. */
+    static boolean isTestedFirst(FilterNode filter, Plan plan, PlanEstimator estimator) {
+        return mayTestFirst(plan.input(0), filter.condition().symbols())
+                && estimator.selectivity(filter, plan) <= MOST_KEPT;
     }
 
     void connect(OperatorContext context, FilterNode filter, Plan plan, PlanEstimator estimator) {
@@ -104,7 +113,7 @@ final class DynamicFilters {
         if (scan.node() instanceof ScanNode) {
             Known known = known(scan);
             known.textConditions = Lists.filter(Conditions.split(condition), DynamicFilters::needsDictionary);
-            if (mayTestFirst(scan, condition.symbols())) {
+            if (isTestedFirst(filter, plan, estimator)) {
                 known.expectsTests = true;
                 known.tests.add(EarlyTest.of(context, condition, estimator.selectivity(filter, plan)));
             }

@@ -49,7 +49,7 @@ public final class Explain {
             if (stages.size() > 1) {
                 notes.add("first " + stages.get(0));
             }
-            if (DynamicFilters.mayTestFirst(plan.input(0), filter.condition().symbols())) {
+            if (DynamicFilters.isTestedFirst(filter, plan, estimator)) {
                 notes.add("its columns are read first while that pays");
             }
         }

@@ -115,7 +115,7 @@ public final class QueryExecution implements Scope.Stage {
     }
 
     private Mono<Plan> analyze(UnresolvedPlan unresolved, boolean needsStatistics, boolean needsEngine) {
-        TableSource.Options options = new TableSource.Options(scope, needsStatistics, needsEngine);
+        TableSource.Options options = new TableSource.Options(scope, needsStatistics, unresolved.sorts(), needsEngine);
         return analyze(unresolved, source -> source.open(options));
     }
 

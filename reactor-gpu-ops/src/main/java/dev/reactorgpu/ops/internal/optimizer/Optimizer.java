@@ -8,7 +8,7 @@ public final class Optimizer {
 
     /** The result still lacks the sorts and exchanges that {@link EnforceRequirements} adds. It is safe to optimise it again. */
     public static Query optimize(Query written) {
-        Query narrow = ColumnPruning.apply(written.map(FilterPushdown::apply));
+        Query narrow = ColumnPruning.apply(written.map(FilterPushdown::apply).map(LimitedSorts::apply));
         PlanEstimator estimator = new PlanEstimator(narrow);
         Query ordered = narrow.map(new SemiJoinPushdown(estimator)::apply).map(new JoinOrder(estimator)::apply);
         return ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered);

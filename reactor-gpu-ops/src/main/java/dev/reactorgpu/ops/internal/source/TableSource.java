@@ -13,7 +13,8 @@ public interface TableSource {
      *
      * @param scope whatever the snapshot holds or starts must end with it
      * @param needsStatistics whether they are worth some time, because the plan has several sources
+     * @param mayHaveTop whether they are worth a little time, because a top may read far less with them
      * @param needsEngine whether the run has no context of its own, and takes {@link TableSnapshot#engine}
      */
-    record Options(Scope scope, boolean needsStatistics, boolean needsEngine) {}
+    record Options(Scope scope, boolean needsStatistics, boolean mayHaveTop, boolean needsEngine) {}
 }

@@ -48,7 +48,7 @@ final class DriverInputs {
     /** Reads the fluxes one after the other, opens the other sources, and analyses the plan. */
     Mono<Plan> analyze(UnresolvedPlan unresolved) {
         TableSource.Options options =
-                new TableSource.Options(scope, unresolved.sources().size() > 1, false);
+                new TableSource.Options(scope, unresolved.sources().size() > 1, false, false);
         return Flux.fromIterable(unresolved.sources())
                 .ofType(FluxSource.class)
                 .concatMap(source -> read(source).map(table -> Map.<TableSource, TableSnapshot>entry(source, table)))

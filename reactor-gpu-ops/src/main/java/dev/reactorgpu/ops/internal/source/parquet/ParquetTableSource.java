@@ -13,10 +13,14 @@ import reactor.core.publisher.Mono;
 
 /** Reads only the columns that a plan needs, and skips the folders and row groups that its conditions rule out. */
 public record ParquetTableSource(ParquetSource source) implements TableSource {
+    /** The footers of so many files take little time beside a scan that a top could have spared. */
+    private static final int MOST_FILES_FOR_TOP = 1024;
+
     /** Counting the rows takes every footer. Where the plan does not need the count, they are read only if they are few. */
     @Override
     public Mono<TableSnapshot> open(Options options) {
-        return IoInternals.footers(source, options.needsStatistics())
+        int mostFiles = options.needsStatistics() ? Integer.MAX_VALUE : options.mayHaveTop() ? MOST_FILES_FOR_TOP : 0;
+        return IoInternals.footers(source, mostFiles)
                 .map(footers -> new ParquetSnapshot(
                         IoInternals.reading(source, footers.listing()),
                         footers.schema(),
