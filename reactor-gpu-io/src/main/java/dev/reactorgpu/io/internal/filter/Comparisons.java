@@ -101,7 +101,7 @@ final class Comparisons {
     }
 
     /** The literal on the scale of the integers that the column stores, or null if it is of another kind. */
-    private static @Nullable BigDecimal asStored(Field field, Object literal) {
+    static @Nullable BigDecimal asStored(Field field, Object literal) {
         ArrowType type = literal instanceof Instant ? UtcTimestamps.zonedType(field) : field.getType();
         if (literal instanceof Number number && Double.isFinite(number.doubleValue())) {
             BigDecimal value = new BigDecimal(number.toString());

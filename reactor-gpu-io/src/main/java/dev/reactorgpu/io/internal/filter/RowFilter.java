@@ -1,5 +1,9 @@
 package dev.reactorgpu.io.internal.filter;
 
+import dev.reactorgpu.internal.host.RowRanges;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.function.Predicate;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Types;
 import java.util.ArrayList;
@@ -17,6 +21,47 @@ public sealed interface RowFilter {
     boolean mayMatch(Function<String, Bounds> bounds);
 
     IntPredicate on(Function<String, HostColumn> columns);
+
+    Stream<ColumnTest> tests();
+
+    /** Its outcome, given that of each test. */
+    boolean holds(Predicate<ColumnTest> outcomes);
+
+    /** The rows among {@code all} that may match, given those that may pass each test. */
+    RowRanges rows(RowRanges all, Function<ColumnTest, RowRanges> candidates);
+
+    /** A filter that is not made of others. */
+    sealed interface ColumnTest extends RowFilter {
+        String column();
+
+        /** Whether a closer look than these bounds may rule out many rows. Nulls count only for a test of nulls. */
+        boolean mayReject(Bounds known);
+
+        /** If there are any, each row that passes equals one of these literals. */
+        default List<Object> soughtValues() {
+            return List.of();
+        }
+
+        /** For rows that have only these values, which are not null, or with {@code orNull} none. */
+        default boolean mayMatchAnyOf(HostColumn values, boolean orNull) {
+            return IntStream.range(0, values.length()).anyMatch(on(name -> values));
+        }
+
+        @Override
+        default Stream<ColumnTest> tests() {
+            return Stream.of(this);
+        }
+
+        @Override
+        default boolean holds(Predicate<ColumnTest> outcomes) {
+            return outcomes.test(this);
+        }
+
+        @Override
+        default RowRanges rows(RowRanges all, Function<ColumnTest, RowRanges> candidates) {
+            return candidates.apply(this);
+        }
+    }
 
     static RowFilter of(Condition condition, Schema schema) {
         if (condition instanceof Condition.Junction junction) {
@@ -52,6 +97,7 @@ public sealed interface RowFilter {
             }
             listed.forEach((column, values) -> operands.add(new Membership(
                     column,
+                    values,
                     Comparisons.ascending(schema.getFields().get(Types.indexOf(schema, column)), values),
                     !all)));
             return new BoundJunction(all, operands);
@@ -59,9 +105,25 @@ public sealed interface RowFilter {
 
         @Override
         public boolean mayMatch(Function<String, Bounds> bounds) {
+            return holds(test -> test.mayMatch(bounds));
+        }
+
+        @Override
+        public Stream<ColumnTest> tests() {
+            return operands.stream().flatMap(RowFilter::tests);
+        }
+
+        @Override
+        public boolean holds(Predicate<ColumnTest> outcomes) {
             return all
-                    ? operands.stream().allMatch(operand -> operand.mayMatch(bounds))
-                    : operands.stream().anyMatch(operand -> operand.mayMatch(bounds));
+                    ? operands.stream().allMatch(operand -> operand.holds(outcomes))
+                    : operands.stream().anyMatch(operand -> operand.holds(outcomes));
+        }
+
+        @Override
+        public RowRanges rows(RowRanges everyRow, Function<ColumnTest, RowRanges> candidates) {
+            Stream<RowRanges> each = operands.stream().map(operand -> operand.rows(everyRow, candidates));
+            return all ? each.reduce(everyRow, RowSets::intersection) : each.reduce(new RowRanges(), RowSets::union);
         }
 
         @Override
@@ -80,7 +142,22 @@ public sealed interface RowFilter {
     }
 
     /** See {@link Condition.NullTest}. */
-    record BoundNullTest(Condition.NullTest test) implements RowFilter {
+    record BoundNullTest(Condition.NullTest test) implements ColumnTest {
+        @Override
+        public String column() {
+            return test.column();
+        }
+
+        @Override
+        public boolean mayReject(Bounds known) {
+            return test.wantsNull() ? known.mayHaveValue() : known.mayBeNull();
+        }
+
+        @Override
+        public boolean mayMatchAnyOf(HostColumn values, boolean orNull) {
+            return test.wantsNull() ? orNull : values.length() > 0;
+        }
+
         @Override
         public boolean mayMatch(Function<String, Bounds> bounds) {
             Bounds known = bounds.apply(test.column());
@@ -95,7 +172,22 @@ public sealed interface RowFilter {
     }
 
     /** See {@link Condition.ValueTest}. */
-    record BoundValueTest(Condition.ValueTest test) implements RowFilter {
+    record BoundValueTest(Condition.ValueTest test) implements ColumnTest {
+        @Override
+        public String column() {
+            return test.column();
+        }
+
+        @Override
+        public boolean mayReject(Bounds known) {
+            return true;
+        }
+
+        @Override
+        public boolean mayMatchAnyOf(HostColumn values, boolean orNull) {
+            return (orNull && test.nullMayMatch()) || (values.length() > 0 && test.anyMayMatch().test(values));
+        }
+
         @Override
         public boolean mayMatch(Function<String, Bounds> bounds) {
             Bounds known = bounds.apply(test.column());
@@ -110,7 +202,24 @@ public sealed interface RowFilter {
     }
 
     /** See {@link Condition.Compare}. */
-    record BoundCompare(Condition.Compare test, Comparisons.Comparison comparison) implements RowFilter {
+    record BoundCompare(Condition.Compare test, Comparisons.Comparison comparison) implements ColumnTest {
+        @Override
+        public String column() {
+            return test.column();
+        }
+
+        @Override
+        public boolean mayReject(Bounds known) {
+            Condition.Compare opposite =
+                    new Condition.Compare(test.column(), !test.less(), !test.equal(), !test.greater(), test.value());
+            return new BoundCompare(opposite, comparison).mayMatch(name -> known);
+        }
+
+        @Override
+        public List<Object> soughtValues() {
+            return test.less() || test.greater() ? List.of() : List.of(test.value());
+        }
+
         @Override
         public boolean mayMatch(Function<String, Bounds> bounds) {
             Bounds known = bounds.apply(test.column());
@@ -141,7 +250,17 @@ public sealed interface RowFilter {
     }
 
     /** Whether a column has one of some values, or with {@code wanted} false none of them, by binary search. */
-    record Membership(String column, List<Comparisons.Comparison> values, boolean wanted) implements RowFilter {
+    record Membership(String column, List<Object> literals, List<Comparisons.Comparison> values, boolean wanted) implements ColumnTest {
+        @Override
+        public boolean mayReject(Bounds known) {
+            return new Membership(column, literals, values, !wanted).mayMatch(name -> known);
+        }
+
+        @Override
+        public List<Object> soughtValues() {
+            return wanted ? literals : List.of();
+        }
+
         @Override
         public boolean mayMatch(Function<String, Bounds> bounds) {
             Bounds known = bounds.apply(column);

@@ -14,6 +14,8 @@ public record FileInput(Storage storage, Footer footer, LongConsumer onBytesRead
     static final int LARGEST_INDEX = 8 << 20;
 
     private static final int REQUESTS_AT_ONCE = 32;
+    private static final int LOCAL_REQUEST_BYTES = 4 << 10;
+    private static final int REMOTE_REQUEST_BYTES = 256 << 10;
 
     /** Whether many small reads cost less than a large one that covers them. */
     public boolean isLocal() {
@@ -23,6 +25,11 @@ public record FileInput(Storage storage, Footer footer, LongConsumer onBytesRead
     /** How many threads to give independent small reads. On object storage they mostly wait. */
     public int threads() {
         return isLocal() ? Threads.cores() : Math.max(REQUESTS_AT_ONCE, Threads.cores());
+    }
+
+    /** A smaller read takes about as long as one of this size. */
+    public int requestBytes() {
+        return isLocal() ? LOCAL_REQUEST_BYTES : REMOTE_REQUEST_BYTES;
     }
 
     /** Returns a heap buffer. */

@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.format;
 
+import org.apache.parquet.format.ColumnIndex;
+import java.util.List;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NanCount {
     private static final Statistics.@Nullable _Fields FIELD = Statistics._Fields.findByName("nan_count");
+    private static final ColumnIndex.@Nullable _Fields PAGES_FIELD = ColumnIndex._Fields.findByName("nan_counts");
 
     private NanCount() {}
 
@@ -16,6 +19,13 @@ public final class NanCount {
         return FIELD != null
                 && statistics.isSet(FIELD)
                 && statistics.getFieldValue(FIELD).equals(0L);
+    }
+
+    static boolean isKnownToBeZero(ColumnIndex index, int page) {
+        return PAGES_FIELD != null
+                && index.getFieldValue(PAGES_FIELD) instanceof List<?> counts
+                && counts.size() == index.null_pages.size()
+                && counts.get(page).equals(0L);
     }
 
     public static void setToZero(Statistics statistics) {

@@ -32,13 +32,16 @@ final class ChunkStatistics {
             return Bounds.UNKNOWN;
         }
         Statistics statistics = footer.chunk(group, column.node()).statistics;
-        if (statistics == null) {
-            return Bounds.UNKNOWN;
-        }
+        return statistics == null ? Bounds.UNKNOWN : bounds(footer, statistics, group.num_rows, column, allocator, owner);
+    }
+
+    /** The same for the statistics of any rows of a leaf, such as a page. */
+    static Bounds bounds(
+            Footer footer, Statistics statistics, long rows, Binding column, BufferAllocator allocator, Owned owner) {
         boolean counted = statistics.isSetNull_count();
         boolean mayBeNull =
                 !counted || statistics.null_count != 0 || column.node().field().getType() instanceof ArrowType.Null;
-        boolean mayHaveValue = !counted || statistics.null_count != group.num_rows;
+        boolean mayHaveValue = !counted || statistics.null_count != rows;
         StoredLimits stored = StoredLimits.of(footer, column.node(), statistics);
         if (stored != null) {
             try (ColumnBuilder builder = new ColumnBuilder(Layout.of(column.target()), allocator)) {

@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.filter.Condition;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.DatasetException;
@@ -110,6 +112,16 @@ public final class ParquetDataset {
         return filter;
     }
 
+    /** Whether the source has a condition of its own. */
+    boolean prunes() {
+        return !spec.filter().isAlways() || !spec.pruning().isAlways();
+    }
+
+    /** The source's own conditions and one more, on any of the dataset's columns. */
+    RowFilter pruningAnd(Condition other) {
+        return other.isAlways() ? pruning : new RowFilter.BoundJunction(true, List.of(pruning, RowFilter.of(other, all)));
+    }
+
     int fileCount() {
         return files.size();
     }
@@ -177,16 +189,25 @@ public final class ParquetDataset {
         return file.constant(all.findField(name), statistics, owned);
     }
 
-    private Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {
+    /** What a path or a footer tells about any of the dataset's columns. The limits are closed with {@code owned}. */
+    Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {
         if (isFolderOnly(name, footer)) {
             return keyBounds(file, name, owned);
+        }
+        Binding column = storedColumn(footer, name);
+        return column == null ? Bounds.ALL_NULL : ChunkStatistics.bounds(footer, group, column, statistics, owned);
+    }
+
+    /** Returns null if the file does not store the column. */
+    @Nullable
+    Binding storedColumn(Footer footer, String name) {
+        if (isFolderOnly(name, footer)) {
+            return null;
         }
         Binding column = binder(footer)
                 .bind(List.of(all.findField(name)), footer.columns(), false)
                 .get(0);
-        return column.source() == null
-                ? Bounds.ALL_NULL
-                : ChunkStatistics.bounds(footer, group, column, statistics, owned);
+        return column.source() == null ? null : column;
     }
 
     private ColumnBinder binder(Footer footer) {

@@ -16,10 +16,16 @@ import reactor.core.publisher.Flux;
 
 /** One subscription to a source. It turns footers into tasks, a few files at a time. */
 public final class ParquetScan {
+    /** The device decodes a whole row group in about the time that the host needs for this share of it. */
+    private static final double MOST_SHARE_TO_LEAVE_DEVICE = 1.0 / 16;
+    /** A selection costs each column a read of its offset index. */
+    private static final double MOST_SHARE_ON_HOST = 0.75;
+
     private final Engine engine;
     private final ParquetDataset dataset;
     private final Schema output;
     private final Schema read;
+    private final RowGroupPruner pruner;
 
     interface Planning extends HostTask<TableHandle> {
         @Override
@@ -34,6 +40,7 @@ public final class ParquetScan {
         this.dataset = dataset;
         this.output = output;
         this.read = read;
+        pruner = new RowGroupPruner(engine, dataset, this::isWorthSelecting);
     }
 
     public static Flux<TableHandle> flux(Engine engine, ParquetScanSpec spec) {
@@ -68,15 +75,29 @@ public final class ParquetScan {
         engine.requireOpen();
         int to = Math.min(dataset.fileCount(), from + FooterReader.FOOTERS_AT_ONCE);
         List<Task<TableHandle>> tasks = new ArrayList<>();
-        batches(dataset.rowGroups(from, to), engine.batchBytes()).forEach(batch -> tasks.add(read(batch)));
+        for (List<RowGroupRead> batch : batches(dataset.rowGroups(from, to), engine.batchBytes())) {
+            tasks.add(dataset.prunes() ? readPruned(batch, !anyBefore && tasks.isEmpty()) : read(batch));
+        }
         boolean any = anyBefore || !tasks.isEmpty();
         if (to < dataset.fileCount()) {
             tasks.add((Planning) () -> plan(to, any));
         } else if (!any) {
-            HostTable empty = HostTable.empty(dataset.schema(), engine.hostAllocator());
-            return Result.of(engine.adopt(empty, dataset.schema(), "an empty read"));
+            return emptyTable();
         }
         return Result.then(tasks);
+    }
+
+    /** A source emits at least one table, and its first batch sees to that. */
+    private Task<TableHandle> readPruned(List<RowGroupRead> batch, boolean first) {
+        return (HostTask<TableHandle>) () -> {
+            List<RowGroupRead> wanted = prune(batch, Condition.always());
+            return first && wanted.isEmpty() ? emptyTable() : Result.then(read(wanted));
+        };
+    }
+
+    private Result<TableHandle> emptyTable() {
+        HostTable empty = HostTable.empty(dataset.schema(), engine.hostAllocator());
+        return Result.of(engine.adopt(empty, dataset.schema(), "an empty read"));
     }
 
     /** Joins neighbours that can be decoded together, up to about this many bytes. */
@@ -101,8 +122,15 @@ public final class ParquetScan {
         return a.layout() == b.layout() && suitsDevice(a) == suitsDevice(b);
     }
 
+    /** The one place that chooses between the device's decoder and the host's. Only the host's applies a selection. */
     private boolean suitsDevice(RowGroupRead rowGroup) {
         return rowGroup.selection() == null && DeviceRead.suits(rowGroup, engine);
+    }
+
+    /** Whether to keep a selection that only saves work. If not, the whole row group is read. */
+    private boolean isWorthSelecting(RowGroupRead rowGroup) {
+        double share = (double) rowGroup.rows() / rowGroup.metadata().num_rows;
+        return share <= (suitsDevice(rowGroup.whole()) ? MOST_SHARE_TO_LEAVE_DEVICE : MOST_SHARE_ON_HOST);
     }
 
     /** Gives the selected rows that pass the source's filter, in order, in any number of tables. */
@@ -134,6 +162,8 @@ public final class ParquetScan {
      * @param condition on any of the dataset's columns, read or not
      */
     List<RowGroupRead> prune(List<RowGroupRead> rowGroups, Condition condition) {
-        return rowGroups;
+        return condition.isAlways() && !dataset.prunes()
+                ? rowGroups
+                : pruner.prune(rowGroups, dataset.pruningAnd(condition));
     }
 }

@@ -72,12 +72,16 @@ record RowGroupRead(
                 throw new IllegalArgumentException("The ranges must ascend within " + metadata.num_rows + " rows");
             }
         }
-        RowGroupRead whole = selection == null ? this : of(file, footer, layout, metadata);
+        RowGroupRead whole = whole();
         if (rows.rows() == metadata.num_rows) {
             return whole;
         }
         long bytes = (long) Math.ceil((double) whole.decodedBytes * rows.rows() / metadata.num_rows);
         return new RowGroupRead(file, footer, layout, metadata, chunks, bytes, rows);
+    }
+
+    RowGroupRead whole() {
+        return selection == null ? this : of(file, footer, layout, metadata);
     }
 
     /** The bytes that partition keys and filled gaps add to each row. */

@@ -1,5 +1,12 @@
 package dev.reactorgpu.io.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+import dev.reactorgpu.io.internal.value.Malformed;
+import dev.reactorgpu.io.internal.format.PageStatistics;
+import org.apache.parquet.format.BoundaryOrder;
+import java.nio.ByteOrder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.LegacyCalendar;
 import dev.reactorgpu.io.internal.format.ParquetField;
@@ -17,6 +24,9 @@ record StoredLimits(byte[] min, byte[] max) {
     /** Spark puts its own, older Parquet structures before ours, and they lack this order. */
     private static final ColumnOrder.@Nullable _Fields TOTAL_ORDER =
             ColumnOrder._Fields.findByName("IEEE_754_TOTAL_ORDER");
+
+    /** No usual writer shortens a limit to less. */
+    private static final int SHORTEST_CUT = 16;
 
     static @Nullable StoredLimits of(Footer footer, ParquetField node, Statistics statistics) {
         StoredLimits limits = null;
@@ -70,6 +80,70 @@ record StoredLimits(byte[] min, byte[] max) {
                 && greatest != null
                 && least.compareTo(greatest) <= 0
                 && (calendar == null || !calendar.affects(least.longValue()));
+    }
+
+    /** Those of the two that some row has, bit for bit. Writers shorten long limits, and choose the sign of a zero. */
+    List<byte[]> actualValues(ParquetField node, Statistics statistics) {
+        List<byte[]> values = new ArrayList<>();
+        if (statistics.isSetIs_min_value_exact() ? statistics.is_min_value_exact : min.length < SHORTEST_CUT) {
+            values.add(min);
+        }
+        if (statistics.isSetIs_max_value_exact() ? statistics.is_max_value_exact : max.length < SHORTEST_CUT) {
+            values.add(max);
+        }
+        if (node.field().getType() instanceof ArrowType.FloatingPoint) {
+            values.removeIf(value -> !(Math.abs(floating(value)) > 0));
+        }
+        return values;
+    }
+
+    /** Throws {@link Malformed} if the pages' limits break the order that they claim, or fall short of the chunk's. */
+    static void checkPages(Footer footer, ParquetField node, @Nullable Statistics chunk, PageStatistics index) {
+        List<StoredLimits> pages = new ArrayList<>();
+        boolean complete = true;
+        for (int i = 0; i < index.pages().size(); i++) {
+            Statistics page = index.pages().get(i);
+            StoredLimits limits = of(footer, node, page);
+            if (limits != null) {
+                pages.add(limits);
+            } else {
+                complete &= page.null_count
+                        == index.locations().endRow(i) - index.locations().firstRow(i);
+            }
+        }
+        int direction = index.order() == BoundaryOrder.ASCENDING ? 1 : index.order() == BoundaryOrder.DESCENDING ? -1 : 0;
+        for (int i = 1; direction != 0 && i < pages.size(); i++) {
+            Malformed.unless(
+                    direction * compare(pages.get(i - 1).min, pages.get(i).min, node) <= 0
+                            && direction * compare(pages.get(i - 1).max, pages.get(i).max, node) <= 0,
+                    "a column index is not in the order that it claims");
+        }
+        StoredLimits whole = chunk == null || !complete ? null : of(footer, node, chunk);
+        if (whole != null && chunk != null) {
+            for (byte[] value : whole.actualValues(node, chunk)) {
+                Malformed.unless(
+                        pages.stream()
+                                .anyMatch(page ->
+                                        compare(page.min, value, node) <= 0 && compare(page.max, value, node) >= 0),
+                        "a column index lacks a value of its chunk");
+            }
+        }
+    }
+
+    /** For plausible limits. A float that is NaN or of an unusual width equals everything. */
+    private static int compare(byte[] a, byte[] b, ParquetField node) {
+        ArrowType type = node.field().getType();
+        if (type instanceof ArrowType.FloatingPoint) {
+            return floating(a) < floating(b) ? -1 : floating(a) > floating(b) ? 1 : 0;
+        } else if (isBytes(node) && !(type instanceof ArrowType.Decimal)) {
+            return Integer.signum(Arrays.compareUnsigned(a, b));
+        }
+        return requireNonNull(integer(a, node)).compareTo(requireNonNull(integer(b, node)));
+    }
+
+    private static double floating(byte[] limit) {
+        ByteBuffer bytes = ByteBuffer.wrap(limit).order(ByteOrder.LITTLE_ENDIAN);
+        return limit.length == Double.BYTES ? bytes.getDouble() : limit.length == Float.BYTES ? bytes.getFloat() : Double.NaN;
     }
 
     /** A limit of a column of integers, times or decimals, or null if it has the wrong length. */
