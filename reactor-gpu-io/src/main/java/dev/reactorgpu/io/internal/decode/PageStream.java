@@ -33,12 +33,19 @@ final class PageStream implements PageSource {
         this.file = file;
         this.windowBytes = windowBytes;
         position = Footer.start(chunk);
-        end = Math.min(file.footer().dataEnd(), position + chunk.total_compressed_size + SLACK_BYTES);
+        end = end(file.footer(), chunk);
     }
 
-    /** For a reader that wants most pages. */
-    static PageStream readingAhead(FileInput file, ColumnMetaData chunk, int windowBytes) {
-        return new PageStream(file, chunk, windowBytes);
+    static long end(Footer footer, ColumnMetaData chunk) {
+        return Math.min(footer.dataEnd(), Footer.start(chunk) + chunk.total_compressed_size + SLACK_BYTES);
+    }
+
+    /** For a reader that wants most pages, and may have the first bytes already. */
+    static PageStream readingAhead(FileInput file, ColumnMetaData chunk, int windowBytes, ByteBuffer head) {
+        PageStream pages = new PageStream(file, chunk, windowBytes);
+        pages.window = head;
+        pages.position += head.remaining();
+        return pages;
     }
 
     /** Reads little more than the headers, and the bodies that are asked for. */

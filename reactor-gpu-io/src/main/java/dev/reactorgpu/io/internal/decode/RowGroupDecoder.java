@@ -40,7 +40,7 @@ public final class RowGroupDecoder {
      * @param mostBytes what one column of the builder may grow to
      */
     public record RowGroupInput(
-            FileInput file, RowGroup group, @Nullable RowRanges selection, long mostBytes) {}
+            FileInput file, RowGroup group, @Nullable RowRanges selection, long mostBytes, FetchedChunks fetched) {}
 
     /** It shares nothing with the others, so each can have a thread. Its leaves are opened by the first read. */
     private record Column(Binding binding, ColumnBuilder builder, List<LeafAssembler> leaves) {}
@@ -89,7 +89,7 @@ public final class RowGroupDecoder {
         boolean mayLeaveOutPages = selection != null && !footer.faults().chainsPages(chunk, node);
         PageSource pages = selection != null && mayLeaveOutPages
                 ? selectedPages(node, chunk, selection)
-                : PageStream.readingAhead(file, chunk, windowBytes);
+                : allPages(chunk);
         return new ChunkReader(pages, footer, chunk, node, new ValueSink(leaf, column), mayLeaveOutPages);
     }
 
@@ -99,7 +99,11 @@ public final class RowGroupDecoder {
         if (locations != null) {
             return new IndexedPages(file, locations.select(selection), windowBytes);
         }
-        return file.isLocal() ? PageStream.hopping(file, chunk) : PageStream.readingAhead(file, chunk, windowBytes);
+        return file.isLocal() ? PageStream.hopping(file, chunk) : allPages(chunk);
+    }
+
+    private PageSource allPages(ColumnMetaData chunk) {
+        return PageStream.readingAhead(source.file(), chunk, windowBytes, source.fetched().take(chunk));
     }
 
     public long rowsLeft() {

@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.format;
 
+import dev.reactorgpu.io.internal.storage.ReadBatch;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.storage.Storage;
@@ -30,11 +31,27 @@ public record Footer(
     private static final int FIRST_READ_BYTES = 32 << 10;
 
     public static Footer read(Storage storage, StoredFile file) {
+        return read(storage, file, null);
+    }
+
+    /** Returns the buffer that the batch will fill with the file's end, which holds most footers. */
+    public static ByteBuffer requestTail(ReadBatch batch, Storage storage, StoredFile file) {
+        ByteBuffer tail = ByteBuffer.allocate(firstReadBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
+        batch.add(storage, file, file.size() - tail.remaining(), tail);
+        return tail;
+    }
+
+    private static int firstReadBytes(StoredFile file) {
+        return (int) Math.min(file.size(), FIRST_READ_BYTES);
+    }
+
+    /** @param fetched from {@link #requestTail}, or null */
+    public static Footer read(Storage storage, StoredFile file, @Nullable ByteBuffer fetched) {
         try {
             if (file.size() == 0) {
                 throw new GpuException("the file is empty.");
             }
-            ByteBuffer tail = tail(storage, file, (int) Math.min(file.size(), FIRST_READ_BYTES));
+            ByteBuffer tail = fetched != null ? fetched : tail(storage, file, firstReadBytes(file));
             int magic = file.size() < MAGIC_BYTES + TAIL_BYTES ? 0 : tail.getInt(tail.limit() - MAGIC_BYTES);
             if (magic != MAGIC) {
                 throw new GpuException(

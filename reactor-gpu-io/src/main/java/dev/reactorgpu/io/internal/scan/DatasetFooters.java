@@ -62,9 +62,9 @@ public final class DatasetFooters {
         DatasetStatistics.Builder statistics = new DatasetStatistics.Builder();
         List<RowGroupRead> kept = new ArrayList<>();
         long chunks = 0;
-        for (int from = 0; from < dataset.fileCount(); from += FooterReader.FOOTERS_AT_ONCE) {
+        for (int from = 0; from < dataset.fileCount(); from += dataset.filesAtOnce()) {
             List<RowGroupRead> some =
-                    dataset.rowGroups(from, Math.min(dataset.fileCount(), from + FooterReader.FOOTERS_AT_ONCE));
+                    dataset.rowGroups(from, Math.min(dataset.fileCount(), from + dataset.filesAtOnce()));
             some.forEach(statistics::add);
             chunks += chunks(some);
             kept.addAll(chunks <= MOST_CHUNKS ? some : List.of());

@@ -1,25 +1,69 @@
 package dev.reactorgpu.io.internal.scan;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.format.Footer;
+import dev.reactorgpu.io.internal.storage.Locations;
+import dev.reactorgpu.io.internal.storage.ReadBatch;
+import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads the footers of a source's files. Its methods block. */
 final class FooterReader {
-    static final int FOOTERS_AT_ONCE = 64;
     static final int THREADS = 16;
 
+    private static final int LOCAL_AT_ONCE = 64;
+    private static final int REMOTE_AT_ONCE = 256;
+
     private FooterReader() {}
+
+    /** How many of these files' footers to read in one step. On object storage, each step waits for a round trip. */
+    static int atOnce(List<InputFile> files) {
+        return !files.isEmpty() && Locations.isS3(files.get(0).path()) ? REMOTE_AT_ONCE : LOCAL_AT_ONCE;
+    }
 
     static Footer read(InputFile file) {
         return Footer.read(file.storage(), file.stored());
     }
 
+    /** Fetches the ends of those files that are on object storage, all at once, and returns a reader for any file. */
+    static Function<InputFile, Footer> prepare(Stream<InputFile> files) {
+        Map<StoredFile, ByteBuffer> tails = new HashMap<>();
+        ReadBatch batch = new ReadBatch();
+        files.filter(file -> Locations.isS3(file.path()))
+                .forEach(file -> tails.put(file.stored(), Footer.requestTail(batch, file.storage(), file.stored())));
+        batch.run();
+        return file -> Footer.read(file.storage(), file.stored(), tails.get(file.stored()));
+    }
+
+    static List<Footer> readAll(List<InputFile> files) {
+        return Parallel.map(files, THREADS, prepare(files.stream()));
+    }
+
     /** For a look ahead. A file that cannot be read is reported by the scan, if that ever needs it. */
     static Optional<Footer> tryRead(InputFile file) {
+        return attempt(FooterReader::read, file);
+    }
+
+    static List<Optional<Footer>> tryReadAll(List<InputFile> files) {
         try {
-            return Optional.of(read(file));
+            Function<InputFile, Footer> reader = prepare(files.stream());
+            return Parallel.map(files, THREADS, file -> attempt(reader, file));
+        } catch (DatasetException oneOfThem) {
+            return Parallel.map(files, THREADS, FooterReader::tryRead);
+        }
+    }
+
+    private static Optional<Footer> attempt(Function<InputFile, Footer> reader, InputFile file) {
+        try {
+            return Optional.of(reader.apply(file));
         } catch (DatasetException e) {
             return Optional.empty();
         }

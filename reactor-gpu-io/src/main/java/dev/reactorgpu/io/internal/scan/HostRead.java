@@ -1,5 +1,8 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.storage.ReadBatch;
+import dev.reactorgpu.io.internal.format.FileInput;
+import dev.reactorgpu.io.internal.decode.FetchedChunks;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Engine;
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class HostRead implements HostTask<TableHandle> {
     private static final int FIRST_ROWS = 16;
     private static final int MOST_ROWS = 16_384;
+    private static final long MOST_FETCHED_BYTES = 32 * Sizes.MIB;
 
     private final ParquetScan scan;
     private final Shared<RowGroupCursor> cursor;
@@ -34,6 +38,9 @@ final class HostRead implements HostTask<TableHandle> {
     private static final class RowGroupCursor implements Resource {
         final Deque<RowGroupRead> rowGroups;
         final TableBuilder table;
+        final FetchedChunks fetched = new FetchedChunks();
+        /** How many of the row groups that are not open yet have been through {@link HostRead#fetchAhead}. */
+        int fetchedAhead;
 
         @Nullable
         RowGroupDecoder decoder;
@@ -63,7 +70,7 @@ final class HostRead implements HostTask<TableHandle> {
     @Override
     public boolean tryStart(boolean first) {
         // Growing buffers take up to twice what they hold.
-        claim = scan.engine().readBudget().claim(2 * scan.engine().batchBytes(), first);
+        claim = scan.engine().readBudget().claim(2 * scan.engine().batchBytes() + mostFetchedBytes(), first);
         return claim != null;
     }
 
@@ -76,7 +83,7 @@ final class HostRead implements HostTask<TableHandle> {
         long constantBytes = 0;
         while (!at.rowGroups.isEmpty() && at.table.bytes() + constantBytes < target) {
             RowGroupRead rowGroup = at.rowGroups.getFirst();
-            RowGroupDecoder decoder = at.decoder != null ? at.decoder : open(scan.engine(), rowGroup, at.table);
+            RowGroupDecoder decoder = at.decoder != null ? at.decoder : open(at);
             int count = (int) Math.min(at.nextRows, decoder.rowsLeft());
             long before = at.table.bytes() + constantBytes;
             decoder.read(
@@ -102,19 +109,52 @@ final class HostRead implements HostTask<TableHandle> {
                 at.rowGroups.isEmpty() ? List.of(upload) : List.of(upload, new HostRead(scan, cursor.share())));
     }
 
-    private static RowGroupDecoder open(Engine engine, RowGroupRead rowGroup, TableBuilder table) {
+    private long mostFetchedBytes() {
+        return cursor.get().rowGroups.getFirst().input(scan.engine()).isLocal()
+                ? 0
+                : Math.min(MOST_FETCHED_BYTES, scan.engine().batchBytes());
+    }
+
+    /**
+     * Fetches the next row groups from object storage in one round trip, or the same share of each chunk if the first is too
+     * large. Returns how many it has dealt with. Selected rows are left to the decoder, which knows their pages.
+     */
+    private int fetchAhead(RowGroupCursor at) {
+        ReadBatch batch = new ReadBatch();
+        long room = mostFetchedBytes();
+        int count = 0;
+        for (RowGroupRead rowGroup : at.rowGroups) {
+            long bytes = rowGroup.selection() == null ? rowGroup.storedBytes() : 0;
+            if (room <= 0 || (count > 0 && bytes > room)) {
+                break;
+            }
+            FileInput file = rowGroup.input(scan.engine());
+            for (int i = 0; bytes > 0 && i < rowGroup.chunks().size(); i++) {
+                at.fetched.add(batch, file, rowGroup.chunks().get(i), Math.min(1, (double) room / bytes));
+            }
+            room -= bytes;
+            count++;
+        }
+        batch.run();
+        return count;
+    }
+
+    private RowGroupDecoder open(RowGroupCursor at) {
+        Engine engine = scan.engine();
+        RowGroupRead rowGroup = at.rowGroups.getFirst();
+        at.fetchedAhead = Math.max(0, (at.fetchedAhead > 0 ? at.fetchedAhead : fetchAhead(at)) - 1);
         if (engine.backend().isGpu()) {
             engine.counters().add(Counter.HOST_DECODED_ROW_GROUPS, 1);
         }
-        return decoder(engine, rowGroup, rowGroup.layout().stored(), table);
+        return decoder(engine, rowGroup, rowGroup.layout().stored(), at.table, at.fetched);
     }
 
-    static RowGroupDecoder decoder(Engine engine, RowGroupRead rowGroup, List<Binding> columns, TableBuilder table) {
+    static RowGroupDecoder decoder(Engine engine, RowGroupRead rowGroup, List<Binding> columns, TableBuilder table, FetchedChunks fetched) {
         RowGroupDecoder.RowGroupInput source = new RowGroupDecoder.RowGroupInput(
                 rowGroup.input(engine),
                 rowGroup.metadata(),
                 rowGroup.selection(),
-                engine.semaphore().limit());
+                engine.semaphore().limit(), fetched);
         return new RowGroupDecoder(source, columns, table);
     }
 

@@ -1,7 +1,6 @@
 package dev.reactorgpu.io.internal.scan;
 
 import dev.reactorgpu.internal.host.Types;
-import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.ParquetField;
@@ -42,11 +41,12 @@ final class NullabilityLookahead {
                 ? fields
                 : fields.stream().map(NullabilityLookahead::allowingNulls).toList();
         int end = Math.min(others.size(), MOST_FOOTERS);
+        int step = FooterReader.atOnce(files);
         for (int from = 0;
                 from < end && result.stream().filter(isRead).anyMatch(field -> forbidsNulls(field) || lacksType(field));
-                from += FooterReader.FOOTERS_AT_ONCE) {
-            List<InputFile> some = others.subList(from, Math.min(end, from + FooterReader.FOOTERS_AT_ONCE));
-            for (Optional<Footer> footer : Parallel.map(some, FooterReader.THREADS, FooterReader::tryRead)) {
+                from += step) {
+            List<InputFile> some = others.subList(from, Math.min(end, from + step));
+            for (Optional<Footer> footer : FooterReader.tryReadAll(some)) {
                 result = footer.isEmpty()
                         ? result
                         : merge(result, footer.get().columns(), footer.get().metadata().row_groups);

@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.storage.Locations;
+import java.util.function.Function;
 import dev.reactorgpu.io.internal.filter.Condition;
 import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
@@ -122,6 +124,11 @@ public final class ParquetDataset {
         return other.isAlways() ? pruning : new RowFilter.BoundJunction(true, List.of(pruning, RowFilter.of(other, all)));
     }
 
+    /** How many files to give {@link #rowGroups} at a time. */
+    int filesAtOnce() {
+        return FooterReader.atOnce(files);
+    }
+
     int fileCount() {
         return files.size();
     }
@@ -146,7 +153,10 @@ public final class ParquetDataset {
 
     /** The row groups of some files that have rows and may match. */
     List<RowGroupRead> rowGroups(int fromFile, int toFile) {
-        return Parallel.map(files.subList(fromFile, toFile), FooterReader.THREADS, this::rowGroups).stream()
+        List<InputFile> some = files.subList(fromFile, toFile);
+        Function<InputFile, Footer> footers = FooterReader.prepare(some.stream()
+                .filter(file -> Locations.isS3(file.path()) && !file.stored().equals(first.file()) && folderMayMatch(file)));
+        return Parallel.map(some, FooterReader.THREADS, file -> rowGroups(file, footers)).stream()
                 .flatMap(List::stream)
                 .toList();
     }
@@ -160,12 +170,12 @@ public final class ParquetDataset {
         }
     }
 
-    private List<RowGroupRead> rowGroups(InputFile file) {
+    private List<RowGroupRead> rowGroups(InputFile file, Function<InputFile, Footer> footers) {
         try (Owned owned = new Owned()) {
             if (!folderMayMatch(file)) {
                 return List.of();
             }
-            Footer footer = file.stored().equals(first.file()) ? first : FooterReader.read(file);
+            Footer footer = file.stored().equals(first.file()) ? first : footers.apply(file);
             FileLayout layout = layoutOf(footer);
             List<RowGroup> groups = footer.metadata().row_groups;
             Split.FileRange range = ranges.get(file.path());

@@ -73,7 +73,7 @@ public final class ParquetScan {
 
     private Result<TableHandle> plan(int from, boolean anyBefore) {
         engine.requireOpen();
-        int to = Math.min(dataset.fileCount(), from + FooterReader.FOOTERS_AT_ONCE);
+        int to = Math.min(dataset.fileCount(), from + dataset.filesAtOnce());
         List<Task<TableHandle>> tasks = new ArrayList<>();
         for (List<RowGroupRead> batch : batches(dataset.rowGroups(from, to), engine.batchBytes())) {
             tasks.add(dataset.prunes() ? readPruned(batch, !anyBefore && tasks.isEmpty()) : read(batch));

@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.scan;
 
-import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.dataset.CaseInsensitiveNames;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.dataset.PartitionColumns;
@@ -51,9 +50,10 @@ final class SchemaResolver {
     /** Columns that nobody reads may conflict. */
     private static List<Field> union(List<InputFile> files, Predicate<Field> isRead, Set<String> asked) {
         Map<List<Field>, SchemaUnion.FileFields> distinct = new LinkedHashMap<>();
-        for (int from = 0; from < files.size(); from += FooterReader.FOOTERS_AT_ONCE) {
-            List<InputFile> some = files.subList(from, Math.min(files.size(), from + FooterReader.FOOTERS_AT_ONCE));
-            for (Footer footer : Parallel.map(some, FooterReader.THREADS, FooterReader::read)) {
+        int step = FooterReader.atOnce(files);
+        for (int from = 0; from < files.size(); from += step) {
+            List<InputFile> some = files.subList(from, Math.min(files.size(), from + step));
+            for (Footer footer : FooterReader.readAll(some)) {
                 List<Field> fields = ParquetField.fields(footer.columns()).stream()
                         .filter(isRead)
                         .toList();

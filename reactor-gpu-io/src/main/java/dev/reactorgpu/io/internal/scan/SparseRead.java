@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.decode.FetchedChunks;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Engine;
@@ -84,7 +85,7 @@ final class SparseRead implements HostTask<TableHandle> {
 
     private void decode(Part part, long mostBytes) {
         RowGroupDecoder decoder =
-                HostRead.decoder(scan.engine(), part.rowGroup(), List.of(part.column()), part.builder());
+                HostRead.decoder(scan.engine(), part.rowGroup(), List.of(part.column()), part.builder(), new FetchedChunks());
         for (int rows = 1; decoder.rowsLeft() > 0 && decodedBytes.get() <= mostBytes; ) {
             long before = part.builder().bytes();
             decoder.read((int) Math.min(rows, decoder.rowsLeft()), 1);

@@ -1,5 +1,19 @@
 package dev.reactorgpu.io.internal.storage;
 
+import software.amazon.awssdk.utils.AttributeMap;
+import software.amazon.awssdk.http.async.SdkAsyncHttpService;
+import software.amazon.awssdk.http.async.SdkAsyncHttpClient;
+import software.amazon.awssdk.http.SdkHttpConfigurationOption;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.core.SdkSystemSetting;
+import software.amazon.awssdk.core.ResponseBytes;
+import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.ServiceLoader;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Deque;
+import java.util.ArrayDeque;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.DatasetException;
@@ -34,8 +48,17 @@ final class S3Calls {
     /** Clients are costly and thread-safe, so there is one for each endpoint. Credentials go with each request. */
     private static final Map<S3Settings, S3AsyncClient> CLIENTS = new ConcurrentHashMap<>();
 
-    /** Fewer than the SDK's 50 connections, so that no request times out in its queue. */
-    private static final Semaphore REQUESTS = new Semaphore(48);
+
+    private static final int CONNECTIONS = 256;
+    /**
+     * A request takes at least one, so that none times out in the SDK's queue, and more if it is large, so that the bodies in
+     * flight take at most 192 MiB of the heap.
+     */
+    private static final Semaphore SLOTS = new Semaphore(CONNECTIONS, true);
+
+    private static final int SLOT_BYTES = 768 << 10;
+    /** For a request of unknown size, such as a part of an upload. */
+    private static final int SLOTS_FOR_CALL = 5;
 
     private final S3AsyncClient client;
     private final AwsRequestOverrideConfiguration credentials;
@@ -52,6 +75,19 @@ final class S3Calls {
             return key.isEmpty() ? "" : key + "/";
         }
     }
+
+    /** A request for this many bytes of an object, and what to do with them. */
+    record Fetch(
+            String path,
+            int length,
+            Function<S3AsyncClient, CompletableFuture<ResponseBytes<GetObjectResponse>>> request,
+            Consumer<byte[]> receiver) {
+        int slots() {
+            return 1 + length / SLOT_BYTES;
+        }
+    }
+
+    private record Started(Fetch fetch, CompletableFuture<ResponseBytes<GetObjectResponse>> response) {}
 
     S3Calls(S3Settings settings) {
         try {
@@ -78,6 +114,7 @@ final class S3Calls {
         S3AsyncClientBuilder builder = S3AsyncClient.builder()
                 .forcePathStyle(settings.pathStyle())
                 .region(regionOf(settings))
+                .httpClientBuilder(S3Calls::httpClient)
                 .crossRegionAccessEnabled(true)
                 // Many servers that speak S3 reject the SDK's trailing checksums.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -90,6 +127,20 @@ final class S3Calls {
             builder.endpointOverride(settings.endpoint());
         }
         return builder.build();
+    }
+
+    /** The HTTP client that the SDK would choose, with more than its 50 connections. */
+    private static SdkAsyncHttpClient httpClient(AttributeMap defaults) {
+        String chosen = SdkSystemSetting.ASYNC_HTTP_SERVICE_IMPL.getStringValue().orElse(null);
+        return ServiceLoader.load(SdkAsyncHttpService.class, SdkAsyncHttpService.class.getClassLoader()).stream()
+                .filter(service -> chosen == null || service.type().getName().equals(chosen))
+                .min(Comparator.comparing(service -> !service.type().getName().contains(".netty.")))
+                .orElseThrow(() -> SdkClientException.create("the SDK has no asynchronous HTTP client."))
+                .get()
+                .createAsyncHttpClientFactory()
+                .buildWithDefaults(defaults.toBuilder()
+                        .put(SdkHttpConfigurationOption.MAX_CONNECTIONS, CONNECTIONS)
+                        .build());
     }
 
     /** Any region will do to begin with, since AWS says where a bucket is. */
@@ -113,17 +164,74 @@ final class S3Calls {
     }
 
     <T> T call(String verb, String path, Function<S3AsyncClient, CompletableFuture<T>> request) {
-        REQUESTS.acquireUninterruptibly();
+        SLOTS.acquireUninterruptibly(SLOTS_FOR_CALL);
         try {
-            return request.apply(client).join();
+            return await(verb, path, () -> request.apply(client));
+        } finally {
+            SLOTS.release(SLOTS_FOR_CALL);
+        }
+    }
+
+    /** Keeps as many in flight as there are free slots, and delivers the responses in order on the calling thread. */
+    void fetchAll(List<Fetch> fetches) {
+        Deque<Started> started = new ArrayDeque<>();
+        try {
+            for (Fetch fetch : fetches) {
+                // Only a caller that holds no slots may wait for some.
+                while (SLOTS.hasQueuedThreads() || !SLOTS.tryAcquire(fetch.slots())) {
+                    if (started.isEmpty()) {
+                        SLOTS.acquireUninterruptibly(fetch.slots());
+                        break;
+                    }
+                    deliver(started.remove());
+                }
+                started.add(new Started(fetch, start(fetch)));
+                while (!started.isEmpty() && started.element().response().isDone()) {
+                    deliver(started.remove());
+                }
+            }
+            while (!started.isEmpty()) {
+                deliver(started.remove());
+            }
+        } finally {
+            for (Started unwanted : started) {
+                unwanted.response().cancel(false);
+                SLOTS.release(unwanted.fetch().slots());
+            }
+        }
+    }
+
+    private CompletableFuture<ResponseBytes<GetObjectResponse>> start(Fetch fetch) {
+        try {
+            return fetch.request().apply(client);
+        } catch (RuntimeException | Error e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private static void deliver(Started started) {
+        Fetch fetch = started.fetch();
+        try {
+            byte[] bytes = await("read", fetch.path(), started::response).asByteArrayUnsafe();
+            if (bytes.length != fetch.length()) {
+                throw new DatasetException("Cannot read " + fetch.path() + ": the server sent " + bytes.length
+                        + " bytes for " + fetch.length() + ".");
+            }
+            fetch.receiver().accept(bytes);
+        } finally {
+            SLOTS.release(fetch.slots());
+        }
+    }
+
+    private static <T> T await(String verb, String path, Supplier<CompletableFuture<T>> response) {
+        try {
+            return response.get().join();
         } catch (CompletionException | SdkException e) {
             Throwable cause = e instanceof CompletionException ? requireNonNull(e.getCause()) : e;
             String reason = cause instanceof S3Exception refusal && refusal.statusCode() == 412
                     ? "it has changed since it was listed."
                     : cause.getMessage();
             throw new DatasetException("Cannot " + verb + " " + path + ": " + reason, cause);
-        } finally {
-            REQUESTS.release();
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.storage;
 
+import java.util.Map;
 import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
@@ -19,8 +20,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** S3 and servers like it. A staged file is a multipart upload to its final key, and publishing completes it. */
 final class S3Storage implements Storage {
     private static final Logger LOG = LoggerFactory.getLogger(S3Storage.class);
-    private static final int READ_PART_BYTES = 4 << 20;
-    private static final int READS_AT_ONCE = 8;
+    private static final int ABORTS_AT_ONCE = 8;
 
     private final S3Calls s3;
     private final S3Settings settings;
@@ -119,29 +119,32 @@ final class S3Storage implements Storage {
 
     @Override
     public void read(StoredFile file, List<Range> ranges) {
-        Parallel.forEach(Range.inParts(ranges, READ_PART_BYTES), READS_AT_ONCE, part -> fetch(file, part));
+        read(Map.of(file, ranges));
+    }
+
+    @Override
+    public void read(Map<StoredFile, List<Range>> files) {
+        s3.fetchAll(files.entrySet().stream()
+                .flatMap(file -> RangeRequest.covering(file.getKey(), file.getValue()).stream())
+                .map(this::fetch)
+                .toList());
     }
 
     /** The SDK's threads never see the target, so a late attempt cannot write to memory that has been freed. */
-    private void fetch(StoredFile file, Range part) {
+    private S3Calls.Fetch fetch(RangeRequest range) {
+        StoredFile file = range.file();
         S3Calls.Address address = S3Calls.Address.of(file.path());
-        int length = part.target().remaining();
-        byte[] bytes = s3.call(
-                        "read",
-                        file.path(),
-                        client -> client.getObject(
-                                request -> request.bucket(address.bucket())
-                                        .key(address.key())
-                                        .range("bytes=" + part.offset() + "-" + (part.offset() + length - 1))
-                                        .ifMatch(file.version())
-                                        .overrideConfiguration(s3.credentials()),
-                                AsyncResponseTransformer.toBytes()))
-                .asByteArrayUnsafe();
-        if (bytes.length != length) {
-            throw new DatasetException(
-                    "Cannot read " + file.path() + ": the server sent " + bytes.length + " bytes for " + length + ".");
-        }
-        part.target().put(bytes);
+        return new S3Calls.Fetch(
+                file.path(),
+                range.length(),
+                client -> client.getObject(
+                        request -> request.bucket(address.bucket())
+                                .key(address.key())
+                                .range("bytes=" + range.offset() + "-" + (range.offset() + range.length() - 1))
+                                .ifMatch(file.version())
+                                .overrideConfiguration(s3.credentials()),
+                        AsyncResponseTransformer.toBytes()),
+                range::fill);
     }
 
     @Override
@@ -207,7 +210,7 @@ final class S3Storage implements Storage {
         uploads.removeIf(upload -> !Locations.name(upload.key()).contains(writer));
         Parallel.forEach(
                 uploads,
-                READS_AT_ONCE,
+                ABORTS_AT_ONCE,
                 upload -> s3.call(
                         "abort an upload to",
                         root,
@@ -233,5 +236,16 @@ final class S3Storage implements Storage {
     @Override
     public boolean isDenied(DatasetException failure) {
         return S3Calls.statusOf(failure) == 403;
+    }
+
+    /** Equal storages can share a batch of reads. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof S3Storage storage && settings.equals(storage.settings);
+    }
+
+    @Override
+    public int hashCode() {
+        return settings.hashCode();
     }
 }

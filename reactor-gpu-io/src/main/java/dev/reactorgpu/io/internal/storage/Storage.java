@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.storage;
 
+import java.util.Map;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
 import java.nio.ByteBuffer;
@@ -59,6 +60,11 @@ public interface Storage {
 
     /** Fills the ranges, or fails if the file has changed since it was listed. */
     void read(StoredFile file, List<Range> ranges);
+
+    /** The same for several files, which a storage with slow requests reads together. */
+    default void read(Map<StoredFile, List<Range>> files) {
+        files.forEach(this::read);
+    }
 
     /** Creates or replaces a small file, durably and at once. {@code scratch} is a hidden path that it may use. */
     void put(String path, byte[] bytes, String scratch);
