@@ -1,5 +1,9 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.storage.Locations;
+import java.util.function.Function;
+import dev.reactorgpu.io.internal.filter.Condition;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.DatasetException;
@@ -110,6 +114,21 @@ public final class ParquetDataset {
         return filter;
     }
 
+    /** Whether the source has a condition of its own. */
+    boolean prunes() {
+        return !spec.filter().isAlways() || !spec.pruning().isAlways();
+    }
+
+    /** The source's own conditions and one more, on any of the dataset's columns. */
+    RowFilter pruningAnd(Condition other) {
+        return other.isAlways() ? pruning : new RowFilter.BoundJunction(true, List.of(pruning, RowFilter.of(other, all)));
+    }
+
+    /** How many files to give {@link #rowGroups} at a time. */
+    int filesAtOnce() {
+        return FooterReader.atOnce(files);
+    }
+
     int fileCount() {
         return files.size();
     }
@@ -134,7 +153,10 @@ public final class ParquetDataset {
 
     /** The row groups of some files that have rows and may match. */
     List<RowGroupRead> rowGroups(int fromFile, int toFile) {
-        return Parallel.map(files.subList(fromFile, toFile), FooterReader.THREADS, this::rowGroups).stream()
+        List<InputFile> some = files.subList(fromFile, toFile);
+        Function<InputFile, Footer> footers = FooterReader.prepare(some.stream()
+                .filter(file -> Locations.isS3(file.path()) && !file.stored().equals(first.file()) && folderMayMatch(file)));
+        return Parallel.map(some, FooterReader.THREADS, file -> rowGroups(file, footers)).stream()
                 .flatMap(List::stream)
                 .toList();
     }
@@ -148,12 +170,12 @@ public final class ParquetDataset {
         }
     }
 
-    private List<RowGroupRead> rowGroups(InputFile file) {
+    private List<RowGroupRead> rowGroups(InputFile file, Function<InputFile, Footer> footers) {
         try (Owned owned = new Owned()) {
             if (!folderMayMatch(file)) {
                 return List.of();
             }
-            Footer footer = file.stored().equals(first.file()) ? first : FooterReader.read(file);
+            Footer footer = file.stored().equals(first.file()) ? first : footers.apply(file);
             FileLayout layout = layoutOf(footer);
             List<RowGroup> groups = footer.metadata().row_groups;
             Split.FileRange range = ranges.get(file.path());
@@ -177,16 +199,25 @@ public final class ParquetDataset {
         return file.constant(all.findField(name), statistics, owned);
     }
 
-    private Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {
+    /** What a path or a footer tells about any of the dataset's columns. The limits are closed with {@code owned}. */
+    Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {
         if (isFolderOnly(name, footer)) {
             return keyBounds(file, name, owned);
+        }
+        Binding column = storedColumn(footer, name);
+        return column == null ? Bounds.ALL_NULL : ChunkStatistics.bounds(footer, group, column, statistics, owned);
+    }
+
+    /** Returns null if the file does not store the column. */
+    @Nullable
+    Binding storedColumn(Footer footer, String name) {
+        if (isFolderOnly(name, footer)) {
+            return null;
         }
         Binding column = binder(footer)
                 .bind(List.of(all.findField(name)), footer.columns(), false)
                 .get(0);
-        return column.source() == null
-                ? Bounds.ALL_NULL
-                : ChunkStatistics.bounds(footer, group, column, statistics, owned);
+        return column.source() == null ? null : column;
     }
 
     private ColumnBinder binder(Footer footer) {
