@@ -22,19 +22,22 @@ public final class DatasetFooters {
     private final ParquetDataset dataset;
     private final DatasetStatistics statistics;
     private final @Nullable List<RowGroupRead> rowGroups;
+    private final @Nullable RowIds rowIds;
 
     private DatasetFooters(
             ParquetDataset dataset, DatasetStatistics statistics, @Nullable List<RowGroupRead> rowGroups) {
         this.dataset = dataset;
         this.statistics = statistics;
         this.rowGroups = rowGroups;
+        RowIds ids = rowGroups == null ? null : new RowIds(rowGroups);
+        rowIds = ids != null && ids.areDistinct() ? ids : null;
     }
 
-    /** Blocks. Unless {@code always}, it reads the footers only if a scan would hardly read fewer. */
-    public static DatasetFooters of(ParquetDataset dataset, boolean always) {
+    /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. */
+    public static DatasetFooters of(ParquetDataset dataset, int mostFiles) {
         DatasetFooters firstOnly = new DatasetFooters(dataset, DatasetStatistics.ofRows(Double.NaN), null);
         try {
-            return always || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;
+            return dataset.fileCount() <= mostFiles || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;
         } catch (GpuException e) {
             // The fault may be in a file or a column that the query never reads. If not, its scan reports it.
             return firstOnly;
@@ -62,9 +65,9 @@ public final class DatasetFooters {
         DatasetStatistics.Builder statistics = new DatasetStatistics.Builder();
         List<RowGroupRead> kept = new ArrayList<>();
         long chunks = 0;
-        for (int from = 0; from < dataset.fileCount(); from += FooterReader.FOOTERS_AT_ONCE) {
+        for (int from = 0; from < dataset.fileCount(); from += dataset.filesAtOnce()) {
             List<RowGroupRead> some =
-                    dataset.rowGroups(from, Math.min(dataset.fileCount(), from + FooterReader.FOOTERS_AT_ONCE));
+                    dataset.rowGroups(from, Math.min(dataset.fileCount(), from + dataset.filesAtOnce()));
             some.forEach(statistics::add);
             chunks += chunks(some);
             kept.addAll(chunks <= MOST_CHUNKS ? some : List.of());
@@ -88,6 +91,22 @@ public final class DatasetFooters {
     /** Whether it has all row groups, and so can be read. */
     public boolean isComplete() {
         return rowGroups != null;
+    }
+
+    /** Whether its rows can be read with {@link RowIds}, and again by them. */
+    public boolean hasRowIds() {
+        return rowIds != null;
+    }
+
+    /** How many stretches of no more than so many rows its row groups make. */
+    public long stretches(int rows) {
+        return rowGroups().stream()
+                .mapToLong(rowGroup -> (rowGroup.rows() - 1) / rows + 1)
+                .sum();
+    }
+
+    RowIds rowIds() {
+        return requireNonNull(rowIds);
     }
 
     ParquetDataset dataset() {

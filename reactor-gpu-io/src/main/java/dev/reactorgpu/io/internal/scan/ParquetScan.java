@@ -12,14 +12,22 @@ import dev.reactorgpu.io.internal.filter.Condition;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /** One subscription to a source. It turns footers into tasks, a few files at a time. */
 public final class ParquetScan {
+    /** The device decodes a whole row group in about the time that the host needs for this share of it. */
+    private static final double MOST_SHARE_TO_LEAVE_DEVICE = 1.0 / 16;
+    /** A selection costs each column a read of its offset index. */
+    private static final double MOST_SHARE_ON_HOST = 0.75;
+
     private final Engine engine;
     private final ParquetDataset dataset;
     private final Schema output;
     private final Schema read;
+    private final @Nullable RowIds rowIds;
+    private final RowGroupPruner pruner;
 
     interface Planning extends HostTask<TableHandle> {
         @Override
@@ -30,10 +38,17 @@ public final class ParquetScan {
 
     /** @param read the output's columns, and then those that only the dataset's filter needs */
     ParquetScan(Engine engine, ParquetDataset dataset, Schema output, Schema read) {
+        this(engine, dataset, output, read, null);
+    }
+
+    /** @param rowIds if set, they follow the output's columns in each table */
+    ParquetScan(Engine engine, ParquetDataset dataset, Schema output, Schema read, @Nullable RowIds rowIds) {
+        this.rowIds = rowIds;
         this.engine = engine;
         this.dataset = dataset;
         this.output = output;
         this.read = read;
+        pruner = new RowGroupPruner(engine, dataset, this::isWorthSelecting);
     }
 
     public static Flux<TableHandle> flux(Engine engine, ParquetScanSpec spec) {
@@ -56,6 +71,11 @@ public final class ParquetScan {
         return read;
     }
 
+    @Nullable
+    RowIds rowIds() {
+        return rowIds;
+    }
+
     Engine engine() {
         return engine;
     }
@@ -66,17 +86,31 @@ public final class ParquetScan {
 
     private Result<TableHandle> plan(int from, boolean anyBefore) {
         engine.requireOpen();
-        int to = Math.min(dataset.fileCount(), from + FooterReader.FOOTERS_AT_ONCE);
+        int to = Math.min(dataset.fileCount(), from + dataset.filesAtOnce());
         List<Task<TableHandle>> tasks = new ArrayList<>();
-        batches(dataset.rowGroups(from, to), engine.batchBytes()).forEach(batch -> tasks.add(read(batch)));
+        for (List<RowGroupRead> batch : batches(dataset.rowGroups(from, to), engine.batchBytes())) {
+            tasks.add(dataset.prunes() ? readPruned(batch, !anyBefore && tasks.isEmpty()) : read(batch));
+        }
         boolean any = anyBefore || !tasks.isEmpty();
         if (to < dataset.fileCount()) {
             tasks.add((Planning) () -> plan(to, any));
         } else if (!any) {
-            HostTable empty = HostTable.empty(dataset.schema(), engine.hostAllocator());
-            return Result.of(engine.adopt(empty, dataset.schema(), "an empty read"));
+            return emptyTable();
         }
         return Result.then(tasks);
+    }
+
+    /** A source emits at least one table, and its first batch sees to that. */
+    private Task<TableHandle> readPruned(List<RowGroupRead> batch, boolean first) {
+        return (HostTask<TableHandle>) () -> {
+            List<RowGroupRead> wanted = prune(batch, Condition.always());
+            return first && wanted.isEmpty() ? emptyTable() : Result.then(read(wanted));
+        };
+    }
+
+    private Result<TableHandle> emptyTable() {
+        HostTable empty = HostTable.empty(dataset.schema(), engine.hostAllocator());
+        return Result.of(engine.adopt(empty, dataset.schema(), "an empty read"));
     }
 
     /** Joins neighbours that can be decoded together, up to about this many bytes. */
@@ -108,6 +142,12 @@ public final class ParquetScan {
     /** The CPU backend has one decoder, and so a plan without routes. */
     private DecodePlan planOf(List<RowGroupRead> rowGroups) {
         return engine.backend().isGpu() ? DecodePlan.ofFooters(rowGroups, engine) : new DecodePlan(List.of());
+    }
+
+    /** Whether to keep a selection that only saves work. If not, the whole row group is read. */
+    private boolean isWorthSelecting(RowGroupRead rowGroup) {
+        double share = (double) rowGroup.rows() / rowGroup.metadata().num_rows;
+        return share <= (planOf(List.of(rowGroup.whole())).isOnDevice() ? MOST_SHARE_TO_LEAVE_DEVICE : MOST_SHARE_ON_HOST);
     }
 
     /** Gives the selected rows that pass the source's filter, in order, in any number of tables. */
@@ -142,6 +182,8 @@ public final class ParquetScan {
      * @param condition on any of the dataset's columns, read or not
      */
     List<RowGroupRead> prune(List<RowGroupRead> rowGroups, Condition condition) {
-        return rowGroups;
+        return condition.isAlways() && !dataset.prunes()
+                ? rowGroups
+                : pruner.prune(rowGroups, dataset.pruningAnd(condition));
     }
 }
