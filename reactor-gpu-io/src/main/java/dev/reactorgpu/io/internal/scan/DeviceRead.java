@@ -18,7 +18,7 @@ import dev.reactorgpu.io.internal.cudf.StoredChunk;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.schema.Binding;
-import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.ReadBatch;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -32,8 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Fetches the wanted chunks of some row groups into pinned memory, as one Parquet file for the device to decode. */
 final class DeviceRead implements HostTask<TableHandle> {
-    private static final int FILES_AT_ONCE = 4;
-
     private final ParquetScan scan;
     private final List<RowGroupRead> rowGroups;
     private @Nullable Resource claim;
@@ -99,32 +97,25 @@ final class DeviceRead implements HostTask<TableHandle> {
                         new DeviceRead(scan, rowGroups.subList(half, rowGroups.size())));
     }
 
-    /** The chunks lie one after the other. Neighbours in the file are fetched as one range. */
+    /** The chunks lie one after the other. Neighbours in a row group are fetched as one range. */
     private void fetch(ArrowBuf target) {
-        Map<InputFile, List<Storage.Range>> rangesByFile = new LinkedHashMap<>();
+        ReadBatch reads = new ReadBatch();
         long at = Footer.MAGIC_BYTES;
         for (RowGroupRead rowGroup : rowGroups) {
-            List<Storage.Range> ranges = rangesByFile.computeIfAbsent(rowGroup.file(), file -> new ArrayList<>());
-            for (ColumnMetaData chunk : rowGroup.chunks()) {
-                long start = Footer.start(chunk);
-                long joined = 0;
-                if (!ranges.isEmpty()) {
-                    Storage.Range last = ranges.get(ranges.size() - 1);
-                    int length = last.target().remaining();
-                    if (last.offset() + length == start
-                            && length + chunk.total_compressed_size < DecodePlan.LARGEST_CHUNK) {
-                        joined = ranges.remove(ranges.size() - 1).target().remaining();
-                    }
+            List<ColumnMetaData> chunks = rowGroup.chunks();
+            for (int i = 0; i < chunks.size(); ) {
+                long start = Footer.start(chunks.get(i));
+                long size = 0;
+                while (i < chunks.size()
+                        && Footer.start(chunks.get(i)) == start + size
+                        && size + chunks.get(i).total_compressed_size < DecodePlan.LARGEST_CHUNK) {
+                    size += chunks.get(i++).total_compressed_size;
                 }
-                ranges.add(new Storage.Range(start - joined, Buffers.view(target, at - joined, (int)
-                        (joined + chunk.total_compressed_size))));
-                at += chunk.total_compressed_size;
+                reads.add(rowGroup.file().storage(), rowGroup.file().stored(), start, Buffers.view(target, at, (int) size));
+                at += size;
             }
         }
-        Parallel.forEach(
-                List.copyOf(rangesByFile.entrySet()),
-                FILES_AT_ONCE,
-                file -> file.getKey().storage().read(file.getKey().stored(), file.getValue()));
+        reads.run();
     }
 
     private Fetched survey(ArrowBuf file, long fetchedBytes) {
