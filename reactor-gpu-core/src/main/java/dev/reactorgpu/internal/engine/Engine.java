@@ -112,6 +112,11 @@ public final class Engine {
         return Sizes.clamp(semaphore().limit() / BATCHES_IN_BUDGET, 1, largest);
     }
 
+    /** How many tables a source may have on the device before they are taken. They fill a third of the budget at most. */
+    public long batchesAhead() {
+        return Math.max(1, semaphore().limit() / 3 / batchBytes());
+    }
+
     /** Takes ownership of a host table, and gives a handle on it. */
     public TableHandle adopt(HostTable table, Schema schema, String origin) {
         return new TableHandle(this, TableCell.onHost(tiers, table, schema, origin));

@@ -79,7 +79,7 @@ final class OrderedTaskQueue<O extends Resource> {
         for (int i = 0; i < Math.min(Math.max(count, 1), slots.size()); i++) {
             Slot<O> slot = slots.get(i);
             Task<O> task = slot.task;
-            if (task != null && (i < count || task.isPlanning()) && task.tryStart(i == 0)) {
+            if (task != null && (i < count || task.isPlanning()) && !isTooFarAhead(task, i) && task.tryStart(i == 0)) {
                 slot.task = null;
                 slot.running = runner.start(task, (result, failure) -> {
                     ended.add(new Ended<>(slot, result, failure));
@@ -87,6 +87,13 @@ final class OrderedTaskQueue<O extends Resource> {
                 });
             }
         }
+    }
+
+    /** Tables that wait for their turn would otherwise fill a small budget, and be spilled to make room for the first. */
+    private static boolean isTooFarAhead(Task<?> task, int place) {
+        return task instanceof DeviceTask<?> step
+                && step.isSource()
+                && place >= step.engine().batchesAhead();
     }
 
     /** Removes the next item that may be emitted. */
