@@ -1,5 +1,6 @@
 package dev.reactorgpu.io;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -31,6 +32,7 @@ final class StrictS3 implements AutoCloseable {
 
     final NavigableMap<String, byte[]> objects = new TreeMap<>();
     final List<Integer> partSizes = new CopyOnWriteArrayList<>();
+    final AtomicInteger rangeRequests = new AtomicInteger();
     volatile String region = "us-east-1";
     volatile String allowedPrefix = "";
 
@@ -110,6 +112,7 @@ final class StrictS3 implements AutoCloseable {
             // Only those who may list the whole bucket learn that an object is missing.
             return allowedPrefix.isEmpty() ? Reply.error(404, "NoSuchKey") : Reply.error(403, "AccessDenied");
         } else if (range != null) {
+            rangeRequests.incrementAndGet();
             String[] ends = range.substring("bytes=".length()).split("-");
             return new Reply(206, Arrays.copyOfRange(object, Integer.parseInt(ends[0]), Integer.parseInt(ends[1]) + 1));
         }
