@@ -1,7 +1,5 @@
 package dev.reactorgpu.io;
 
-import org.apache.parquet.format.Encoding;
-import java.time.LocalDate;
 import static dev.reactorgpu.internal.util.Counter.BYTES_READ;
 import static dev.reactorgpu.internal.util.Counter.DECLINED_LOOKUPS;
 import static dev.reactorgpu.internal.util.Counter.ROWS_READ;
@@ -25,11 +23,13 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -108,9 +108,13 @@ class ForeignPruningTest {
                 assertThat(words.ids()).isEqualTo(ids(n -> n / 1000 == 2 && n % 10 == 5 && n % 7 != 0));
                 assertThat(words.count(ROWS_SKIPPED_BY_DICTIONARY)).isEqualTo(3000);
 
-                CountedRead either = CountedRead.of(rig, source, eq("word", "w5-2").or(eq("code", 81)));
+                CountedRead either =
+                        CountedRead.of(rig, source, eq("word", "w5-2").or(eq("code", 81)));
                 assertThat(either.count(ROWS_READ)).isBetween(1000L, 2000L);
-                assertThat(rig.rows(source.filter(eq("code", 405)).read(rig.gpu).single().block()))
+                assertThat(rig.rows(source.filter(eq("code", 405))
+                                .read(rig.gpu)
+                                .single()
+                                .block()))
                         .isEmpty();
             }
             assertThat(CountedRead.total(rig, UNUSABLE_INDEXES)).isZero();
@@ -201,7 +205,8 @@ class ForeignPruningTest {
                     assertThat(read.ids()).isEqualTo(expected);
                     assertThat(read.count(ROWS_READ)).as("%s", filter.condition).isEqualTo(2048);
                 }
-                assertThat(CountedRead.total(rig, withBloomFilters ? ROWS_SKIPPED_BY_BLOOM_FILTER : ROWS_SKIPPED_BY_DICTIONARY))
+                assertThat(CountedRead.total(
+                                rig, withBloomFilters ? ROWS_SKIPPED_BY_BLOOM_FILTER : ROWS_SKIPPED_BY_DICTIONARY))
                         .isGreaterThanOrEqualTo(7 * 3 * 2048);
                 PagedFiles.editChunks(file, chunk -> chunk.meta_data.setBloom_filter_offset(0));
             }

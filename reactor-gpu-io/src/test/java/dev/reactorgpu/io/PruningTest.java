@@ -146,7 +146,8 @@ class PruningTest {
         List<Consumer<ColumnIndex>> edits = List.of(
                 index -> index.min_values.remove(0),
                 index -> Collections.reverse(index.max_values.subList(0, 2)),
-                index -> index.max_values.set(index.max_values.size() - 1, index.min_values.get(index.min_values.size() - 1)),
+                index -> index.max_values.set(
+                        index.max_values.size() - 1, index.min_values.get(index.min_values.size() - 1)),
                 index -> index.null_counts.set(3, 1L));
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             for (Consumer<ColumnIndex> edit : edits) {
@@ -177,8 +178,10 @@ class PruningTest {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             CountedRead trusted = CountedRead.of(rig, ParquetSource.of(file), filter);
             Datasets.editFooter(file, footer -> footer.setCreated_by("Polars"));
-            PagedFiles.editChunks(file, chunk -> chunk.meta_data.setEncoding_stats(
-                    List.of(new PageEncodingStats(PageType.DATA_PAGE, Encoding.PLAIN, 1))));
+            PagedFiles.editChunks(
+                    file,
+                    chunk -> chunk.meta_data.setEncoding_stats(
+                            List.of(new PageEncodingStats(PageType.DATA_PAGE, Encoding.PLAIN, 1))));
             CountedRead doubted = CountedRead.of(rig, ParquetSource.of(file), filter);
             assertThat(doubted.ids()).isNotEmpty().isEqualTo(trusted.ids());
             assertThat(trusted.count(ROWS_READ)).isLessThan(ROWS / 5);

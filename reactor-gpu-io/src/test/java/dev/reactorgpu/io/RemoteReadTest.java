@@ -67,7 +67,9 @@ class RemoteReadTest {
             for (int i = 0; i < 42; i++) {
                 batch.add(storage, stored("gone", 200 * MIB), 4L * MIB * i, shared);
             }
-            assertThatThrownBy(batch::run).isInstanceOf(DatasetException.class).hasMessageContaining("s3://bucket/gone");
+            assertThatThrownBy(batch::run)
+                    .isInstanceOf(DatasetException.class)
+                    .hasMessageContaining("s3://bucket/gone");
         }
         assertThat(storage.readAll(stored("there", 1))).containsExactly(42);
     }

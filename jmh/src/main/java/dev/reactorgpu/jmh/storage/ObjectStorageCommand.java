@@ -40,7 +40,10 @@ public final class ObjectStorageCommand implements Callable<Integer> {
               CASE WHEN range % 4 > 0 THEN 'title ' || hash(range, 3) % 50000 END AS title,
               (hash(range, 4) % 100000)::INTEGER AS millis, hash(range, 5) AS session""";
 
-    @Option(names = "--rows", paramLabel = "N", description = "In each of the two datasets, which the heap holds (default: 8000000).")
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "In each of the two datasets, which the heap holds (default: 8000000).")
     private int rows = 8_000_000;
 
     @Option(names = "--small-files", paramLabel = "N", description = "Files of the first dataset (default: 1000).")
@@ -96,7 +99,9 @@ public final class ObjectStorageCommand implements Callable<Integer> {
                     rows,
                     delayMillis,
                     runs);
-            out.printf("%6s %8s %9s %10s %9s %10s %6s%n", "files", "columns", "requests", "sent", "direct s", "delayed s", "ratio");
+            out.printf(
+                    "%6s %8s %9s %10s %9s %10s %6s%n",
+                    "files", "columns", "requests", "sent", "direct s", "delayed s", "ratio");
             double worst = Math.max(measure(gpu, smallFiles, out), measure(gpu, largeFiles, out));
             out.printf(
                     Locale.ROOT,
@@ -126,7 +131,11 @@ public final class ObjectStorageCommand implements Callable<Integer> {
                 Statement statement = duckDb.createStatement()) {
             for (long i = 0; i < files; i++) {
                 statement.execute("COPY (%s FROM range(%d, %d)) TO '%s' (FORMAT parquet, COMPRESSION zstd)"
-                        .formatted(ROWS, i * rows / files, (i + 1) * rows / files, file.toString().replace("'", "''")));
+                        .formatted(
+                                ROWS,
+                                i * rows / files,
+                                (i + 1) * rows / files,
+                                file.toString().replace("'", "''")));
                 s3.put("clicks/part-%05d.parquet".formatted(i), Files.readAllBytes(file));
             }
         } finally {

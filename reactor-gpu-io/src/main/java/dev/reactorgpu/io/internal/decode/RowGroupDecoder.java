@@ -87,9 +87,8 @@ public final class RowGroupDecoder {
         ColumnMetaData chunk = footer.chunk(source.group(), node);
         RowRanges selection = source.selection();
         boolean mayLeaveOutPages = selection != null && !footer.faults().chainsPages(chunk, node);
-        PageSource pages = selection != null && mayLeaveOutPages
-                ? selectedPages(node, chunk, selection)
-                : allPages(chunk);
+        PageSource pages =
+                selection != null && mayLeaveOutPages ? selectedPages(node, chunk, selection) : allPages(chunk);
         return new ChunkReader(pages, footer, chunk, node, new ValueSink(leaf, column), mayLeaveOutPages);
     }
 
@@ -103,7 +102,8 @@ public final class RowGroupDecoder {
     }
 
     private PageSource allPages(ColumnMetaData chunk) {
-        return PageStream.readingAhead(source.file(), chunk, windowBytes, source.fetched().take(chunk));
+        return PageStream.readingAhead(
+                source.file(), chunk, windowBytes, source.fetched().take(chunk));
     }
 
     public long rowsLeft() {

@@ -1,10 +1,7 @@
 package dev.reactorgpu.io.internal.filter;
 
-import dev.reactorgpu.internal.host.RowRanges;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import java.util.function.Predicate;
 import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.host.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -185,7 +185,8 @@ public sealed interface RowFilter {
 
         @Override
         public boolean mayMatchAnyOf(HostColumn values, boolean orNull) {
-            return (orNull && test.nullMayMatch()) || (values.length() > 0 && test.anyMayMatch().test(values));
+            return (orNull && test.nullMayMatch())
+                    || (values.length() > 0 && test.anyMayMatch().test(values));
         }
 
         @Override
@@ -250,7 +251,8 @@ public sealed interface RowFilter {
     }
 
     /** Whether a column has one of some values, or with {@code wanted} false none of them, by binary search. */
-    record Membership(String column, List<Object> literals, List<Comparisons.Comparison> values, boolean wanted) implements ColumnTest {
+    record Membership(String column, List<Object> literals, List<Comparisons.Comparison> values, boolean wanted)
+            implements ColumnTest {
         @Override
         public boolean mayReject(Bounds known) {
             return new Membership(column, literals, values, !wanted).mayMatch(name -> known);

@@ -1,8 +1,8 @@
 package dev.reactorgpu.io.internal.format;
 
-import dev.reactorgpu.io.internal.storage.ReadBatch;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.storage.ReadBatch;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import dev.reactorgpu.io.internal.value.Malformed;

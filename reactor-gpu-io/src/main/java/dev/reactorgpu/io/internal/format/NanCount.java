@@ -1,7 +1,7 @@
 package dev.reactorgpu.io.internal.format;
 
-import org.apache.parquet.format.ColumnIndex;
 import java.util.List;
+import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.format;
 
-import org.jspecify.annotations.Nullable;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +8,7 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Statistics;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The column index of a chunk that is in no list, without what its writer is known to get wrong.

@@ -41,7 +41,8 @@ final class XxHash64 {
                 lanes[i] = round(lanes[i], bytes.getLong());
             }
         }
-        long hash = rotateLeft(lanes[0], 1) + rotateLeft(lanes[1], 7) + rotateLeft(lanes[2], 12) + rotateLeft(lanes[3], 18);
+        long hash =
+                rotateLeft(lanes[0], 1) + rotateLeft(lanes[1], 7) + rotateLeft(lanes[2], 12) + rotateLeft(lanes[3], 18);
         for (long lane : lanes) {
             hash = (hash ^ round(0, lane)) * PRIME_1 + PRIME_4;
         }

@@ -92,7 +92,9 @@ final class ChunkLookups {
         List<Object> literals = test.soughtValues();
         List<List<byte[]>> spellings = literals.size() > MOST_BLOOM_VALUES
                 ? List.of()
-                : literals.stream().map(value -> PlainLiterals.of(column, value)).toList();
+                : literals.stream()
+                        .map(value -> PlainLiterals.of(column, value))
+                        .toList();
         return spellings.stream().anyMatch(List::isEmpty)
                 ? List.of()
                 : spellings.stream().flatMap(List::stream).toList();
@@ -169,7 +171,8 @@ final class ChunkLookups {
         StoredLimits.checkPages(file.footer(), column.node(), chunk.statistics, index);
         PageLocations pages = index.locations();
         List<RowFilter.ColumnTest> asked = open(test -> true);
-        List<RowRanges> rows = Stream.generate(RowRanges::new).limit(asked.size()).toList();
+        List<RowRanges> rows =
+                Stream.generate(RowRanges::new).limit(asked.size()).toList();
         for (int page = 0; page < pages.size(); page++) {
             int from = pages.firstRow(page);
             int to = pages.endRow(page);

@@ -32,7 +32,9 @@ final class ChunkStatistics {
             return Bounds.UNKNOWN;
         }
         Statistics statistics = footer.chunk(group, column.node()).statistics;
-        return statistics == null ? Bounds.UNKNOWN : bounds(footer, statistics, group.num_rows, column, allocator, owner);
+        return statistics == null
+                ? Bounds.UNKNOWN
+                : bounds(footer, statistics, group.num_rows, column, allocator, owner);
     }
 
     /** The same for the statistics of any rows of a leaf, such as a page. */

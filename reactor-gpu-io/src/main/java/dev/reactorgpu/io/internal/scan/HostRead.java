@@ -1,8 +1,5 @@
 package dev.reactorgpu.io.internal.scan;
 
-import dev.reactorgpu.io.internal.storage.ReadBatch;
-import dev.reactorgpu.io.internal.format.FileInput;
-import dev.reactorgpu.io.internal.decode.FetchedChunks;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Engine;
@@ -15,8 +12,11 @@ import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.decode.FetchedChunks;
 import dev.reactorgpu.io.internal.decode.RowGroupDecoder;
+import dev.reactorgpu.io.internal.format.FileInput;
 import dev.reactorgpu.io.internal.schema.Binding;
+import dev.reactorgpu.io.internal.storage.ReadBatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -149,12 +149,14 @@ final class HostRead implements HostTask<TableHandle> {
         return decoder(engine, rowGroup, rowGroup.layout().stored(), at.table, at.fetched);
     }
 
-    static RowGroupDecoder decoder(Engine engine, RowGroupRead rowGroup, List<Binding> columns, TableBuilder table, FetchedChunks fetched) {
+    static RowGroupDecoder decoder(
+            Engine engine, RowGroupRead rowGroup, List<Binding> columns, TableBuilder table, FetchedChunks fetched) {
         RowGroupDecoder.RowGroupInput source = new RowGroupDecoder.RowGroupInput(
                 rowGroup.input(engine),
                 rowGroup.metadata(),
                 rowGroup.selection(),
-                engine.semaphore().limit(), fetched);
+                engine.semaphore().limit(),
+                fetched);
         return new RowGroupDecoder(source, columns, table);
     }
 

@@ -1,9 +1,5 @@
 package dev.reactorgpu.io.internal.scan;
 
-import dev.reactorgpu.io.internal.storage.Locations;
-import java.util.function.Function;
-import dev.reactorgpu.io.internal.filter.Condition;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.DatasetException;
@@ -17,12 +13,14 @@ import dev.reactorgpu.io.internal.dataset.DatasetLister;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.dataset.PartitionColumns;
 import dev.reactorgpu.io.internal.filter.Bounds;
+import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.filter.RowFilter;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.parquet.ParquetFormat;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.schema.ColumnBinder;
+import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import dev.reactorgpu.io.internal.value.Malformed;
@@ -32,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.AllocationListener;
@@ -39,6 +38,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
 
 /** A source's files, with the schema and the row groups that their footers give, as one subscription found them. Thread-safe, and its methods block. */
 public final class ParquetDataset {
@@ -121,7 +121,9 @@ public final class ParquetDataset {
 
     /** The source's own conditions and one more, on any of the dataset's columns. */
     RowFilter pruningAnd(Condition other) {
-        return other.isAlways() ? pruning : new RowFilter.BoundJunction(true, List.of(pruning, RowFilter.of(other, all)));
+        return other.isAlways()
+                ? pruning
+                : new RowFilter.BoundJunction(true, List.of(pruning, RowFilter.of(other, all)));
     }
 
     /** How many files to give {@link #rowGroups} at a time. */
@@ -155,7 +157,8 @@ public final class ParquetDataset {
     List<RowGroupRead> rowGroups(int fromFile, int toFile) {
         List<InputFile> some = files.subList(fromFile, toFile);
         Function<InputFile, Footer> footers = FooterReader.prepare(some.stream()
-                .filter(file -> Locations.isS3(file.path()) && !file.stored().equals(first.file()) && folderMayMatch(file)));
+                .filter(file ->
+                        Locations.isS3(file.path()) && !file.stored().equals(first.file()) && folderMayMatch(file)));
         return Parallel.map(some, FooterReader.THREADS, file -> rowGroups(file, footers)).stream()
                 .flatMap(List::stream)
                 .toList();

@@ -1,7 +1,5 @@
 package dev.reactorgpu.io.internal.scan;
 
-import dev.reactorgpu.io.internal.filter.RowSets;
-import java.util.function.BooleanSupplier;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Counter;
@@ -9,6 +7,7 @@ import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.filter.RowFilter;
+import dev.reactorgpu.io.internal.filter.RowSets;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.util.ArrayList;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;

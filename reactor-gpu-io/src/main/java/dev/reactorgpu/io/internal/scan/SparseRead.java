@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.scan;
 
-import dev.reactorgpu.io.internal.decode.FetchedChunks;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Engine;
@@ -18,6 +17,7 @@ import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.internal.decode.FetchedChunks;
 import dev.reactorgpu.io.internal.decode.RowGroupDecoder;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayList;
@@ -84,8 +84,8 @@ final class SparseRead implements HostTask<TableHandle> {
     }
 
     private void decode(Part part, long mostBytes) {
-        RowGroupDecoder decoder =
-                HostRead.decoder(scan.engine(), part.rowGroup(), List.of(part.column()), part.builder(), new FetchedChunks());
+        RowGroupDecoder decoder = HostRead.decoder(
+                scan.engine(), part.rowGroup(), List.of(part.column()), part.builder(), new FetchedChunks());
         for (int rows = 1; decoder.rowsLeft() > 0 && decodedBytes.get() <= mostBytes; ) {
             long before = part.builder().bytes();
             decoder.read((int) Math.min(rows, decoder.rowsLeft()), 1);

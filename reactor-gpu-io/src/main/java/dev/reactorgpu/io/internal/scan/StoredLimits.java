@@ -1,19 +1,20 @@
 package dev.reactorgpu.io.internal.scan;
 
 import static java.util.Objects.requireNonNull;
-import dev.reactorgpu.io.internal.value.Malformed;
-import dev.reactorgpu.io.internal.format.PageStatistics;
-import org.apache.parquet.format.BoundaryOrder;
-import java.nio.ByteOrder;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
+
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.LegacyCalendar;
+import dev.reactorgpu.io.internal.format.PageStatistics;
 import dev.reactorgpu.io.internal.format.ParquetField;
+import dev.reactorgpu.io.internal.value.Malformed;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.parquet.format.BoundaryOrder;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
@@ -111,7 +112,8 @@ record StoredLimits(byte[] min, byte[] max) {
                         == index.locations().endRow(i) - index.locations().firstRow(i);
             }
         }
-        int direction = index.order() == BoundaryOrder.ASCENDING ? 1 : index.order() == BoundaryOrder.DESCENDING ? -1 : 0;
+        int direction =
+                index.order() == BoundaryOrder.ASCENDING ? 1 : index.order() == BoundaryOrder.DESCENDING ? -1 : 0;
         for (int i = 1; direction != 0 && i < pages.size(); i++) {
             Malformed.unless(
                     direction * compare(pages.get(i - 1).min, pages.get(i).min, node) <= 0
@@ -143,7 +145,9 @@ record StoredLimits(byte[] min, byte[] max) {
 
     private static double floating(byte[] limit) {
         ByteBuffer bytes = ByteBuffer.wrap(limit).order(ByteOrder.LITTLE_ENDIAN);
-        return limit.length == Double.BYTES ? bytes.getDouble() : limit.length == Float.BYTES ? bytes.getFloat() : Double.NaN;
+        return limit.length == Double.BYTES
+                ? bytes.getDouble()
+                : limit.length == Float.BYTES ? bytes.getFloat() : Double.NaN;
     }
 
     /** A limit of a column of integers, times or decimals, or null if it has the wrong length. */

@@ -34,7 +34,11 @@ record RangeRequest(StoredFile file, long offset, int length, List<Storage.Range
 
     void fill(byte[] response) {
         for (Storage.Range range : ranges) {
-            range.target().put(response, (int) (range.offset() - offset), range.target().remaining());
+            range.target()
+                    .put(
+                            response,
+                            (int) (range.offset() - offset),
+                            range.target().remaining());
         }
     }
 }

@@ -1,43 +1,43 @@
 package dev.reactorgpu.io.internal.storage;
 
-import software.amazon.awssdk.utils.AttributeMap;
-import software.amazon.awssdk.http.async.SdkAsyncHttpService;
-import software.amazon.awssdk.http.async.SdkAsyncHttpClient;
-import software.amazon.awssdk.http.SdkHttpConfigurationOption;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
-import software.amazon.awssdk.core.SdkSystemSetting;
-import software.amazon.awssdk.core.ResponseBytes;
-import java.util.function.Supplier;
-import java.util.function.Consumer;
-import java.util.ServiceLoader;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Deque;
-import java.util.ArrayDeque;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.DatasetException;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.ResponseBytes;
+import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.SdkHttpConfigurationOption;
+import software.amazon.awssdk.http.async.SdkAsyncHttpClient;
+import software.amazon.awssdk.http.async.SdkAsyncHttpService;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.services.s3.S3AsyncClient;
 import software.amazon.awssdk.services.s3.S3AsyncClientBuilder;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.AttributeMap;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** Makes S3 requests with bounded retries and time-outs, and waits for them. */
@@ -47,7 +47,6 @@ final class S3Calls {
     private static final java.time.Duration ATTEMPT_TIMEOUT = java.time.Duration.ofMinutes(5);
     /** Clients are costly and thread-safe, so there is one for each endpoint. Credentials go with each request. */
     private static final Map<S3Settings, S3AsyncClient> CLIENTS = new ConcurrentHashMap<>();
-
 
     private static final int CONNECTIONS = 256;
     /**
@@ -131,7 +130,8 @@ final class S3Calls {
 
     /** The HTTP client that the SDK would choose, with more than its 50 connections. */
     private static SdkAsyncHttpClient httpClient(AttributeMap defaults) {
-        String chosen = SdkSystemSetting.ASYNC_HTTP_SERVICE_IMPL.getStringValue().orElse(null);
+        String chosen =
+                SdkSystemSetting.ASYNC_HTTP_SERVICE_IMPL.getStringValue().orElse(null);
         return ServiceLoader.load(SdkAsyncHttpService.class, SdkAsyncHttpService.class.getClassLoader()).stream()
                 .filter(service -> chosen == null || service.type().getName().equals(chosen))
                 .min(Comparator.comparing(service -> !service.type().getName().contains(".netty.")))
@@ -195,8 +195,10 @@ final class S3Calls {
             }
         } finally {
             for (Started unwanted : started) {
-                unwanted.response().cancel(false);
-                SLOTS.release(unwanted.fetch().slots());
+                // A cancel would close its connection, and the SDK would log a warning for each.
+                var unused = unwanted.response()
+                        .whenComplete((bytes, failure) ->
+                                SLOTS.release(unwanted.fetch().slots()));
             }
         }
     }

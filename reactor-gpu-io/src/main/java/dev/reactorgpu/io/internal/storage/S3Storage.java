@@ -1,12 +1,12 @@
 package dev.reactorgpu.io.internal.storage;
 
-import java.util.Map;
 import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.util.Parallel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -1,11 +1,11 @@
 package dev.reactorgpu.io.internal.storage;
 
-import java.util.Map;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
