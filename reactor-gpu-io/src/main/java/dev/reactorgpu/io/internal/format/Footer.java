@@ -45,7 +45,7 @@ public record Footer(
         return (int) Math.min(file.size(), FIRST_READ_BYTES);
     }
 
-    /** @param fetched from {@link #requestTail}, or null */
+    /** Takes the end of the file from {@link #requestTail}, or reads it if that is null. */
     public static Footer read(Storage storage, StoredFile file, @Nullable ByteBuffer fetched) {
         try {
             if (file.size() == 0) {
