@@ -63,6 +63,15 @@ final class Bytes {
         System.arraycopy(other.array, 0, array, at, other.size);
     }
 
+    /** Appends copies of the bytes from {@code from} to the end. */
+    void repeat(int from, int times) {
+        int start = extend((long) (size - from) * times);
+        for (int at = start, count; at < size; at += count) {
+            count = Math.min(at - from, size - at);
+            System.arraycopy(array, from, array, at, count);
+        }
+    }
+
     void addVarint(long value) {
         long rest = value;
         for (; rest >= 0x80; rest >>>= 7) {

@@ -7,7 +7,8 @@ import dev.reactorgpu.io.internal.value.Decimals;
 import dev.reactorgpu.io.internal.value.Floats;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.arrow.memory.util.ByteFunctionHelpers;
+import java.util.Objects;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.Type;
@@ -51,8 +52,33 @@ final class MinMax {
     }
 
     private static int compareBytes(HostColumn a, int rowOfA, HostColumn b, int rowOfB) {
-        return ByteFunctionHelpers.compare(
-                a.data(), a.offset(rowOfA), a.offset(rowOfA + 1), b.data(), b.offset(rowOfB), b.offset(rowOfB + 1));
+        int lengthOfA = a.offset(rowOfA + 1) - a.offset(rowOfA);
+        int lengthOfB = b.offset(rowOfB + 1) - b.offset(rowOfB);
+        long left = address(a, rowOfA, lengthOfA);
+        long right = address(b, rowOfB, lengthOfB);
+        int common = Math.min(lengthOfA, lengthOfB);
+        int at = 0;
+        for (; at <= common - Long.BYTES; at += Long.BYTES) {
+            long ofA = MemoryUtil.getLong(left + at);
+            long ofB = MemoryUtil.getLong(right + at);
+            if (ofA != ofB) {
+                return Long.compareUnsigned(Long.reverseBytes(ofA), Long.reverseBytes(ofB));
+            }
+        }
+        for (; at < common; at++) {
+            int difference = Byte.compareUnsigned(MemoryUtil.getByte(left + at), MemoryUtil.getByte(right + at));
+            if (difference != 0) {
+                return difference;
+            }
+        }
+        return Integer.compare(lengthOfA, lengthOfB);
+    }
+
+    /** ArrowBuf's own checks read a volatile count, which costs more than comparing short values. */
+    private static long address(HostColumn column, int row, int length) {
+        return column.data().memoryAddress()
+                + Objects.checkFromIndexSize(
+                        column.offset(row), length, column.data().capacity());
     }
 
     /** Returns the page's limits, or null if it has none. One that is too long to keep may be cut. */

@@ -33,6 +33,20 @@ final class RunWriter {
         repeats += count;
     }
 
+    /** Adds the repetition levels of {@code count} lists: a 0, and then a 1 for each further entry. */
+    void addLists(int length, int count) {
+        // The run of a long list ends all packing, so from the second list on each one gives the same bytes.
+        int copies = length >= 2 * GROUP ? Math.max(0, count - 3) : 0;
+        for (int list = 0, before = 0; list < count - copies; list++) {
+            add(0, 1);
+            if (list == 2) {
+                out.repeat(before, copies);
+            }
+            before = out.size();
+            add(1, length - 1);
+        }
+    }
+
     private void endRun() {
         // Packed values come in whole groups, so a run first fills the open one.
         int toFill = -packed & (GROUP - 1);

@@ -93,10 +93,15 @@ final class Shredder {
     private void addDense(HostColumn lists, int from, int to, int empty) {
         int present = empty + (leaf.field().isNullable() ? 2 : 1);
         int start = lists.offset(from);
-        for (int row = from; row < to; row++) {
-            int end = lists.offset(row + 1);
-            levels(0, 1, end == start ? empty : present, Math.max(1, end - start));
-            start = end;
+        for (int row = from, count; row < to; row += count) {
+            int length = lists.offset(row + 1) - start;
+            for (count = 0; row + count < to && lists.offset(row + count + 1) - start == length; count++) {
+                start += length;
+            }
+            int listEntries = Math.max(1, length);
+            repetitions.addLists(listEntries, count);
+            definitions.add(length == 0 ? empty : present, listEntries * count);
+            entries += (long) listEntries * count;
         }
         if (start > lists.offset(from)) {
             addValues(lists.child(0), lists.offset(from), start);
