@@ -163,7 +163,7 @@ class OutOfCoreTest {
         long budget = budget(kind);
         try (Fixture f = new Fixture(Rig.open(
                 kind, builder -> builder.deviceMemory(budget).hostMemory(budget).diskLimit(budget)))) {
-            assertThatThrownBy(() -> f.rows(keyed(f, N).sort(N.desc()).limit(1)))
+            assertThatThrownBy(() -> f.rows(keyed(f, N).sort(N.desc())))
                     .isInstanceOf(SpillException.class)
                     .hasMessageContaining("diskLimit");
         }

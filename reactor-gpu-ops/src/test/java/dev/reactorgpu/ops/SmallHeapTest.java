@@ -62,10 +62,9 @@ class SmallHeapTest {
                     assertThat(numbers.groupBy("n")
                                     .aggregate(Aggregate.count())
                                     .sort(col("n").desc())
-                                    .limit(1)
                                     .toFlux(gpu)
                                     .as(GpuFlux.rows(Value.class))
-                                    .blockLast())
+                                    .blockFirst())
                             .isEqualTo(new Value(tables * rows - 1));
                 case "footers" -> {
                     Expr[] columns = IntStream.range(0, 150)
