@@ -13,6 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.io.ParquetFilter;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
@@ -282,14 +284,19 @@ class ReadLessTest {
                     word.like("%fähre%"),
                     word.matches("f.hre-[0-9]+$"),
                     word.length().gt(5))) {
-                long before = f.rig.gpu.stats().rowsRead();
-                assertThat(f.rows(stored.filter(condition).aggregate(count()))).containsExactly(row(5L));
-                assertThat(f.rig.gpu.stats().rowsRead() - before).isLessThanOrEqualTo(5 * ROWS_IN_FILE);
+                long before = skippedByDictionaries(f);
+                assertThat(f.rows(stored.filter(condition).aggregate(count("text"))))
+                        .containsExactly(row(5L));
+                assertThat(skippedByDictionaries(f) - before).isEqualTo(ROWS - 5 * ROWS_IN_FILE);
             }
             Expr withNulls = word.like("%fähre%").or(word.isNull());
             assertThat(f.rows(stored.filter(withNulls).select(word)))
                     .isEqualTo(f.rows(inMemory(f).filter(withNulls).select(word)));
         }
+    }
+
+    private static long skippedByDictionaries(Fixture f) {
+        return Internals.engine(f.rig.gpu).counters().get(Counter.ROWS_SKIPPED_BY_DICTIONARY);
     }
 
     @OnBothBackends

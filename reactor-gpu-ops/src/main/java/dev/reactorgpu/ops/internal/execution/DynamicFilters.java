@@ -1,6 +1,5 @@
 package dev.reactorgpu.ops.internal.execution;
 
-import dev.reactorgpu.io.internal.scan.RowTest;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -20,6 +19,7 @@ import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
 import dev.reactorgpu.ops.internal.plan.Threshold;
 import dev.reactorgpu.ops.internal.source.ColumnPredicate;
+import dev.reactorgpu.ops.internal.source.RowCheck;
 import dev.reactorgpu.ops.internal.source.ScanHints;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -47,7 +47,7 @@ final class DynamicFilters {
     /** What one scan is told. The lists and the threshold change while the plan runs. */
     private static final class Known {
         final List<ColumnPredicate> keys = new CopyOnWriteArrayList<>();
-        final List<RowTest> tests = new CopyOnWriteArrayList<>();
+        final List<RowCheck> tests = new CopyOnWriteArrayList<>();
         volatile Optional<ColumnPredicate> threshold = Optional.empty();
         List<Term> textConditions = List.of();
         ScanHints.@Nullable Preference preference;

@@ -6,19 +6,19 @@ import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.io.internal.scan.RowTest;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.plan.StagedCondition;
+import dev.reactorgpu.ops.internal.source.RowCheck;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** Runs a filter's condition or a join's lookup for a scan, before that reads its other columns. The operator still tests every row. */
-public final class EarlyTest implements RowTest {
+public final class EarlyTest implements RowCheck {
     static final Symbol ROW_ID = Symbol.scratch("row", ValueType.INT64);
 
     private final OperatorContext context;
@@ -48,7 +48,7 @@ public final class EarlyTest implements RowTest {
     }
 
     /** The condition is on the scan's columns. If it can fail, the filter must be right above the scan, so that both see the same rows. */
-    public static RowTest of(OperatorContext filter, Term condition, double selectivity) {
+    public static RowCheck of(OperatorContext filter, Term condition, double selectivity) {
         StagedCondition stages = StagedCondition.of(condition);
         return new EarlyTest(
                 filter,

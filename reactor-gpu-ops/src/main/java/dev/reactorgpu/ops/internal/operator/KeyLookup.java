@@ -1,7 +1,7 @@
 package dev.reactorgpu.ops.internal.operator;
 
-import dev.reactorgpu.io.internal.scan.RowTest;
 import dev.reactorgpu.ops.internal.expr.Symbol;
+import dev.reactorgpu.ops.internal.source.RowCheck;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -11,4 +11,4 @@ import java.util.function.Consumer;
  * @param keys the scan's column for each key
  * @param rows how many the scan has, or NaN
  */
-public record KeyLookup(List<Symbol> keys, double rows, Consumer<RowTest> listener) {}
+public record KeyLookup(List<Symbol> keys, double rows, Consumer<RowCheck> listener) {}

@@ -1,6 +1,5 @@
 package dev.reactorgpu.ops.internal.source;
 
-import dev.reactorgpu.io.internal.scan.RowTest;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -21,7 +20,7 @@ public record ScanHints(
         @Nullable Supplier<List<ColumnPredicate>> dynamicFilters,
         @Nullable Preference preference,
         List<Term> textConditions,
-        @Nullable Supplier<List<RowTest>> rowTests) {
+        @Nullable Supplier<List<RowCheck>> rowTests) {
     public static final ScanHints NONE = new ScanHints(null, null, List.of(), null);
 
     /** The rows that come first in this order of a column. */

@@ -17,6 +17,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.source.ColumnPredicate;
+import dev.reactorgpu.ops.internal.source.RowCheck;
 import dev.reactorgpu.ops.internal.source.RowFetcher;
 import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.ops.internal.source.ScanRequest;
@@ -92,6 +93,7 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
                 hints.textConditions().stream().map(DictionaryTest::of).toList();
         if (footers != null) {
             ScanHints.Preference preference = hints.preference();
+            Supplier<List<RowCheck>> checks = hints.rowTests();
             return FooterScan.flux(
                     engine,
                     footers,
@@ -101,7 +103,7 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
                             IoInternals.all(Lists.concat(ParquetFilters.of(request.conditions()), onText)),
                             late == null ? null : () -> IoInternals.all(ParquetFilters.of(late.get())),
                             preference == null ? null : order(preference),
-                            hints.rowTests()));
+                            checks == null ? null : () -> ParquetRowTest.of(checks.get())));
         }
         return Flux.defer(() -> IoInternals.read(
                 engine,
