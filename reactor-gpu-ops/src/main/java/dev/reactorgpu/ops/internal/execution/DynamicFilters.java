@@ -4,7 +4,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
-import dev.reactorgpu.ops.internal.operator.EarlyTest;
+import dev.reactorgpu.ops.internal.operator.EarlyCheck;
 import dev.reactorgpu.ops.internal.operator.KeyLookup;
 import dev.reactorgpu.ops.internal.operator.KeySummary;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
@@ -115,7 +115,7 @@ final class DynamicFilters {
             known.textConditions = Lists.filter(Conditions.split(condition), DynamicFilters::needsDictionary);
             if (isTestedFirst(filter, plan, estimator)) {
                 known.expectsTests = true;
-                known.tests.add(EarlyTest.of(context, condition, estimator.selectivity(filter, plan)));
+                known.tests.add(EarlyCheck.of(context, condition, estimator.selectivity(filter, plan)));
             }
         }
     }

@@ -91,26 +91,26 @@ final class HashJoin {
     }
 
     private Flux<PartitionedTable> probe(Flux<PartitionedTable> probe, List<KeyLookup> scans) {
-        List<EarlyTest> tests = new ArrayList<>();
+        List<EarlyCheck> tests = new ArrayList<>();
         for (KeyLookup scan : scans) {
             double selectivity = indexed.rows() / scan.rows() * MATCHES_FOR_KEY;
             if (selectivity < 1) {
-                EarlyTest test = lookupFor(scan, selectivity);
+                EarlyCheck test = lookupFor(scan, selectivity);
                 tests.add(test);
                 scan.listener().accept(test);
             }
         }
-        Runnable release = () -> tests.forEach(EarlyTest::close);
+        Runnable release = () -> tests.forEach(EarlyCheck::close);
         return probe(probe.doOnComplete(release).doOnCancel(release));
     }
 
-    private EarlyTest lookupFor(KeyLookup scan, double selectivity) {
-        return new EarlyTest(
+    private EarlyCheck lookupFor(KeyLookup scan, double selectivity) {
+        return new EarlyCheck(
                 context,
                 Lists.distinct(scan.keys()),
                 selectivity,
                 List.of(context.query().share(indexed)),
-                (rows, build) -> rows.select(List.of(EarlyTest.ROW_ID))
+                (rows, build) -> rows.select(List.of(EarlyCheck.ROW_ID))
                         .filter(find(build.get(0), rows.select(scan.keys()), false)
                                 .compute(Columns.MASK, HAS_KEY)));
     }

@@ -90,7 +90,7 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
         ScanHints hints = request.hints();
         Supplier<List<ColumnPredicate>> late = hints.dynamicFilters();
         List<ParquetFilter> onText =
-                hints.textConditions().stream().map(DictionaryTest::of).toList();
+                hints.textConditions().stream().map(DictionaryCheck::of).toList();
         if (footers != null) {
             ScanHints.Preference preference = hints.preference();
             Supplier<List<RowCheck>> checks = hints.rowTests();

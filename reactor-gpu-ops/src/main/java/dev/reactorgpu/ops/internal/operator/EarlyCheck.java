@@ -18,7 +18,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** Runs a filter's condition or a join's lookup for a scan, before that reads its other columns. The operator still tests every row. */
-public final class EarlyTest implements RowCheck {
+public final class EarlyCheck implements RowCheck {
     static final Symbol ROW_ID = Symbol.scratch("row", ValueType.INT64);
 
     private final OperatorContext context;
@@ -34,7 +34,7 @@ public final class EarlyTest implements RowCheck {
      * @param columns of the scan
      * @param passing gives {@link #ROW_ID} of the rows that pass, from the rows and the state
      */
-    EarlyTest(
+    EarlyCheck(
             OperatorContext context,
             List<Symbol> columns,
             double selectivity,
@@ -50,7 +50,7 @@ public final class EarlyTest implements RowCheck {
     /** The condition is on the scan's columns. If it can fail, the filter must be right above the scan, so that both see the same rows. */
     public static RowCheck of(OperatorContext filter, Term condition, double selectivity) {
         StagedCondition stages = StagedCondition.of(condition);
-        return new EarlyTest(
+        return new EarlyCheck(
                 filter,
                 List.copyOf(condition.symbols()),
                 selectivity,

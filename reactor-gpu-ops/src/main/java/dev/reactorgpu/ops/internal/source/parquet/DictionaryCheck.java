@@ -12,11 +12,11 @@ import dev.reactorgpu.ops.internal.expr.Values;
 import java.util.stream.IntStream;
 
 /** Evaluates a condition on one column of text for the values of a dictionary, on the host. */
-final class DictionaryTest {
+final class DictionaryCheck {
     /** Java's regular expressions take stack and time for long texts that the GPU's do not. */
     private static final int LONGEST_TEXT = 512;
 
-    private DictionaryTest() {}
+    private DictionaryCheck() {}
 
     /** The condition cannot fail. */
     static ParquetFilter of(Term condition) {
