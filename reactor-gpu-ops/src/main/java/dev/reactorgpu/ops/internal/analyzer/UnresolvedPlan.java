@@ -33,7 +33,7 @@ public final class UnresolvedPlan {
         this(inputs, analysis, false);
     }
 
-    /** @param sorts whether this step does */
+    /** The same, for a step that may be a sort or a top. */
     public UnresolvedPlan(Stream<UnresolvedPlan> inputs, Function<Analyzer, Plan> analysis, boolean sorts) {
         List<UnresolvedPlan> all = inputs.toList();
         this.sorts = sorts || all.stream().anyMatch(UnresolvedPlan::sorts);

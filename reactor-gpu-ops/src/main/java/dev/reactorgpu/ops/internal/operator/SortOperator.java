@@ -37,7 +37,7 @@ public final class SortOperator {
         memoryLimit = context.query().memoryLimit(columns);
     }
 
-    /** @param thresholds if set, hears how good a row must be to get into a top, while the input runs */
+    /** The listener, if there is one, hears how good a row must be to get into a top, while the input runs */
     public static Flux<PartitionedTable> apply(
             OperatorContext context,
             Flux<PartitionedTable> input,
