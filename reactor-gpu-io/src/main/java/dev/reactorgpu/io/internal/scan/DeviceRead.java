@@ -10,21 +10,17 @@ import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.io.internal.cudf.CudfSchema;
 import dev.reactorgpu.io.internal.cudf.PageTable;
 import dev.reactorgpu.io.internal.cudf.StoredChunk;
-import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.storage.ReadBatch;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Type;
@@ -111,7 +107,8 @@ final class DeviceRead implements HostTask<TableHandle> {
                         && size + chunks.get(i).total_compressed_size < DecodePlan.LARGEST_CHUNK) {
                     size += chunks.get(i++).total_compressed_size;
                 }
-                reads.add(rowGroup.file().storage(), rowGroup.file().stored(), start, Buffers.view(target, at, (int) size));
+                reads.add(rowGroup.file().storage(), rowGroup.file().stored(), start, Buffers.view(target, at, (int)
+                        size));
                 at += size;
             }
         }

@@ -147,7 +147,8 @@ public final class ParquetScan {
     /** Whether to keep a selection that only saves work. If not, the whole row group is read. */
     private boolean isWorthSelecting(RowGroupRead rowGroup) {
         double share = (double) rowGroup.rows() / rowGroup.metadata().num_rows;
-        return share <= (planOf(List.of(rowGroup.whole())).isOnDevice() ? MOST_SHARE_TO_LEAVE_DEVICE : MOST_SHARE_ON_HOST);
+        return share
+                <= (planOf(List.of(rowGroup.whole())).isOnDevice() ? MOST_SHARE_TO_LEAVE_DEVICE : MOST_SHARE_ON_HOST);
     }
 
     /** Gives the selected rows that pass the source's filter, in order, in any number of tables. */
