@@ -17,7 +17,7 @@ public interface PageCompressor {
     /** Works on the calling thread's stream, and waits for it. The result's buffer comes from {@code memory}. */
     CompressedPages compress(PageBatch batch, LongFunction<ArrowBuf> memory);
 
-    /** @param pages each page's part of the buffer, in the batch's order, or null if it could not be compressed */
+    /** Has each page's part of the buffer, in the batch's order, or null if it could not be compressed. */
     record CompressedPages(ArrowBuf buffer, List<@Nullable Segment> pages) implements Resource {
         @Override
         public void close() {

@@ -101,6 +101,8 @@ public final class PagedChunk implements Chunk {
     }
 
     /**
+     * Gives the pages their headers.
+     *
      * @param compressed each page's bytes, which the result borrows, or null where the host is to compress it
      * @param owner closes what this takes from the allocator
      */
@@ -119,7 +121,7 @@ public final class PagedChunk implements Chunk {
                 body.clear();
                 page.body().writeTo(body);
                 ByteBuffer stored = Codecs.compress(codec(), body.array(), 0, body.size());
-                output.beginPage(page, stored.remaining()).copy(stored.array(), stored.remaining());
+                output.beginPage(page, stored.remaining()).copy(stored);
             }
         }
         EncodedChunk chunk = output.finish(summary, codec());

@@ -3,6 +3,7 @@ package dev.reactorgpu.io.internal.encode;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Sizes;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -53,9 +54,18 @@ final class SegmentWriter {
     }
 
     void copy(byte[] bytes, int length) {
+        copy(bytes, 0, length);
+    }
+
+    /** Takes a heap buffer. */
+    void copy(ByteBuffer bytes) {
+        copy(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+    }
+
+    private void copy(byte[] bytes, int from, int length) {
         if (length > 0) {
             Segment place = extend(length);
-            place.buffer().setBytes(place.from(), bytes, 0, length);
+            place.buffer().setBytes(place.from(), bytes, from, length);
         }
     }
 

@@ -54,7 +54,7 @@ class HostCompressor implements PageCompressor {
         List<Segment> pages = new ArrayList<>();
         for (ByteBuffer output : outputs) {
             pages.add(fails(pages.size()) ? null : new Segment(buffer, buffer.writerIndex(), output.remaining()));
-            buffer.writeBytes(output.array(), 0, output.remaining());
+            buffer.writeBytes(output.array(), output.arrayOffset(), output.remaining());
         }
         return new CompressedPages(buffer, pages);
     }
