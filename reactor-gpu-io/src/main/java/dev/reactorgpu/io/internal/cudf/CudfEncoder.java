@@ -102,9 +102,15 @@ public final class CudfEncoder {
         return bytes == null ? 0 : bytes.getLength();
     }
 
-    /** Floats go as their bits, because cuDF's dictionary takes -0.0 for 0.0. */
+    /**
+     * Floats go as their bits, because cuDF's dictionary takes -0.0 for 0.0. Narrow unsigned integers are widened first,
+     * because it would extend their highest bit as a sign.
+     */
     private static ColumnView physical(ColumnVector column, Owned temporary) {
         DType type = column.getType();
+        if (type.equals(DType.UINT8) || type.equals(DType.UINT16)) {
+            return temporary.add(column.castTo(DType.UINT32));
+        }
         return isFloating(column) || type.isDecimalType() || type.isTimestampType() || type.isDurationType()
                 ? temporary.add(column.bitCastTo(CudfTypes.integer(type.getSizeInBytes(), true)))
                 : column;

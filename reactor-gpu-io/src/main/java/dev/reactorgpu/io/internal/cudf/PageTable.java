@@ -124,6 +124,8 @@ public final class PageTable {
     }
 
     /**
+     * Adds the next column.
+     *
      * @param chunks for each of the column's leaves, its chunks in the order of the rows
      * @throws Malformed if a page is not for the kernels after all. The table is then of no use.
      */

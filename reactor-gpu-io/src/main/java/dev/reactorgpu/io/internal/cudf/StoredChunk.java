@@ -12,6 +12,6 @@ import org.apache.parquet.format.PageHeader;
  * @param rows of its row group
  */
 public record StoredChunk(ColumnMetaData metadata, long start, long rows, List<Page> pages) {
-    /** @param at the position of the body in the chunk */
+    /** A page, whose body is {@code at} this position in the chunk. */
     public record Page(PageHeader header, int at, ByteBuffer body) {}
 }
