@@ -79,7 +79,7 @@ final class Job {
                         ByteSize.format(stats.deviceBudget()));
         if (stats.hostDecodedRowGroups() > 0) {
             command.getOut()
-                    .printf(Locale.ROOT, "%,d row groups were decoded on the host.%n", stats.hostDecodedRowGroups());
+                    .printf(Locale.ROOT, "%,d row groups were decoded on the host. Columns by decoder: %s%n", stats.hostDecodedRowGroups(), stats.decodedColumns());
         }
         return result;
     }

@@ -71,6 +71,9 @@ final class Report {
                 + ", spilled " + Sizes.format(stats.spilledBytes()) + ", to disk "
                 + Sizes.format(stats.spilledToDiskBytes()) + ", retries " + stats.retries()
                 + ", row groups decoded on the host " + stats.hostDecodedRowGroups());
+        if (!stats.decodedColumns().isEmpty()) {
+            out.println("Columns decoded: " + stats.decodedColumns());
+        }
         out.println(lines.stream().filter(line -> line.problem.isEmpty()).count() + " of " + lines.size() + " match");
     }
 
