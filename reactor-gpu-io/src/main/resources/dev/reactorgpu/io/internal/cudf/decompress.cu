@@ -1,49 +1,46 @@
 // The first stage of decoding pages. Zstd takes two kernels, because the entropy codes of all blocks can be read side by
 // side, while a block's copies need the blocks before it.
 
-// Half of the grid reads sequences and the other half literals, with a warp for each Zstd block.
+// The first half of the grid reads sequences and the second literals, with a warp for each Zstd block.
 KERNEL decode_entropy(u8* arena, u64* faults, Block* blocks, u64 count) {
     __shared__ union {
-        SequenceSpace sequences;
-        HuffmanSpace literals;
-    } spaces[WARPS];
-    u32 index = blockIdx.x / 2 * WARPS + WARP;
+        SequenceSpace sequences[WARPS];
+        HuffmanSpace literals[WARPS];
+    } spaces;
+    u32 half = (count + WARPS - 1) / WARPS, index = blockIdx.x % half * WARPS + WARP;
+    if (blockIdx.x < half) return decode_sequences(arena, blocks, index < count ? blocks + index : nullptr, spaces.sequences);
     if (index >= count) return;
-    Block& block = blocks[index];
-    if (blockIdx.x % 2 == 0) {
-        block.size = block.sequence_count == 0 ? block.literal_count : decode_sequences(arena, blocks, block, spaces[WARP].sequences);
-    } else if (block.streams == REPEATED) {
+    const Block& block = blocks[index];
+    if (block.streams == REPEATED) {
         u64 word = 0x0101010101010101ULL * arena[block.stored_literals];
         for (u32 i = LANE; 8 * i < block.literal_count; i += 32) ((u64*) (arena + block.literals))[i] = word;
     } else if (block.streams != RAW) {
         Bytes in = {arena + block.stored_literals, block.stored_literals_size};
-        require(faults, decode_literals(arena + block.tree, in, block.streams, arena + block.literals, block.literal_count, spaces[WARP].literals));
+        require(faults, decode_literals(arena + block.tree, in, block.streams, arena + block.literals, block.literal_count, spaces.literals[WARP]));
     }
 }
 
-// A sequence is two elements. The literals that the last one leaves are one more sequence, without a copy.
+// A thread takes a sequence. The literals that the last one leaves are one more, without a copy.
 static __device__ bool execute_sequences(const u8* arena, const Block& block, Repeats repeats, u8* out, u32 done) {
-    Elements& elements = shared_elements();
     const Sequence* sequences = (const Sequence*) (arena + block.sequences);
     const u8* literals = arena + block.literals;
     u32 count = block.sequence_count;
     Sequence rest = Sequence::of(block.literal_count, block.size, 1);
     auto before = [=](u32 i) { return i == 0 ? Sequence{0} : i <= count ? sequences[i - 1] : rest; };
-    Sequence previous = before(ME / 2), mine = before(ME / 2 + 1);
-    for (u32 first = 0, start = 0; first <= count;) {
-        u32 copy_start = previous.end() + mine.literals_end() - previous.literals_end();
+    Sequence previous = before(ME), mine = before(ME + 1), last = before(THREADS);
+    for (u32 first = 0, start = done; first <= count;) {
+        u32 copy_start = done + previous.end() + mine.literals_end() - previous.literals_end(), end = done + last.end();
         int offset = repeats.resolve(mine.offset());
-        elements.ends[ME] = (ME % 2 ? mine.end() : copy_start) - start;
-        elements.sources[ME] = ME % 2 ? offset : ~previous.literals_end();
-        bool outside = first + ME / 2 < count && (offset <= 0 || (u32) offset > done + copy_start);
-        first += THREADS / 2;
-        previous = before(first + ME / 2);
-        mine = before(first + ME / 2 + 1);
+        Element elements[] = {{done + previous.end(), copy_start, (int) ~previous.literals_end()}, {copy_start, done + mine.end(), offset}};
+        bool outside = first + ME < count && (offset <= 0 || (u32) offset > copy_start);
+        // The next ones load meanwhile.
+        first += THREADS;
+        previous = before(first + ME);
+        mine = before(first + ME + 1);
+        last = before(first + THREADS);
         if (__syncthreads_or(outside)) return false;
-        u32 size = elements.ends[THREADS - 1];
-        expand(literals, out, done + start, elements);
-        start += size;
-        if (size == 0) __syncthreads();
+        expand(literals, out, start, end, elements);
+        start = end;
     }
     return true;
 }

@@ -1,5 +1,6 @@
-// The sequences of a Zstd block (RFC 8878, section 3.1.1.3.2), with a warp for each block. Only the three states form a
-// chain. The warp follows it for 32 sequences, and then each lane works out the lengths and the offset of one.
+// The sequences of Zstd blocks (RFC 8878, section 3.1.1.3.2), with a warp for each block. Only a block's three states form
+// a chain. One warp follows the chains of all for 32 sequences, and then each thread works out the lengths and the offset
+// of one sequence.
 constexpr u32 LARGEST_BLOCK = 128 * 1024;
 
 // ZstdBlocks lays this out. Places count from the start of the arena.
@@ -80,6 +81,8 @@ struct SequenceSpace {
     u32 tables[512 + 256 + 512];
     // The states of a sequence, and the bit of the window at which it begins.
     uint4 steps[32];
+    // The same for the next sequence, but with numbers of states. Its bit is 0 if there is none.
+    uint4 next;
     union {
         TableScratch scratch;
         u32 window[WINDOW_WORDS];
@@ -125,82 +128,115 @@ static __device__ int load_table(const u8* arena, const Block& describer, const 
     return counts.log;
 }
 
-// Follows the states through some sequences, and returns the bit of the stream at which the next begins.
-static __device__ int follow_states(Bytes in, int bit, u32 count, u32 (&states)[3], int& window_start, SequenceSpace& space) {
-    int first_word = (bit - WINDOW_REACH) >> 5;
-    window_start = 32 * first_word;
-    __syncwarp();
-    for (int i = LANE; i < WINDOW_WORDS; i += 32) {
-        int at = 4 * (first_word + i);
-        space.window[i] = at < 0 || at >= (int) in.size ? 0 : load8(in.start + at);
+// For one thread. It may go on past the last sequence, because any state leads to a state.
+static __device__ void follow_states(SequenceSpace& space) {
+    uint4 next = space.next;
+    if (next.w == 0) return;
+#pragma unroll 8
+    for (u32 i = 0; i < 32; i++) {
+        u32 literals = space.table(LITERAL_LENGTHS)[next.x], offset = space.table(OFFSETS)[next.y], match = space.table(MATCH_LENGTHS)[next.z];
+        space.steps[i] = make_uint4(literals, offset, match, next.w);
+        next.w -= (literals + offset + match) & 255;
+        u32 bits = space.bits(next.w);
+        next.y = next_state(offset, bits);
+        next.z = next_state(match, bits >>= state_bits(offset));
+        next.x = next_state(literals, bits >> state_bits(match));
     }
-    __syncwarp();
-    u32 at = bit - window_start;
-#pragma unroll 4
-    for (u32 i = 0; i < count; i++) {
-        u32 literals = space.table(LITERAL_LENGTHS)[states[LITERAL_LENGTHS]], offset = space.table(OFFSETS)[states[OFFSETS]],
-            match = space.table(MATCH_LENGTHS)[states[MATCH_LENGTHS]];
-        space.steps[i] = make_uint4(literals, offset, match, at);
-        at -= (literals + offset + match) & 255;
-        u32 bits = space.bits(at);
-        states[OFFSETS] = next_state(offset, bits);
-        states[MATCH_LENGTHS] = next_state(match, bits >>= state_bits(offset));
-        states[LITERAL_LENGTHS] = next_state(literals, bits >> state_bits(match));
-    }
-    __syncwarp();
-    return window_start + (int) at;
+    space.next = next;
 }
 
-// Returns the block's decompressed size, or a greater one than any.
-static __device__ u32 decode_sequences(u8* arena, const Block* blocks, Block& block, SequenceSpace& space) {
-    const u8* modes = arena + block.stored_sequences;
-    Bytes in = {modes + 1, block.stored_sequences_size - 1};
-    u32 logs = 0, states[3], count = block.sequence_count, literals_done = 0, done = 0;
+// One warp's way through its block. A call that returns false has found the block malformed.
+struct SequenceReader {
+    Bytes in;
+    Sequence* out;
+    u32 left, literal_count, literals_done, done;
+    int bit, window_start;
+    Repeats repeats;
+
+    __device__ bool open(u8* arena, const Block* blocks, const Block& block, SequenceSpace& space) {
+        const u8* modes = arena + block.stored_sequences;
+        in = {modes + 1, block.stored_sequences_size - 1};
+        out = (Sequence*) (arena + block.sequences);
+        u32 logs = 0, states[3];
 #pragma unroll 1
-    for (u32 which = 0; which < 3; which++) {
-        int log = load_table(arena, blocks[block.describers[which]], modes, in, which, space);
-        if (log < 0) return ~0u;
-        logs |= log << 8 * which;
-    }
-    int bit = backward_bits(in), window_start;
+        for (u32 which = 0; which < 3; which++) {
+            int log = load_table(arena, blocks[block.describers[which]], modes, in, which, space);
+            if (log < 0) return false;
+            logs |= log << 8 * which;
+        }
+        bit = backward_bits(in);
 #pragma unroll
-    for (u32 which = 0; which < 3; which++) {
-        bit -= (u8) (logs >> 8 * which);
-        if (bit < 0) return ~0u;
-        states[which] = bits_at(in, bit, (u8) (logs >> 8 * which));
+        for (u32 which = 0; which < 3; which++) {
+            bit -= (u8) (logs >> 8 * which);
+            if (bit < 0) return false;
+            states[which] = bits_at(in, bit, (u8) (logs >> 8 * which));
+        }
+        space.next = make_uint4(states[0], states[1], states[2], 0);
+        return true;
     }
-    Sequence* out = (Sequence*) (arena + block.sequences);
-    Repeats before = {unknown(0), unknown(1), unknown(2)};
-    for (u32 first = 0; first < count; first += 32) {
-        if (bit < 0) return ~0u;
-        bit = follow_states(in, bit, min(32u, count - first), states, window_start, space);
+
+    __device__ void load_window(SequenceSpace& space) {
+        int first_word = (bit - WINDOW_REACH) >> 5;
+        window_start = 32 * first_word;
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < WINDOW_WORDS; i += 32) {
+            int at = 4 * (first_word + i + (int) LANE);
+            space.window[i + LANE] = left == 0 || at < 0 || at >= (int) in.size ? 0 : load8(in.start + at);
+        }
+        space.next.w = left == 0 ? 0 : bit - window_start;
+    }
+
+    // Turns the steps into sequences.
+    __device__ bool take_steps(const SequenceSpace& space) {
         u32 literals = 0, match = 0;
-        Repeats repeats = {unknown(0), unknown(1), unknown(2)};
-        bool is_real = first + LANE < count, is_broken = false;
-        if (is_real) {
+        Repeats mine = {unknown(0), unknown(1), unknown(2)};
+        bool is_broken = false;
+        if (LANE < left) {
             uint4 step = space.steps[LANE];
             auto take = [&](u32 state) { return low_bits(space.bits(step.w -= extra_bits(state)), extra_bits(state)); };
             u32 offset_value = (1u << symbol_of(step.y)) + take(step.y);
             match = LEAST_MATCH[symbol_of(step.z)] + take(step.z);
             literals = LEAST_LITERALS[symbol_of(step.x)] + take(step.x);
-            repeats = change_of(offset_value, literals > 0);
-            is_broken = first + LANE == count - 1 && window_start + (int) step.w != 0;
+            mine = change_of(offset_value, literals > 0);
+            is_broken = LANE == left - 1 && window_start + (int) step.w != 0;
         }
         for (u32 distance = 1; distance < 32; distance *= 2) {
-            Repeats earlier = repeats.of_lane(LANE - distance & 31);
-            if (LANE >= distance) repeats = earlier.then(repeats);
+            Repeats earlier = mine.of_lane(LANE - distance & 31);
+            if (LANE >= distance) mine = earlier.then(mine);
         }
-        repeats = before.then(repeats);
+        mine = repeats.then(mine);
         u32 literals_end = literals_done + warp_sum(literals), end = done + warp_sum(literals + match);
-        is_broken |= repeats.first <= 0 || literals_end > block.literal_count || end > LARGEST_BLOCK;
-        if (__any_sync(ALL_LANES, is_broken)) return ~0u;
-        if (is_real) out[first + LANE] = Sequence::of(literals_end, end, repeats.first);
-        before = repeats.of_lane(31);
+        is_broken |= mine.first <= 0 || literals_end > literal_count || end > LARGEST_BLOCK;
+        if (LANE < left) out[LANE] = Sequence::of(literals_end, end, mine.first);
+        out += 32;
+        left -= min(32u, left);
+        bit = window_start + (int) space.next.w;
+        repeats = mine.of_lane(31);
         literals_done = __shfl_sync(ALL_LANES, literals_end, 31);
         done = __shfl_sync(ALL_LANES, end, 31);
+        return !__any_sync(ALL_LANES, is_broken) && (left == 0 || bit >= 0);
     }
-    block.repeats[0] = before.first;
-    block.repeats[1] = before.second;
-    block.repeats[2] = before.third;
-    return done + block.literal_count - literals_done;
+};
+
+// Each warp brings its own block, or null.
+static __device__ void decode_sequences(u8* arena, const Block* blocks, Block* block, SequenceSpace* spaces) {
+    SequenceReader reader = {};
+    reader.repeats = {unknown(0), unknown(1), unknown(2)};
+    reader.left = block ? block->sequence_count : 0;
+    reader.literal_count = block ? block->literal_count : 0;
+    bool whole = reader.left == 0 || reader.open(arena, blocks, *block, spaces[WARP]);
+    while (true) {
+        if (!whole) reader.left = 0;
+        reader.load_window(spaces[WARP]);
+        if (!__syncthreads_or(reader.left > 0)) break;
+        if (WARP == blockIdx.x % WARPS && LANE < WARPS) follow_states(spaces[LANE]);
+        __syncthreads();
+        if (reader.left > 0) whole = reader.take_steps(spaces[WARP]);
+    }
+    if (!block) return;
+    block->size = whole ? reader.done + reader.literal_count - reader.literals_done : ~0u;
+    block->repeats[0] = reader.repeats.first;
+    block->repeats[1] = reader.repeats.second;
+    block->repeats[2] = reader.repeats.third;
 }

@@ -1,14 +1,14 @@
 // Snappy with a thread for each byte. Every thread reads its input byte as if an element began there, and the chain
 // from the window's first byte shows which ones really do.
-struct Element {
+struct Tag {
     // In the input and in the output.
     u32 size, length;
-    // A copy's distance, or the complement of a literal's position in the input.
+    // As an Element has it.
     int source;
     bool is_copy;
 };
 
-static __device__ Element element_at(Bytes in, u32 at) {
+static __device__ Tag tag_at(Bytes in, u32 at) {
     if (at >= in.size) return {THREADS, 0, 0, false};
     u64 word = load8(in.start + at);
     u32 kind = word & 3, upper = word >> 2 & 63;
@@ -44,20 +44,17 @@ static __device__ bool is_on_chain(u32 size, u32& window_size) {
 
 // Returns whether the input is well formed and has exactly this size.
 static __device__ bool unsnap(Bytes in, u8* out, u32 size) {
-    Elements& elements = shared_elements();
     u32 at = 0, done = 0, declared;
     if (!in.varint(at, declared) || declared != size) return false;
     while (at < in.size) {
         u32 window_size, total;
-        Element mine = element_at(in, at + ME);
+        Tag mine = tag_at(in, at + ME);
         bool real = is_on_chain(mine.size, window_size) && mine.length > 0;
         u32 end = running_sum(real ? mine.length : 0u, total);
         bool outside = mine.size > in.size - (at + ME)
                 || (mine.is_copy && (mine.source <= 0 || (u32) mine.source > done + end - mine.length));
-        elements.ends[ME] = end;
-        elements.sources[ME] = mine.source;
         if (__syncthreads_or(real && outside) || total > size - done) return false;
-        expand(in.start, out, done, elements);
+        expand(in.start, out, done, done + total, {Element{done + end - (real ? mine.length : 0), done + end, mine.source}});
         at += window_size;
         done += total;
     }
