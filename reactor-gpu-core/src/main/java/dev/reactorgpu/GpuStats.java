@@ -121,6 +121,11 @@ public final class GpuStats {
         return decodedColumns;
     }
 
+    /** Parquet pages that the host compressed. On the GPU backend, the log has the reasons at the debug level. */
+    public long hostCompressedPages() {
+        return total(Counter.HOST_COMPRESSED_PAGES);
+    }
+
     private long total(Counter counter) {
         return totals.getOrDefault(counter, 0L);
     }
