@@ -16,6 +16,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>../bin/cli</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>../LICENSE</source>
     </file>
   </files>

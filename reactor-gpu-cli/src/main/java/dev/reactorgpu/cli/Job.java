@@ -49,6 +49,7 @@ final class Job {
         });
         Runtime.getRuntime().addShutdownHook(hook);
         Disposable progress = isTerminal() ? showProgress(command.getErr(), gpu, source) : () -> {};
+        Disposable preload = KernelPreload.of(gpu).subscribe();
         WriteResult result;
         try {
             result = requireNonNull(source.read(gpu)
@@ -59,6 +60,7 @@ final class Job {
                             error -> new GpuException("Interrupted.", error))
                     .block());
         } finally {
+            preload.dispose();
             progress.dispose();
             ended.countDown();
         }
@@ -79,7 +81,11 @@ final class Job {
                         ByteSize.format(stats.deviceBudget()));
         if (stats.hostDecodedRowGroups() > 0) {
             command.getOut()
-                    .printf(Locale.ROOT, "%,d row groups were decoded on the host. Columns by decoder: %s%n", stats.hostDecodedRowGroups(), stats.decodedColumns());
+                    .printf(
+                            Locale.ROOT,
+                            "%,d row groups were decoded on the host. Columns by decoder: %s%n",
+                            stats.hostDecodedRowGroups(),
+                            stats.decodedColumns());
         }
         return result;
     }

@@ -32,6 +32,7 @@ record Contenders(
         Path output,
         Compression compression,
         Supplier<GpuContext> context,
+        List<String> launcher,
         List<String> commandOptions) {
     static final String FILE_COPY = "file-copy";
     static final String OURS = "reactor-gpu";
@@ -127,15 +128,20 @@ record Contenders(
                 () -> vectors.checkClustered(input, output));
     }
 
-    /** With the JVM options of the launcher. */
-    private void runCommand() {
-        List<String> command = new ArrayList<>(List.of(
+    /** The command line from this class path, with the JVM options of the launcher but without its stored classes. */
+    static List<String> plainJvm() {
+        return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
                 "-XX:+UseParallelGC",
                 "-cp",
                 System.getProperty("java.class.path"),
-                dev.reactorgpu.cli.Main.class.getName(),
+                dev.reactorgpu.cli.Main.class.getName());
+    }
+
+    private void runCommand() {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(List.of(
                 "copy",
                 input.toString(),
                 output.toString(),

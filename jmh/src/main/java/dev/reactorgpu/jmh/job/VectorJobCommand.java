@@ -74,6 +74,10 @@ public final class VectorJobCommand implements Callable<Integer> {
     @Nullable
     List<String> chosen;
 
+    @Option(names = "--launcher", description = "The reactor-gpu script that reactor-gpu-cold starts.")
+    @Nullable
+    Path launcher;
+
     @Option(names = "--warm-ups")
     int warmUps = 2;
 
@@ -134,7 +138,9 @@ public final class VectorJobCommand implements Callable<Integer> {
                     Sizes.format(gpu.stats().deviceBudget()));
             List<String> options = new ArrayList<>(List.of("--backend", backend.name()));
             options.addAll(memory == null ? List.of() : List.of("--memory", memory.toString()));
-            return race(new Contenders(workload, input, scratch.resolve("out"), compression, this::context, options))
+            List<String> command = launcher == null ? Contenders.plainJvm() : List.of(launcher.toString());
+            return race(new Contenders(
+                            workload, input, scratch.resolve("out"), compression, this::context, command, options))
                     ? 0
                     : 1;
         } finally {

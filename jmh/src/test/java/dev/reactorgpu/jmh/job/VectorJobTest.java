@@ -65,7 +65,13 @@ class VectorJobTest {
         Path output = folder.resolve("out");
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             Contender contender = new Contenders(
-                            workload, folder.resolve("in"), output, Compression.ZSTD, () -> rig.gpu, List.of())
+                            workload,
+                            folder.resolve("in"),
+                            output,
+                            Compression.ZSTD,
+                            () -> rig.gpu,
+                            Contenders.plainJvm(),
+                            List.of())
                     .named(name);
             var unused = contender.run().get();
             contender.check().run();
