@@ -18,8 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.blockhound.BlockHound;
@@ -62,7 +61,7 @@ class BlockingTest {
                 (BlockingMethod method) -> blocked.add(new Exception(method.toString()))));
         Path folder = Path.of(arguments[1]);
         Scheduler parallel = Schedulers.parallel();
-        Mono.fromCallable(() -> new CountDownLatch(1).await(5, TimeUnit.MILLISECONDS))
+        Mono.fromRunnable(() -> LockSupport.parkNanos(1_000_000))
                 .subscribeOn(parallel)
                 .block();
         assertThat(blocked).as("BlockHound notices a wait").isNotEmpty();
