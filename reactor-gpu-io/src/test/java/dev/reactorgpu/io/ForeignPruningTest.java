@@ -219,7 +219,9 @@ class ForeignPruningTest {
         ParquetSource source = ParquetSource.of(ParquetJava.write(
                 folder.resolve("alike"),
                 "required int64 id; required int32 code;",
-                options -> options.withRowGroupRowCountLimit(100).withBloomFilterNDV("code", 100),
+                options -> options.withRowGroupRowCountLimit(100)
+                        .withPageRowCountLimit(50)
+                        .withBloomFilterNDV("code", 100),
                 100 * groups,
                 (row, n) -> row.append("id", (long) n).append("code", n % 10)));
         try (Rig rig = Rig.open(BackendKind.CPU)) {

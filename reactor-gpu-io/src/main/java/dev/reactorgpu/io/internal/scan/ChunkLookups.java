@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,9 +161,21 @@ final class ChunkLookups {
     }
 
     boolean suitsPageIndex() {
-        return PageStatistics.isIn(file, rowGroup.metadata(), column.node())
+        return !isOnePage()
+                && PageStatistics.isIn(file, rowGroup.metadata(), column.node())
                 && !open(test -> bounds.mayBeNull() || !(test instanceof RowFilter.BoundValueTest))
                         .isEmpty();
+    }
+
+    /** Its index would only repeat the footer's statistics. */
+    private boolean isOnePage() {
+        return chunk.isSetStatistics()
+                && chunk.isSetEncoding_stats()
+                && chunk.encoding_stats.stream()
+                                .filter(pages -> pages.page_type != PageType.DICTIONARY_PAGE)
+                                .mapToLong(pages -> pages.count)
+                                .sum()
+                        == 1;
     }
 
     /** Enters the rows that may pass, for each test that some page fails, and returns whether there is such a test. */
