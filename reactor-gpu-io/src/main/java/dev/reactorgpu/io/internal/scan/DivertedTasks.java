@@ -49,7 +49,8 @@ final class DivertedTasks {
         }
     }
 
-    private abstract class Diverted {
+    /** The methods of {@link Task}, which is sealed, for both kinds. */
+    abstract class Diverted {
         private final Task<TableHandle> task;
 
         Diverted(Task<TableHandle> task) {
