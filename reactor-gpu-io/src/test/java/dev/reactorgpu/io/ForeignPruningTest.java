@@ -221,6 +221,7 @@ class ForeignPruningTest {
                 "required int64 id; required int32 code;",
                 options -> options.withRowGroupRowCountLimit(100)
                         .withPageRowCountLimit(50)
+                        .withMinRowCountForPageSizeCheck(50)
                         .withBloomFilterNDV("code", 100),
                 100 * groups,
                 (row, n) -> row.append("id", (long) n).append("code", n % 10)));
