@@ -7,7 +7,6 @@ import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.decode.DictionaryPage;
 import dev.reactorgpu.io.internal.filter.Bounds;
-import dev.reactorgpu.io.internal.filter.PlainLiterals;
 import dev.reactorgpu.io.internal.filter.RowFilter;
 import dev.reactorgpu.io.internal.format.BloomFilter;
 import dev.reactorgpu.io.internal.format.FileInput;

@@ -1,4 +1,4 @@
-package dev.reactorgpu.io.internal.filter;
+package dev.reactorgpu.io.internal.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,11 +13,11 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.parquet.format.Type;
 
 /** Spells a filter's literals as a file stores them, which is what a bloom filter hashes. */
-public final class PlainLiterals {
+final class PlainLiterals {
     private PlainLiterals() {}
 
     /** Every way to store a value that equals the literal is among the result. It is empty if they are not known. */
-    public static List<byte[]> of(Binding column, Object literal) {
+    static List<byte[]> of(Binding column, Object literal) {
         ParquetField.Leaf leaf = column.node().leaf();
         ArrowType type = column.target().getType();
         if (!column.isExact() || leaf.calendar() != null) {
