@@ -49,7 +49,6 @@ final class Job {
         });
         Runtime.getRuntime().addShutdownHook(hook);
         Disposable progress = isTerminal() ? showProgress(command.getErr(), gpu, source) : () -> {};
-        Disposable preload = KernelPreload.of(gpu).subscribe();
         WriteResult result;
         try {
             result = requireNonNull(source.read(gpu)
@@ -60,7 +59,6 @@ final class Job {
                             error -> new GpuException("Interrupted.", error))
                     .block());
         } finally {
-            preload.dispose();
             progress.dispose();
             ended.countDown();
         }

@@ -3,7 +3,6 @@ package dev.reactorgpu.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.internal.cudf.DevicePool;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import picocli.CommandLine;
@@ -40,7 +39,6 @@ public final class Main {
 
     public static void main(String[] arguments) {
         System.getProperties().putIfAbsent(LOG_LEVEL, "warn");
-        DevicePool.leavePinnedMemoryToExit();
         System.exit(run(
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),

@@ -29,7 +29,6 @@ public final class DevicePool {
     private static final long[] NEVER = {Long.MAX_VALUE};
 
     private static @Nullable DevicePool current;
-    private static boolean exitsSoon;
 
     private final long capacity;
     private final boolean ownsRmm;
@@ -77,11 +76,6 @@ public final class DevicePool {
         return current;
     }
 
-    /** For a process that ends with its one context. Its exit frees pinned memory faster than unpinning does. */
-    public static synchronized void leavePinnedMemoryToExit() {
-        exitsSoon = true;
-    }
-
     /** The pinned pool of the contexts that are open. */
     public static synchronized PinnedPool pinnedPool() {
         return requireNonNull(current).pinned;
@@ -112,7 +106,7 @@ public final class DevicePool {
             } catch (RmmException e) {
                 LOG.warn("The device pool stays, because cuDF objects made outside this library are still open.", e);
             }
-            pinned.trim(exitsSoon ? 0 : Long.MAX_VALUE);
+            pinned.trim(Long.MAX_VALUE);
         }
     }
 
