@@ -26,7 +26,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a column's values with a Java value, exactly. NaN equals itself and is above every number. */
-final class Comparisons {
+public final class Comparisons {
     private Comparisons() {}
 
     /** The sign of a value that is not null minus the literal. */
@@ -101,7 +101,7 @@ final class Comparisons {
     }
 
     /** The literal on the scale of the integers that the column stores, or null if it is of another kind. */
-    static @Nullable BigDecimal asStored(Field field, Object literal) {
+    public static @Nullable BigDecimal asStored(Field field, Object literal) {
         ArrowType type = literal instanceof Instant ? UtcTimestamps.zonedType(field) : field.getType();
         if (literal instanceof Number number && Double.isFinite(number.doubleValue())) {
             BigDecimal value = new BigDecimal(number.toString());

@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.io.internal.filter.Comparisons;
 import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.math.BigDecimal;
