@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.format;
 
-import dev.reactorgpu.internal.host.RowRanges;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ public record PageSelection(@Nullable ByteRange dictionary, List<DataPage> pages
     /** A page with its header, and its rows within the row group. */
     public record DataPage(ByteRange bytes, int firstRow, int endRow) {}
 
-    /** The dictionary and the pages in order, with neighbours joined. Put end to end, they are a chunk of {@link #rows}. */
+    /** The dictionary and the pages in order, with neighbours joined. */
     public List<ByteRange> byteRanges() {
         List<ByteRange> ranges = new ArrayList<>();
         if (dictionary != null) {
@@ -37,12 +36,5 @@ public record PageSelection(@Nullable ByteRange dictionary, List<DataPage> pages
             }
         }
         return ranges;
-    }
-
-    /** All rows of the pages, of which the selected ones are a part. */
-    public RowRanges rows() {
-        RowRanges rows = new RowRanges();
-        pages.forEach(page -> rows.add(page.firstRow(), page.endRow()));
-        return rows;
     }
 }

@@ -171,11 +171,6 @@ public final class ParquetScan {
         return SparseRead.suits(rowGroups, engine) ? new SparseRead(this, rowGroups) : new HostRead(this, rowGroups);
     }
 
-    /** As {@link #read}, after {@link #prune} in a task of its own. Rows that do not match may still be among the result. */
-    Task<TableHandle> readMatching(List<RowGroupRead> rowGroups, Condition condition) {
-        return (HostTask<TableHandle>) () -> Result.then(read(prune(rowGroups, condition)));
-    }
-
     /**
      * Leaves out row groups and rows that cannot match both the condition and the source's own. It blocks, so it belongs in a
      * host task that is not a planning one.

@@ -4,6 +4,7 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.HostTask;
 import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.RowRanges;
@@ -41,7 +42,8 @@ public final class Selections {
     }
 
     public static Flux<GpuTable> readMatching(Rig rig, ParquetSource source, Condition condition) {
-        return scan(rig, source, (scan, rowGroups) -> scan.readMatching(rowGroups, condition));
+        return scan(rig, source, (scan, rowGroups) ->
+                (HostTask<TableHandle>) () -> Result.then(scan.read(scan.prune(rowGroups, condition))));
     }
 
     private static Flux<GpuTable> scan(
