@@ -8,6 +8,7 @@ import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.job.Sql;
 import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -130,12 +131,8 @@ public final class ObjectStorageCommand implements Callable<Integer> {
         try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
                 Statement statement = duckDb.createStatement()) {
             for (long i = 0; i < files; i++) {
-                statement.execute("COPY (%s FROM range(%d, %d)) TO '%s' (FORMAT parquet, COMPRESSION zstd)"
-                        .formatted(
-                                ROWS,
-                                i * rows / files,
-                                (i + 1) * rows / files,
-                                file.toString().replace("'", "''")));
+                statement.execute("COPY (%s FROM range(%d, %d)) TO %s (FORMAT parquet, COMPRESSION zstd)"
+                        .formatted(ROWS, i * rows / files, (i + 1) * rows / files, Sql.literal(file)));
                 s3.put("clicks/part-%05d.parquet".formatted(i), Files.readAllBytes(file));
             }
         } finally {

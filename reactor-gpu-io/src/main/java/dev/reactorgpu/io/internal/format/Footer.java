@@ -9,9 +9,11 @@ import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.OptionalLong;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
@@ -176,9 +178,20 @@ public record Footer(
     /** Whether the statistics of a row group rule out any null in the column. */
     public static boolean hasNoNulls(RowGroup group, ParquetField leaf) {
         ColumnMetaData chunk = group.columns.get(leaf.leaf().index()).meta_data;
-        return chunk != null
-                && chunk.statistics != null
-                && chunk.statistics.isSetNull_count()
-                && chunk.statistics.null_count == 0;
+        return chunk != null && hasNoNulls(chunk);
+    }
+
+    public static boolean hasNoNulls(ColumnMetaData chunk) {
+        return chunk.statistics != null && chunk.statistics.isSetNull_count() && chunk.statistics.null_count == 0;
+    }
+
+    /** How many data pages a chunk has, if the footer counts them. */
+    public static OptionalLong dataPages(ColumnMetaData chunk) {
+        return chunk.isSetEncoding_stats()
+                ? OptionalLong.of(chunk.encoding_stats.stream()
+                        .filter(pages -> pages.page_type != PageType.DICTIONARY_PAGE)
+                        .mapToLong(pages -> pages.count)
+                        .sum())
+                : OptionalLong.empty();
     }
 }

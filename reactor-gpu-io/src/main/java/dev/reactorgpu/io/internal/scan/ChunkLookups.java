@@ -10,6 +10,7 @@ import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.filter.RowFilter;
 import dev.reactorgpu.io.internal.format.BloomFilter;
 import dev.reactorgpu.io.internal.format.FileInput;
+import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.PageLocations;
 import dev.reactorgpu.io.internal.format.PageStatistics;
 import dev.reactorgpu.io.internal.schema.Binding;
@@ -21,7 +22,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,13 +168,7 @@ final class ChunkLookups {
 
     /** Its index would only repeat the footer's statistics. */
     private boolean isOnePage() {
-        return chunk.isSetStatistics()
-                && chunk.isSetEncoding_stats()
-                && chunk.encoding_stats.stream()
-                                .filter(pages -> pages.page_type != PageType.DICTIONARY_PAGE)
-                                .mapToLong(pages -> pages.count)
-                                .sum()
-                        == 1;
+        return chunk.isSetStatistics() && Footer.dataPages(chunk).orElse(0) == 1;
     }
 
     /** Enters the rows that may pass, for each test that some page fails, and returns whether there is such a test. */

@@ -16,6 +16,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.cudf.CudfDecoder;
 import dev.reactorgpu.io.internal.cudf.CudfSchema;
 import dev.reactorgpu.io.internal.cudf.PageTable;
+import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,8 +61,7 @@ record DeviceDecode(
     }
 
     private static long levelBytes(Binding leaf, ColumnMetaData chunk) {
-        boolean hasNoNulls = leaf.node().definition() == 0
-                || (chunk.isSetStatistics() && chunk.statistics.isSetNull_count() && chunk.statistics.null_count == 0);
+        boolean hasNoNulls = leaf.node().definition() == 0 || Footer.hasNoNulls(chunk);
         return hasNoNulls && leaf.node().repetition() <= 1 ? 0 : chunk.num_values * PageTable.levelScratchBytes(leaf);
     }
 

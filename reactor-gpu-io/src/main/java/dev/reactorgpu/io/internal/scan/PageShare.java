@@ -3,10 +3,8 @@ package dev.reactorgpu.io.internal.scan;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Sizes;
-import java.util.List;
+import dev.reactorgpu.io.internal.format.Footer;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.PageEncodingStats;
-import org.apache.parquet.format.PageType;
 
 /** Estimates from a footer what it saves to read only the pages of some rows. */
 final class PageShare {
@@ -32,13 +30,7 @@ final class PageShare {
     }
 
     private static long pages(ColumnMetaData chunk) {
-        List<PageEncodingStats> counts = chunk.encoding_stats;
-        return counts == null
-                ? chunk.total_uncompressed_size / USUAL_PAGE_BYTES + 1
-                : counts.stream()
-                        .filter(some -> some.page_type != PageType.DICTIONARY_PAGE)
-                        .mapToLong(some -> some.count)
-                        .sum();
+        return Footer.dataPages(chunk).orElse(chunk.total_uncompressed_size / USUAL_PAGE_BYTES + 1);
     }
 
     /** Takes all pages to have equally many rows. */

@@ -124,7 +124,7 @@ record RowGroupRead(
 
     /** The estimate for all rows, whatever is selected. */
     long wholeDecodedBytes() {
-        return selection == null ? decodedBytes : of(file, footer, layout, metadata).decodedBytes;
+        return whole().decodedBytes;
     }
 
     /** The size of the whole chunks, whatever is selected. */

@@ -80,12 +80,12 @@ class CompressTaskTest {
 
         @Override
         public FileFormat fileFormat() {
-            return ParquetFormat.INSTANCE;
+            return options.fileFormat();
         }
 
         @Override
         public ExistingFile readExisting(Storage storage, StoredFile file) {
-            return ExistingParquetFile.read(storage, file);
+            return options.readExisting(storage, file);
         }
 
         @Override
