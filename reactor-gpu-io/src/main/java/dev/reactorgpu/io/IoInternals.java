@@ -33,8 +33,8 @@ public final class IoInternals {
 
     /** The same, always if there are no more than so many files. */
     public static Mono<DatasetFooters> footers(ParquetSource source, int mostFiles) {
-        return Mono.deferContextual(context ->
-                source.inspect(dataset -> DatasetFooters.of(dataset, mostFiles), ReadSet.listenerIn(context)));
+        return Mono.deferContextual(context -> source.inspect(
+                spec -> DatasetFooters.of(ParquetDataset.open(spec, ReadSet.listenerIn(context)), mostFiles)));
     }
 
     /** A filter that only skips rows. See {@link Condition.ValueTest}. */
@@ -49,7 +49,7 @@ public final class IoInternals {
 
     /** The files whose folders may match. It blocks, and lists them unless the source is {@link #reading} some already. */
     public static Split list(ParquetSource source) {
-        return new ParquetDataset(source.spec(), ReadSet.ListingListener.NONE).whole();
+        return ParquetDataset.describe(source.spec()).whole();
     }
 
     public static ParquetSource reading(ParquetSource source, Split split) {

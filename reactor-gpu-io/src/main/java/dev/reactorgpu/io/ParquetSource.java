@@ -5,7 +5,6 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Threads;
-import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
@@ -113,12 +112,12 @@ public final class ParquetSource {
 
     /** The schema that {@link #read} would emit, on a thread that may block. */
     public Mono<Schema> schema() {
-        return inspect(ParquetDataset::schema, ReadSet.ListingListener.NONE);
+        return inspect(spec -> ParquetDataset.describe(spec).schema());
     }
 
     /** The total size of the files, whatever is selected from them, on a thread that may block. */
     public Mono<Long> byteSize() {
-        return inspect(ParquetDataset::fileBytes, ReadSet.ListingListener.NONE);
+        return inspect(spec -> ParquetDataset.describe(spec).fileBytes());
     }
 
     @Override
@@ -126,11 +125,9 @@ public final class ParquetSource {
         return String.join(", ", locations);
     }
 
-    <T> Mono<T> inspect(Function<ParquetDataset, T> question, ReadSet.ListingListener listener) {
+    <T> Mono<T> inspect(Function<ParquetScanSpec, T> question) {
         return Mono.fromFuture(
-                () -> CompletableFuture.supplyAsync(
-                        () -> question.apply(new ParquetDataset(spec(), listener)), Threads.signals()::schedule),
-                true);
+                () -> CompletableFuture.supplyAsync(() -> question.apply(spec()), Threads.signals()::schedule), true);
     }
 
     ParquetSource prune(ParquetFilter condition) {

@@ -9,6 +9,9 @@ import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.storage.ReadBatch;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
+import dev.reactorgpu.testing.Fields;
+import dev.reactorgpu.testing.Interceptor;
+import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
@@ -18,6 +21,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +77,64 @@ class RemoteReadTest {
                     .hasMessageContaining("s3://bucket/gone");
         }
         assertThat(storage.readAll(stored("there", 1))).containsExactly(42);
+    }
+
+    private void putFiles(Rig rig, Path folder, int count) throws IOException {
+        byte[] file =
+                Files.readAllBytes(Datasets.put(rig, folder.resolve("f"), Numbers.SCHEMA, List.of(Fields.row(7L))));
+        for (int i = 0; i < count; i++) {
+            s3.objects.put("data/f" + i, file);
+        }
+    }
+
+    private ParquetSource watched(String key, Consumer<String> beforeCall) {
+        Storage watched = Interceptor.wrap(Storage.class, storage, beforeCall);
+        return ParquetSource.of("s3://bucket/" + key).storages(location -> watched);
+    }
+
+    @Test
+    void theLooksBeforeTheListingShareARoundTrip(@TempDir Path folder) throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            putFiles(rig, folder, 3);
+            AtomicInteger looks = new AtomicInteger();
+            ParquetSource source = watched("data", method -> {
+                if (method.equals("unlessDenied") || method.equals("find") || method.equals("listShallow")) {
+                    looks.incrementAndGet();
+                    Rig.await("the name, the journals and the marker are all asked for", () -> looks.get() >= 3);
+                }
+            });
+            assertThat(rig.rows(source.read(rig.gpu))).hasSize(3);
+        }
+    }
+
+    @Test
+    void anObjectIsReadAlthoughItsNameCannotBeListed(@TempDir Path folder) throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            putFiles(rig, folder, 1);
+            Consumer<String> noListing = method -> {
+                if (method.startsWith("list")) {
+                    throw new DatasetException("no listing");
+                }
+            };
+            assertThat(rig.rows(watched("data/f0", noListing).read(rig.gpu))).containsExactly(Fields.row(7L));
+            assertThatThrownBy(watched("data", noListing).schema()::block).hasMessageContaining("no listing");
+        }
+    }
+
+    @Test
+    void aScanFetchesAllFootersWithTheFirstAndASchemaDoesNot(@TempDir Path folder) throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            putFiles(rig, folder, 20);
+            AtomicInteger reads = new AtomicInteger();
+            ParquetSource source = watched("data", method -> reads.addAndGet(method.equals("read") ? 1 : 0));
+
+            assertThat(IoInternals.footers(source, true).block().isComplete()).isTrue();
+            assertThat(reads).hasValue(1);
+            assertThat(s3.rangeRequests.getAndSet(0)).isEqualTo(20);
+
+            source.schema(Numbers.SCHEMA).schema().block();
+            assertThat(s3.rangeRequests).hasValue(1);
+        }
     }
 
     @OnBothBackends

@@ -1,6 +1,7 @@
 package dev.reactorgpu.io.internal.dataset;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.hive.HivePath;
 import dev.reactorgpu.io.internal.journal.Snapshot;
@@ -38,7 +39,7 @@ public final class DatasetLister {
     public List<InputFile> list(List<String> locations, boolean ignoreKeyCase) {
         Map<String, InputFile> files = new LinkedHashMap<>();
         for (String location : locations) {
-            List<InputFile> found = find(storages.apply(location), location);
+            List<InputFile> found = find(storages.apply(location), location, locations.size() == 1);
             if (found.isEmpty()) {
                 throw new DatasetException("There are no data files at " + location + ".");
             }
@@ -60,13 +61,19 @@ public final class DatasetLister {
     }
 
     /** A name that exists is taken literally, whatever characters it has. */
-    private List<InputFile> find(Storage storage, String location) {
+    private List<InputFile> find(Storage storage, String location, boolean alone) {
         // A permission for all that is in a folder does not cover the folder's own name.
-        Optional<StoredFile> single = storage.unlessDenied(() -> storage.find(location));
+        Lookup<Optional<StoredFile>> asFile = new Lookup<>(() -> storage.unlessDenied(() -> storage.find(location)));
+        Lookup<Snapshot> asFolder = new Lookup<>(() -> Snapshot.of(storage, location, format));
+        if (alone && Locations.isS3(location) && !location.endsWith("." + format.extension())) {
+            // It is most likely a folder, and making sure first would cost a round trip.
+            Parallel.forEach(List.of(asFile, asFolder), 2, Lookup::run);
+        }
+        Optional<StoredFile> single = asFile.get();
         if (single.isPresent()) {
             return found(storage, Locations.parent(location), location::equals, List.of(single.get()));
         }
-        List<StoredFile> literal = Snapshot.of(storage, location, format).files();
+        List<StoredFile> literal = asFolder.get().files();
         Glob glob = literal.isEmpty() ? Glob.parse(location) : null;
         if (glob != null) {
             List<StoredFile> matching = Snapshot.of(storage, glob.base(), format, glob::mayMatchBelow, glob::matches)

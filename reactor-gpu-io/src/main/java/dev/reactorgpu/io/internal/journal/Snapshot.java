@@ -1,6 +1,7 @@
 package dev.reactorgpu.io.internal.journal;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.hive.HivePath;
 import dev.reactorgpu.io.internal.listing.FileFormat;
 import dev.reactorgpu.io.internal.listing.Sidecars;
@@ -8,6 +9,7 @@ import dev.reactorgpu.io.internal.listing.TableLogs;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +17,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +66,8 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
         /** Returns null if a commit may have changed the listing while it was made. */
         @Nullable
         Snapshot attempt() {
-            Set<StoredFile> before = state();
+            // Their order does not matter here: a commit that ends between these looks has ended before the listing.
+            Set<StoredFile> before = look(List.of(Lister::journals, Lister::marker));
             List<StoredFile> listed = list();
             Map<String, StoredFile> files = selected(listed);
             Set<String> paths = Set.copyOf(files.keySet());
@@ -73,7 +78,7 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
                     .collect(Collectors.toMap(StoredFile::path, file -> file, (first, second) -> first))
                     .values();
             boolean steady = journals.stream().allMatch(journal -> apply(journal, files, unfinished))
-                    && before.equals(state())
+                    && before.equals(journalsThenMarkers())
                     && (before.stream().noneMatch(Lister::isRecentMarker)
                             || paths.equals(selected(list()).keySet()));
             return steady
@@ -116,26 +121,43 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
             return !isJournal(file) && System.currentTimeMillis() - file.modified() < RECENT_MILLIS;
         }
 
-        /**
-         * The journals and markers of every dataset that the folder may be part of. A commit writes its marker before its
-         * journal goes. On S3, where each look is a request, only partition folders count as parts.
-         */
-        private Set<StoredFile> state() {
-            Set<StoredFile> state = new HashSet<>(stateOf(folder));
+        /** The datasets that the folder may be part of. On S3, where each look is a request, only partition folders count. */
+        private List<ControlFolder> datasets() {
+            List<ControlFolder> datasets = new ArrayList<>(List.of(new ControlFolder(storage, folder)));
             String top = Locations.isS3(folder) ? HivePath.datasetRoot(folder) : "";
             for (String inner = folder; !inner.equals(top); inner = Locations.parent(inner)) {
-                String root = Locations.parent(inner);
-                storage.unlessDenied(() -> stateOf(root)).ifPresent(state::addAll);
+                datasets.add(new ControlFolder(storage, Locations.parent(inner)));
             }
+            return datasets;
+        }
+
+        /** A commit writes its marker before its journal goes, so in this order it cannot slip between the two looks. */
+        private Set<StoredFile> journalsThenMarkers() {
+            Set<StoredFile> state = look(List.of(Lister::journals));
+            state.addAll(look(List.of(Lister::marker)));
             return state;
         }
 
-        private List<StoredFile> stateOf(String root) {
-            ControlFolder control = new ControlFolder(storage, root);
-            return Stream.concat(
-                            control.list().stream().filter(Lister::isJournal),
-                            Stream.ofNullable(storage.find(control.marker())))
-                    .toList();
+        /** What the looks find in all those datasets. On S3 they share one round trip. */
+        private Set<StoredFile> look(List<Function<ControlFolder, List<StoredFile>>> looks) {
+            List<Supplier<List<StoredFile>>> requests = new ArrayList<>();
+            for (ControlFolder dataset : datasets()) {
+                looks.forEach(look -> requests.add(() -> dataset.root().equals(folder)
+                        ? look.apply(dataset)
+                        : storage.unlessDenied(() -> look.apply(dataset)).orElse(List.of())));
+            }
+            Set<StoredFile> found = new HashSet<>();
+            Parallel.map(requests, Locations.isS3(folder) ? THREADS : 1, Supplier::get)
+                    .forEach(found::addAll);
+            return found;
+        }
+
+        private static List<StoredFile> journals(ControlFolder dataset) {
+            return dataset.list().stream().filter(Lister::isJournal).toList();
+        }
+
+        private static List<StoredFile> marker(ControlFolder dataset) {
+            return Stream.ofNullable(dataset.storage().find(dataset.marker())).toList();
         }
 
         /**

@@ -12,52 +12,73 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Reads the footers of a source's files. Its methods block. */
+/** Reads the footers of a source's files. Thread-safe, and its methods block. */
 final class FooterReader {
     static final int THREADS = 16;
 
     private static final int LOCAL_AT_ONCE = 64;
     private static final int REMOTE_AT_ONCE = 256;
 
-    private FooterReader() {}
+    private final Map<StoredFile, ByteBuffer> prefetched = new ConcurrentHashMap<>();
 
     /** How many of these files' footers to read in one step. On object storage, each step waits for a round trip. */
     static int atOnce(List<InputFile> files) {
         return !files.isEmpty() && Locations.isS3(files.get(0).path()) ? REMOTE_AT_ONCE : LOCAL_AT_ONCE;
     }
 
-    static Footer read(InputFile file) {
-        return Footer.read(file.storage(), file.stored());
+    /** Fetches the ends of these files in one round trip, so that later reads need none. They stay until {@link #release}. */
+    void prefetch(Stream<InputFile> files) {
+        try {
+            prefetched.putAll(fetchTails(files));
+        } catch (DatasetException ignored) {
+            // Whoever needs that file fetches it again, and reports it.
+        }
+    }
+
+    void release(List<InputFile> files) {
+        files.forEach(file -> prefetched.remove(file.stored()));
+    }
+
+    Footer read(InputFile file) {
+        return Footer.read(file.storage(), file.stored(), prefetched.get(file.stored()));
     }
 
     /** Fetches the ends of those files that are on object storage, all at once, and returns a reader for any file. */
-    static Function<InputFile, Footer> prepare(Stream<InputFile> files) {
+    Function<InputFile, Footer> prepare(Stream<InputFile> files) {
+        Map<StoredFile, ByteBuffer> tails = fetchTails(files.filter(file -> !prefetched.containsKey(file.stored())));
+        return file -> tails.containsKey(file.stored())
+                ? Footer.read(file.storage(), file.stored(), tails.get(file.stored()))
+                : read(file);
+    }
+
+    private static Map<StoredFile, ByteBuffer> fetchTails(Stream<InputFile> files) {
         Map<StoredFile, ByteBuffer> tails = new HashMap<>();
         ReadBatch batch = new ReadBatch();
         files.filter(file -> Locations.isS3(file.path()))
                 .forEach(file -> tails.put(file.stored(), Footer.requestTail(batch, file.storage(), file.stored())));
         batch.run();
-        return file -> Footer.read(file.storage(), file.stored(), tails.get(file.stored()));
+        return tails;
     }
 
-    static List<Footer> readAll(List<InputFile> files) {
+    List<Footer> readAll(List<InputFile> files) {
         return Parallel.map(files, THREADS, prepare(files.stream()));
     }
 
     /** For a look ahead. A file that cannot be read is reported by the scan, if that ever needs it. */
-    static Optional<Footer> tryRead(InputFile file) {
-        return attempt(FooterReader::read, file);
+    Optional<Footer> tryRead(InputFile file) {
+        return attempt(this::read, file);
     }
 
-    static List<Optional<Footer>> tryReadAll(List<InputFile> files) {
+    List<Optional<Footer>> tryReadAll(List<InputFile> files) {
         try {
             Function<InputFile, Footer> reader = prepare(files.stream());
             return Parallel.map(files, THREADS, file -> attempt(reader, file));
         } catch (DatasetException oneOfThem) {
-            return Parallel.map(files, THREADS, FooterReader::tryRead);
+            return Parallel.map(files, THREADS, this::tryRead);
         }
     }
 

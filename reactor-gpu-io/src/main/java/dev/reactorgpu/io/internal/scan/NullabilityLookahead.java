@@ -29,7 +29,7 @@ final class NullabilityLookahead {
     private NullabilityLookahead() {}
 
     /** Takes the first file's fields, and changes only those that are read. */
-    static List<Field> allow(List<Field> fields, List<InputFile> files, Predicate<Field> isRead) {
+    static List<Field> allow(List<Field> fields, List<InputFile> files, Predicate<Field> isRead, FooterReader reader) {
         if (fields.stream().filter(isRead).noneMatch(field -> forbidsNulls(field) || lacksType(field))) {
             return fields;
         }
@@ -46,7 +46,7 @@ final class NullabilityLookahead {
                 from < end && result.stream().filter(isRead).anyMatch(field -> forbidsNulls(field) || lacksType(field));
                 from += step) {
             List<InputFile> some = others.subList(from, Math.min(end, from + step));
-            for (Optional<Footer> footer : FooterReader.tryReadAll(some)) {
+            for (Optional<Footer> footer : reader.tryReadAll(some)) {
                 result = footer.isEmpty()
                         ? result
                         : merge(result, footer.get().columns(), footer.get().metadata().row_groups);

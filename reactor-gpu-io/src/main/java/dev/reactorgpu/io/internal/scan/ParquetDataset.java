@@ -57,15 +57,30 @@ public final class ParquetDataset {
     private final Map<List<ParquetField>, FileLayout> layouts = new ConcurrentHashMap<>();
     private final BufferAllocator statistics = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
 
-    public ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener) {
+    private final FooterReader reader = new FooterReader();
+
+    /** Reads no more than the listing and the schema need. */
+    public static ParquetDataset describe(ParquetScanSpec spec) {
+        return new ParquetDataset(spec, ReadSet.ListingListener.NONE, false);
+    }
+
+    /** For a scan. Unless a partition key could rule files out, the first footers come with the one that gives the schema. */
+    public static ParquetDataset open(ParquetScanSpec spec, ReadSet.ListingListener listener) {
+        return new ParquetDataset(spec, listener, true);
+    }
+
+    private ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, boolean prefetch) {
         this.spec = spec;
         Split split = spec.split();
         if (split == null) {
             files = new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
                     .list(spec.locations(), spec.union());
             files.forEach(file -> keyNames.addAll(file.keys().keySet()));
-            first = FooterReader.read(files.get(0));
-            all = SchemaResolver.resolve(spec, files, first);
+            if (prefetch && keyNames.isEmpty()) {
+                reader.prefetch(files.stream().limit(filesAtOnce()));
+            }
+            first = reader.read(files.get(0));
+            all = SchemaResolver.resolve(spec, files, first, reader);
         } else {
             files = split.ranges().stream()
                     .map(range -> new InputFile(storageOf(range.file()), range.file(), range.keys()))
@@ -156,12 +171,12 @@ public final class ParquetDataset {
     /** The row groups of some files that have rows and may match. */
     List<RowGroupRead> rowGroups(int fromFile, int toFile) {
         List<InputFile> some = files.subList(fromFile, toFile);
-        Function<InputFile, Footer> footers = FooterReader.prepare(some.stream()
+        Function<InputFile, Footer> footers = reader.prepare(some.stream()
                 .filter(file ->
                         Locations.isS3(file.path()) && !file.stored().equals(first.file()) && folderMayMatch(file)));
-        return Parallel.map(some, FooterReader.THREADS, file -> rowGroups(file, footers)).stream()
-                .flatMap(List::stream)
-                .toList();
+        List<List<RowGroupRead>> byFile = Parallel.map(some, FooterReader.THREADS, file -> rowGroups(file, footers));
+        reader.release(some);
+        return byFile.stream().flatMap(List::stream).toList();
     }
 
     private boolean folderMayMatch(InputFile file) {

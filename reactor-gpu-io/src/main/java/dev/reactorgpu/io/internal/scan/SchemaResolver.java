@@ -25,7 +25,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 final class SchemaResolver {
     private SchemaResolver() {}
 
-    static Schema resolve(ParquetScanSpec spec, List<InputFile> files, Footer first) {
+    static Schema resolve(ParquetScanSpec spec, List<InputFile> files, Footer first, FooterReader reader) {
         PartitionColumns keys = new PartitionColumns(files, spec.keyTypes(), spec.union() || spec.declared() != null);
         if (spec.declared() != null) {
             return spec.declared();
@@ -38,22 +38,23 @@ final class SchemaResolver {
         Predicate<Field> isRead =
                 field -> spec.columns() == null || folded.contains(CaseInsensitiveNames.fold(field.getName()));
         List<Field> stored = spec.union()
-                ? union(files, isRead, asked)
-                : NullabilityLookahead.allow(ParquetField.fields(first.columns()), files, isRead);
+                ? union(files, isRead, asked, reader)
+                : NullabilityLookahead.allow(ParquetField.fields(first.columns()), files, isRead, reader);
         Supplier<Optional<Footer>> last =
-                () -> files.size() == 1 ? Optional.of(first) : FooterReader.tryRead(files.get(files.size() - 1));
+                () -> files.size() == 1 ? Optional.of(first) : reader.tryRead(files.get(files.size() - 1));
         List<Field> fields = SourceMetadata.attach(stored, first, last);
         KeyMetadata ours = KeyMetadata.read(first);
         return keys.addTo(fields, ours.keys(), ours.positions());
     }
 
     /** Columns that nobody reads may conflict. */
-    private static List<Field> union(List<InputFile> files, Predicate<Field> isRead, Set<String> asked) {
+    private static List<Field> union(
+            List<InputFile> files, Predicate<Field> isRead, Set<String> asked, FooterReader reader) {
         Map<List<Field>, SchemaUnion.FileFields> distinct = new LinkedHashMap<>();
         int step = FooterReader.atOnce(files);
         for (int from = 0; from < files.size(); from += step) {
             List<InputFile> some = files.subList(from, Math.min(files.size(), from + step));
-            for (Footer footer : FooterReader.readAll(some)) {
+            for (Footer footer : reader.readAll(some)) {
                 List<Field> fields = ParquetField.fields(footer.columns()).stream()
                         .filter(isRead)
                         .toList();

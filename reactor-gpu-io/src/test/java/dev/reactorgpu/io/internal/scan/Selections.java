@@ -10,7 +10,6 @@ import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSource;
-import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.testing.Rig;
 import java.util.ArrayList;
@@ -51,7 +50,7 @@ public final class Selections {
         Engine engine = Internals.engine(rig.gpu);
         ParquetScanSpec spec = IoInternals.spec(source);
         return Internals.publish(ParquetScan.flux(engine, spec, () -> {
-            ParquetDataset dataset = new ParquetDataset(spec, ReadSet.ListingListener.NONE);
+            ParquetDataset dataset = ParquetDataset.describe(spec);
             ParquetScan scan = new ParquetScan(engine, dataset, dataset.schema(), dataset.readSchema());
             return Result.then(read.apply(scan, dataset.rowGroups(0, dataset.fileCount())));
         }));
