@@ -44,8 +44,9 @@
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <jmh.version>1.37</jmh.version>
-    <!-- BlockHound needs the two agent options. Such tests are too short to gain from the optimising compiler. -->
-    <blockhound.argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading -XX:TieredStopAtLevel=1</blockhound.argLine>
+    <!-- Tests are too short to gain from the optimising compiler, which would take a third of their processor time. -->
+    <test.argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1</test.argLine>
+    <blockhound.argLine>${test.argLine} -XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading</blockhound.argLine>
     <!-- Surefire leaves out JUnit tests with this tag, and TestNG tests in this group. -->
     <excludedGroups>long</excludedGroups>
     <cudf.classifier>cuda13</cudf.classifier>
@@ -276,8 +277,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
-            <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
+            <argLine>${test.argLine}</argLine>
+            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
         <plugin>

@@ -10,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -79,11 +79,8 @@ class CudaSourcesTest {
         return combinations;
     }
 
-    static Stream<Arguments> compilations() throws IOException {
-        return combinations().stream()
-                .distinct()
-                .flatMap(combination ->
-                        CudaCompiler.architectures().mapToObj(architecture -> Arguments.of(combination, architecture)));
+    static Stream<Combination> programs() throws IOException {
+        return combinations().stream().distinct();
     }
 
     @Test
@@ -97,9 +94,19 @@ class CudaSourcesTest {
                 .isSubsetOf(compiled);
     }
 
-    @ParameterizedTest(name = "{0} for sm_{1}")
-    @MethodSource("compilations")
-    void everyProgramCompiles(Combination combination, int architecture) throws IOException {
-        CudaCompiler.assertCompiles(combination.source(), architecture);
+    @ParameterizedTest
+    @MethodSource("programs")
+    void everyProgramCompilesForTheOldestGpu(Combination combination) throws IOException {
+        CudaCompiler.assertCompiles(combination.source(), CudaCompiler.OLDEST_ARCHITECTURE);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @MethodSource("programs")
+    void everyProgramCompilesForTheLaterGpus(Combination combination) throws IOException {
+        String source = combination.source();
+        CudaCompiler.laterArchitectures()
+                .parallel()
+                .forEach(architecture -> CudaCompiler.assertCompiles(source, architecture));
     }
 }

@@ -13,11 +13,14 @@ import java.util.stream.IntStream;
 public final class CudaCompiler {
     private static final Map<Integer, NvrtcLibrary> BY_ARCHITECTURE = new ConcurrentHashMap<>();
 
+    /** Turing's compute capability. */
+    public static final int OLDEST_ARCHITECTURE = 75;
+
     private CudaCompiler() {}
 
-    /** The compute capabilities of Turing, Ampere, Ada, Hopper, and Blackwell for servers and for workstations. */
-    public static IntStream architectures() {
-        return IntStream.of(75, 80, 89, 90, 100, 120);
+    /** The compute capabilities of Ampere, Ada, Hopper, and Blackwell for servers and for workstations. */
+    public static IntStream laterArchitectures() {
+        return IntStream.of(80, 89, 90, 100, 120);
     }
 
     /** Fails with the compiler's log. Skips the test if NVRTC is not installed. */

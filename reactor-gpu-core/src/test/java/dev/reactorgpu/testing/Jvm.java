@@ -19,6 +19,7 @@ public final class Jvm {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 main.getName()));
@@ -32,7 +33,7 @@ public final class Jvm {
         Process process =
                 jvm.redirectErrorStream(true).redirectOutput(log.toFile()).start();
         try {
-            boolean ended = process.waitFor(100, TimeUnit.SECONDS);
+            boolean ended = process.waitFor(280, TimeUnit.SECONDS);
             assertThat(ended && process.exitValue() == 0)
                     .as(new String(Files.readAllBytes(log), UTF_8))
                     .isTrue();

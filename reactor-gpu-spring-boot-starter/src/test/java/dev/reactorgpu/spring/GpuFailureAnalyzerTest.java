@@ -52,7 +52,6 @@ class GpuFailureAnalyzerTest {
                 "--reactor-gpu.backend=" + backend,
                 "--spring.main.web-application-type=none",
                 "--logging.level.org.springframework=error");
-        jvm.command().add(1, "-XX:TieredStopAtLevel=1");
         // Either may hold the option that a test leaves out.
         jvm.environment().remove("JAVA_TOOL_OPTIONS");
         jvm.environment().remove("JDK_JAVA_OPTIONS");

@@ -20,16 +20,18 @@ class LocalClusterTest {
 
     private String run(Class<?> main, String... arguments) throws IOException, InterruptedException {
         Path log = folder.resolve("log");
-        int status = Launcher.run(
-                main,
-                List.of(arguments),
-                builder -> builder.redirectErrorStream(true).redirectOutput(log.toFile()));
+        int status = Launcher.run(main, List.of(arguments), builder -> {
+            // Executors inherit the environment, but not this JVM's options.
+            builder.environment()
+                    .merge("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1", (old, added) -> old + " " + added);
+            builder.redirectErrorStream(true).redirectOutput(log.toFile());
+        });
         assertThat(status).as(Files.readString(log)).isZero();
         return Files.readString(log);
     }
 
     @OnBothBackends
-    @org.junit.jupiter.api.Timeout(480)
+    @org.junit.jupiter.api.Timeout(900)
     @Tag("long")
     void jobsAndQueriesAreRightAndSurviveLostAttempts(BackendKind kind) throws IOException, InterruptedException {
         if (kind == BackendKind.GPU) {

@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,7 +33,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Compiles the kernels of every registered function, which needs NVRTC but no GPU. */
 class GeneratedKernelsTest {
     private static final String VALUES = Program.source(Evaluation.class, "values.cu");
-    private static final int OLDEST = CudaCompiler.architectures().min().orElseThrow();
 
     /** The terms of one kernel for each function. Keys and the aggregates use some operations that no scalar function does. */
     private static List<List<Term>> kernels() {
@@ -114,16 +112,12 @@ class GeneratedKernelsTest {
 
     @Test
     void everyFunctionCompilesForTheOldestGpu() {
-        compileAll(OLDEST);
-    }
-
-    static IntStream laterArchitectures() {
-        return CudaCompiler.architectures().filter(architecture -> architecture != OLDEST);
+        compileAll(CudaCompiler.OLDEST_ARCHITECTURE);
     }
 
     @Tag("long")
     @ParameterizedTest
-    @MethodSource("laterArchitectures")
+    @MethodSource("dev.reactorgpu.testing.CudaCompiler#laterArchitectures")
     void everyFunctionCompilesForTheLaterGpus(int architecture) {
         compileAll(architecture);
     }
