@@ -298,6 +298,18 @@
   </build>
 
   <profiles>
+    <!-- Two test JVMs at a time, unless they would have to share a GPU. -->
+    <profile>
+      <id>no-gpu</id>
+      <activation>
+        <file>
+          <missing>/dev/nvidiactl</missing>
+        </file>
+      </activation>
+      <properties>
+        <forkCount>2</forkCount>
+      </properties>
+    </profile>
     <!-- Also runs the long suites. -->
     <profile>
       <id>long</id>

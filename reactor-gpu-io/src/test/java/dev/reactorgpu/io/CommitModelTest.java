@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
@@ -192,6 +193,7 @@ class CommitModelTest {
     }
 
     @Test
+    @Tag("long")
     void everyAcknowledgedRowThatNoLaterWriteMeantToReplaceIsThereOnce() {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             IntStream.range(0, SEEDS).forEach(seed -> new History(rig, seed).run());

@@ -18,6 +18,7 @@ import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 
 /** Each input is ten times the budget, which is the allocator's real limit here. */
 class OutOfCoreTest {
@@ -83,6 +84,7 @@ class OutOfCoreTest {
     }
 
     @OnBothBackends
+    @Tag("long")
     void aSemiJoinFinishesWithMostRowsOfBothSidesOnOneKey(BackendKind kind) {
         long rows = rows(kind);
         try (Fixture f = open(kind)) {

@@ -35,6 +35,7 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,6 +93,7 @@ class PlanPropertyTest {
     }
 
     @OnBothBackends
+    @Tag("long")
     void randomPlansMatchTheModelWhileSpilling(BackendKind kind) {
         try (Fixture f = Fixture.tiny(kind, TINY, backend -> backend)) {
             assertThat(check(f, FIRST_SEED + 1_000_000, PLANS, plans -> plans.plan(3)))
@@ -115,6 +117,7 @@ class PlanPropertyTest {
     }
 
     @OnBothBackends
+    @Tag("long")
     void reorderedJoinsMatchTheModel(BackendKind kind, @TempDir Path folder) {
         try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
@@ -156,6 +159,7 @@ class PlanPropertyTest {
     }
 
     @OnBothBackends
+    @Tag("long")
     void joinsWithAHotKeyOnBothSidesMatchTheModel(BackendKind kind) {
         try (Fixture f = Fixture.tiny(kind, TINY / 2, backend -> backend)) {
             assertThat(check(f, FIRST_SEED, PLANS / 6, RandomPlans::hotJoin)).contains("hot keys in blocks");

@@ -29,6 +29,7 @@ import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compares scans that tops, filters and joins let read less with the same plans on tables in memory, which have no such rules. */
@@ -143,6 +144,7 @@ class ReadLessTest {
     }
 
     @OnBothBackends
+    @Tag("long")
     void topsAreRightWithTiesNullsNansPartitionsAndMissingColumns(BackendKind kind) {
         try (Fixture f = open(kind)) {
             Expr isLate = col("day").ge("d3");

@@ -41,6 +41,7 @@ class ClusterPlanPropertyTest {
 
     @OnBothBackends
     @Tag("long")
+    @Tag("long")
     void plansOverFilesMatchWhenSomeSidesAreBroadcast(BackendKind kind, @TempDir Path folder) {
         try (LocalSpark local = new LocalSpark(kind, "task-size=1m", "broadcast-limit=16k")) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, local.rig).store(folder);

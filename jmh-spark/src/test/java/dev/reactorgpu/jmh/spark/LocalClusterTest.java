@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs a driver and its executors as real processes, on loopback. */
+@Tag("long")
 class LocalClusterTest {
     @TempDir
     Path folder;
@@ -32,7 +33,6 @@ class LocalClusterTest {
 
     @OnBothBackends
     @org.junit.jupiter.api.Timeout(900)
-    @Tag("long")
     void jobsAndQueriesAreRightAndSurviveLostAttempts(BackendKind kind) throws IOException, InterruptedException {
         if (kind == BackendKind.GPU) {
             Rig.assumeGpu();

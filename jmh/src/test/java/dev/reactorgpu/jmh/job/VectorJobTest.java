@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ class VectorJobTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"--text-bytes=20", "--lineitem"})
+    @Tag("long")
     void everyContenderIsRightAtASmallSize(String shape) throws IOException {
         Path chart = folder.resolve("chart.svg");
         assertThat(VectorJobCommand.run(
