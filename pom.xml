@@ -44,8 +44,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <jmh.version>1.37</jmh.version>
-    <!-- Tests are too short to gain from the optimising compiler, which would take a third of their processor time. -->
-    <test.argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1</test.argLine>
+    <!-- Tests are too short to gain from the optimising compiler or a concurrent collector, which only take cores from them. -->
+    <test.argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.argLine>
     <blockhound.argLine>${test.argLine} -XX:+AllowRedefinitionToAddDeleteMethods -XX:+EnableDynamicAgentLoading</blockhound.argLine>
     <!-- Surefire leaves out JUnit tests with this tag, and TestNG tests in this group. -->
     <excludedGroups>long</excludedGroups>
