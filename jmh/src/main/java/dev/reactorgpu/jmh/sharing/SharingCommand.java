@@ -8,6 +8,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.suite.OptionChecks;
 import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -23,7 +24,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import reactor.core.publisher.Mono;
 
@@ -82,12 +82,7 @@ public final class SharingCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         CommandLine command = requireNonNull(spec).commandLine();
-        command.getParseResult().matchedOptions().forEach(option -> {
-            if (option.getValue() instanceof Integer value && value <= 0) {
-                throw new ParameterException(
-                        command, option.longestName() + " must be positive, but is " + value + ".");
-            }
-        });
+        OptionChecks.requirePositiveIntegers(command);
         Path folder = Folders.newScratch(scratch);
         try (GpuContext gpu = context.open()) {
             measure(gpu, folder, command.getOut());

@@ -9,6 +9,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.job.Folders;
 import dev.reactorgpu.jmh.job.Sql;
+import dev.reactorgpu.jmh.suite.OptionChecks;
 import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -27,7 +28,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Times scans of a bucket on loopback, in turns without and with a delay before each response. */
@@ -83,12 +83,7 @@ public final class ObjectStorageCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, SQLException {
         CommandLine command = requireNonNull(spec).commandLine();
-        command.getParseResult().matchedOptions().forEach(option -> {
-            if (option.getValue() instanceof Integer value && value <= 0) {
-                throw new ParameterException(
-                        command, option.longestName() + " must be positive, but is " + value + ".");
-            }
-        });
+        OptionChecks.requirePositiveIntegers(command);
         PrintWriter out = command.getOut();
         try (GpuContext gpu = context.open()) {
             out.printf(
