@@ -27,14 +27,9 @@ public final class IoInternals {
     }
 
     /** See {@link DatasetFooters#of}. */
-    public static Mono<DatasetFooters> footers(ParquetSource source, boolean always) {
-        return footers(source, always ? Integer.MAX_VALUE : 0);
-    }
-
-    /** The same, always if there are no more than so many files. */
     public static Mono<DatasetFooters> footers(ParquetSource source, int mostFiles) {
-        return Mono.deferContextual(context -> source.inspect(
-                spec -> DatasetFooters.of(ParquetDataset.open(spec, ReadSet.listenerIn(context)), mostFiles)));
+        return Mono.deferContextual(
+                context -> source.inspect(spec -> DatasetFooters.of(spec, ReadSet.listenerIn(context), mostFiles)));
     }
 
     /** A filter that only skips rows. See {@link Condition.ValueTest}. */

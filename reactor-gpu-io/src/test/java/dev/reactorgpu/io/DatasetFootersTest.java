@@ -29,7 +29,8 @@ class DatasetFootersTest {
     Path folder;
 
     private DatasetFooters footers(boolean always) {
-        return IoInternals.footers(ParquetSource.of(folder), always).block();
+        return IoInternals.footers(ParquetSource.of(folder), always ? Integer.MAX_VALUE : 0)
+                .block();
     }
 
     @OnBothBackends
@@ -39,7 +40,7 @@ class DatasetFootersTest {
             List<String> calls = new CopyOnWriteArrayList<>();
             ParquetSource source = ParquetSource.of(folder)
                     .storages(location -> Interceptor.wrap(Storage.class, new LocalStorage(), calls::add));
-            DatasetFooters footers = IoInternals.footers(source, false).block();
+            DatasetFooters footers = IoInternals.footers(source, 0).block();
             assertThat(footers.statistics())
                     .isEqualTo(new DatasetStatistics(1000, Map.of("n", new IntegerRange(0, 999)), Set.of("n")));
             calls.clear();

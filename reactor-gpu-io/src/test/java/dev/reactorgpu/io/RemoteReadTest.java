@@ -128,11 +128,24 @@ class RemoteReadTest {
             AtomicInteger reads = new AtomicInteger();
             ParquetSource source = watched("data", method -> reads.addAndGet(method.equals("read") ? 1 : 0));
 
-            assertThat(IoInternals.footers(source, true).block().isComplete()).isTrue();
+            assertThat(IoInternals.footers(source, Integer.MAX_VALUE).block().isComplete())
+                    .isTrue();
             assertThat(reads).hasValue(1);
             assertThat(s3.rangeRequests.getAndSet(0)).isEqualTo(20);
 
             source.schema(Numbers.SCHEMA).schema().block();
+            assertThat(s3.rangeRequests).hasValue(1);
+        }
+    }
+
+    @Test
+    void footersThatAQueryWillNotKeepAreNotFetchedAhead(@TempDir Path folder) throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            putFiles(rig, folder, 300);
+            ParquetSource source =
+                    ParquetSource.of("s3://bucket/data").s3(s3.options()).schema(Numbers.SCHEMA);
+
+            assertThat(IoInternals.footers(source, 0).block().isComplete()).isFalse();
             assertThat(s3.rangeRequests).hasValue(1);
         }
     }

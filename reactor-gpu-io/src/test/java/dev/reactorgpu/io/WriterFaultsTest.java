@@ -115,7 +115,7 @@ class WriterFaultsTest {
                         WriterFaultsTest::raiseMinimum,
                         new BigDecimal("-1e30").setScale(0),
                         BigDecimal.ONE);
-                assertThat(IoInternals.footers(source, true)
+                assertThat(IoInternals.footers(source, Integer.MAX_VALUE)
                                 .block()
                                 .statistics()
                                 .limits())

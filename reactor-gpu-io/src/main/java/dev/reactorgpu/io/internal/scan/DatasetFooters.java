@@ -3,6 +3,7 @@ package dev.reactorgpu.io.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.io.internal.commit.ReadSet;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -34,7 +35,8 @@ public final class DatasetFooters {
     }
 
     /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. */
-    public static DatasetFooters of(ParquetDataset dataset, int mostFiles) {
+    public static DatasetFooters of(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
+        ParquetDataset dataset = new ParquetDataset(spec, listener, Math.max(mostFiles, FEW_FILES));
         DatasetFooters firstOnly = new DatasetFooters(dataset, DatasetStatistics.ofRows(Double.NaN), null);
         try {
             return dataset.fileCount() <= mostFiles || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;

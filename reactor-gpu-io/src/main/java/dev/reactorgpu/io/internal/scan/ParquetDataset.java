@@ -61,22 +61,21 @@ public final class ParquetDataset {
 
     /** Reads no more than the listing and the schema need. */
     public static ParquetDataset describe(ParquetScanSpec spec) {
-        return new ParquetDataset(spec, ReadSet.ListingListener.NONE, false);
+        return new ParquetDataset(spec, ReadSet.ListingListener.NONE, 0);
     }
 
-    /** For a scan. Unless a partition key could rule files out, the first footers come with the one that gives the schema. */
-    public static ParquetDataset open(ParquetScanSpec spec, ReadSet.ListingListener listener) {
-        return new ParquetDataset(spec, listener, true);
-    }
-
-    private ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, boolean prefetch) {
+    /**
+     * @param mostFiles with no more files than this, the caller will want their footers. Unless a partition key could rule
+     *     files out, the first of those then come with the one that gives the schema
+     */
+    ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
         this.spec = spec;
         Split split = spec.split();
         if (split == null) {
             files = new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
                     .list(spec.locations(), spec.union());
             files.forEach(file -> keyNames.addAll(file.keys().keySet()));
-            if (prefetch && keyNames.isEmpty()) {
+            if (files.size() <= mostFiles && keyNames.isEmpty()) {
                 reader.prefetch(files.stream().limit(filesAtOnce()));
             }
             first = reader.read(files.get(0));

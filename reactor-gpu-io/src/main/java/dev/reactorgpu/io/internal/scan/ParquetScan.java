@@ -53,7 +53,7 @@ public final class ParquetScan {
 
     public static Flux<TableHandle> flux(Engine engine, ParquetScanSpec spec) {
         return Flux.deferContextual(context -> flux(engine, spec, () -> {
-            ParquetDataset dataset = ParquetDataset.open(spec, ReadSet.listenerIn(context));
+            ParquetDataset dataset = new ParquetDataset(spec, ReadSet.listenerIn(context), Integer.MAX_VALUE);
             return new ParquetScan(engine, dataset, dataset.schema(), dataset.readSchema()).plan(0, false);
         }));
     }
