@@ -32,6 +32,11 @@ public final class Internals {
         return input.handle().cell().batch();
     }
 
+    /** Borrows a state's bytes, padded with zeros, as one int64 column without nulls. */
+    public static Batch batch(Step step, SharedState state) {
+        return step.batch(state);
+    }
+
     public static GpuTable publish(TableHandle handle) {
         return new GpuTable(handle);
     }

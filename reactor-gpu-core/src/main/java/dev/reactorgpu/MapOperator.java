@@ -2,6 +2,7 @@ package dev.reactorgpu;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Operator;
@@ -10,8 +11,9 @@ import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.flow.TableTask;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import reactor.core.publisher.Operators;
 
 /** Applies a user's function to each table, with one instance for each stream that gets work. */
@@ -28,7 +31,9 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
     private final MapOptions options;
     private final Map<Stream, TableFunction> instances = new ConcurrentHashMap<>();
     /** An instance may own device memory, which must be freed before the pool is. */
-    private final Map<Engine, Resource> holds = new HashMap<>();
+    private final Owned holds = new Owned();
+
+    private final Map<Engine, Map<SharedState, TableHandle>> states = new ConcurrentHashMap<>();
 
     private record Stream(Engine engine, int index) {}
 
@@ -39,8 +44,43 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
 
     @Override
     public List<Task<TableHandle>> accept(TableHandle input) {
-        holds.computeIfAbsent(input.engine(), Engine::hold);
-        return List.of(new TableTask<>(input, this));
+        try (Owned owned = new Owned()) {
+            prepare(owned.add(input).engine());
+            return owned.handOver(List.of(new TableTask<>(input, this)));
+        }
+    }
+
+    /** Loads the shared states. Only this stage waits for that, and it holds no stream or I/O thread meanwhile. */
+    private void prepare(Engine engine) {
+        if (states.containsKey(engine)) {
+            return;
+        }
+        holds.add(engine.hold());
+        requireRoomForStates(engine.semaphore().limit());
+        Map<SharedState, TableHandle> tables = new HashMap<>();
+        for (SharedState state : options.states) {
+            tables.put(
+                    state,
+                    holds.add(engine.sharedTables().lease(state, () -> state.load(engine)))
+                            .table());
+        }
+        states.put(engine, tables);
+    }
+
+    private void requireRoomForStates(long budget) {
+        long bytes = options.states.stream().mapToLong(SharedState::paddedBytes).sum();
+        if (bytes >= budget) {
+            String names = options.states.stream().map(SharedState::toString).collect(Collectors.joining(" and the "));
+            throw new DeviceMemoryException(
+                    "The " + names + " would take " + Sizes.format(bytes) + ", which leaves no room in a budget of "
+                            + Sizes.format(budget) + ". Raise deviceMemory.",
+                    null);
+        }
+    }
+
+    @Override
+    public Collection<TableHandle> state(Engine engine) {
+        return requireNonNull(states.get(engine)).values();
     }
 
     @Override
@@ -61,7 +101,7 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
             function = requireNonNull(supplier.get(), "The function's supplier returned null");
             instances.put(stream, function);
         }
-        Step step = new Step(context, input.schema());
+        Step step = new Step(context, input.schema(), requireNonNull(states.get(context.engine())));
         try (GpuTable borrowed = new GpuTable(input.share())) {
             return Result.of(Internals.claim(function.applyTo(borrowed, step)));
         } finally {
@@ -74,7 +114,7 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
         Set<TableFunction> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
         distinct.addAll(instances.values());
         List<AutoCloseable> all = new ArrayList<>(distinct);
-        all.addAll(holds.values());
+        all.add(holds);
         Owned.closeAll(all);
     }
 }

@@ -1,9 +1,12 @@
 package dev.reactorgpu;
 
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Sizes;
+import java.util.Map;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -13,12 +16,14 @@ import org.jspecify.annotations.Nullable;
 public final class Step {
     private final StepContext context;
     private final Schema inputSchema;
+    private final Map<SharedState, TableHandle> states;
     private @Nullable BufferAllocator allocator;
     private boolean ended;
 
-    Step(StepContext context, Schema inputSchema) {
+    Step(StepContext context, Schema inputSchema, Map<SharedState, TableHandle> states) {
         this.context = context;
         this.inputSchema = inputSchema;
+        this.states = states;
     }
 
     public Schema inputSchema() {
@@ -48,11 +53,35 @@ public final class Step {
                 .address();
     }
 
+    /**
+     * The address of a state's bytes, which must not be changed: a device pointer on the GPU. It is valid during this
+     * call only, because the state may spill and come back elsewhere.
+     *
+     * @throws IllegalArgumentException if {@link MapOptions#sharing} did not declare the state
+     */
+    public long address(SharedState state) {
+        return context().backend().address(batch(state));
+    }
+
+    Batch batch(SharedState state) {
+        requireRunning();
+        TableHandle table = states.get(state);
+        if (table == null) {
+            throw new IllegalArgumentException(
+                    "The " + state + " is not in this function's options. Declare it with MapOptions.sharing.");
+        }
+        return table.cell().batch();
+    }
+
     StepContext context() {
+        requireRunning();
+        return context;
+    }
+
+    private void requireRunning() {
         if (ended) {
             throw new IllegalStateException("This step has ended.");
         }
-        return context;
     }
 
     void end() {

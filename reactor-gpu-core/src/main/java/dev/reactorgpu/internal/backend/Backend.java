@@ -72,6 +72,9 @@ public interface Backend extends Resource {
         return download(batch, schema, memory);
     }
 
+    /** Where the values of the first column lie. It must have rows, and a fixed width. */
+    long address(Batch batch);
+
     /** Shares the columns. */
     Batch select(Batch batch, int... columns);
 

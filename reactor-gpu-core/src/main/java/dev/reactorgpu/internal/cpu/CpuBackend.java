@@ -111,6 +111,11 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
+    public long address(Batch batch) {
+        return CpuBatch.tableOf(batch).column(0).data().memoryAddress();
+    }
+
+    @Override
     public Batch select(Batch batch, int... columns) {
         return sharing(batch.rows(), Arrays.stream(columns).mapToObj(CpuBatch.tableOf(batch)::column));
     }

@@ -131,6 +131,11 @@ public final class CudfBackend implements Backend {
     }
 
     @Override
+    public long address(Batch batch) {
+        return CudfBatch.columnsOf(batch).get(0).getData().getAddress();
+    }
+
+    @Override
     public Batch select(Batch batch, int... columns) {
         return sharing(batch.rows(), Arrays.stream(columns).mapToObj(CudfBatch.columnsOf(batch)::get));
     }

@@ -41,6 +41,7 @@ public final class Engine {
     private final HostBudget writeBudget;
     private final DeviceHealth health;
     private final Monitor monitor = new Monitor();
+    private final SharedTables sharedTables = new SharedTables();
     private final AtomicInteger holds = new AtomicInteger(1);
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean freed;
@@ -142,6 +143,10 @@ public final class Engine {
 
     public boolean isFreed() {
         return freed;
+    }
+
+    public SharedTables sharedTables() {
+        return sharedTables;
     }
 
     public Monitor monitor() {

@@ -6,7 +6,9 @@ import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowCopier;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Resource;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** A step on one table, which it owns. If the table is too large, the step is applied to each half. */
@@ -17,6 +19,11 @@ public final class TableTask<O extends Resource> implements DeviceTask<O> {
 
         /** Borrows {@code input}, which is on the device. */
         Result<O> run(TableHandle input, StepContext step) throws Exception;
+
+        /** Further tables that must be on the device while it runs in this context. The action keeps owning them. */
+        default Collection<TableHandle> state(Engine engine) {
+            return List.of();
+        }
 
         default boolean isRetryable() {
             return true;
@@ -51,7 +58,10 @@ public final class TableTask<O extends Resource> implements DeviceTask<O> {
     /** A part is cut on the host, so that the whole table need not fit on the device. */
     @Override
     public List<TableHandle> inputs() {
-        return isWhole() ? List.of(input) : List.of();
+        return isWhole()
+                ? Stream.concat(Stream.of(input), action.state(engine()).stream())
+                        .toList()
+                : List.of();
     }
 
     @Override

@@ -188,9 +188,10 @@ public final class MemorySemaphore {
         return limit - limit / (small ? 8 : 4);
     }
 
+    /** A pinned table is on the device, or the step that pinned it has reserved its room. */
     private static long bytesToRestore(Request request) {
         return request.inputs().stream()
-                .filter(input -> !input.resident || input.leaving)
+                .filter(input -> input.pins == 0 && (!input.resident || input.leaving))
                 .mapToLong(TableCell::bytes)
                 .sum();
     }
