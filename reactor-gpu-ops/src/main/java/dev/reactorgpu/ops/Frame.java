@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.Experimental;
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.host.Types;
@@ -76,7 +77,7 @@ public final class Frame {
         return new Frame(new UnresolvedPlan(new FluxSource(requireNonNull(tables), Types.normalize(schema))));
     }
 
-    private Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step) {
+    Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step) {
         return then(expressions, step, false);
     }
 

@@ -1,6 +1,11 @@
 package dev.reactorgpu.ops;
 
+import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
+import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
+import dev.reactorgpu.ops.internal.plan.Plan;
+import java.util.List;
+import java.util.function.BiFunction;
 
 /** The door from a frame to its plan, for this project's other modules. It is not part of the API. */
 public final class OpsInternals {
@@ -8,5 +13,13 @@ public final class OpsInternals {
 
     public static UnresolvedPlan plan(Frame frame) {
         return frame.plan;
+    }
+
+    /** Adds a step that may use these keys. */
+    public static Frame then(
+            Frame frame, List<SortKey> keys, BiFunction<PlanBuilder, List<UnresolvedExpr.Sorted>, Plan> step) {
+        List<UnresolvedExpr.Sorted> order =
+                keys.stream().map(key -> key.unresolved).toList();
+        return frame.then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> step.apply(rows, order));
     }
 }

@@ -16,8 +16,8 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A context for one test, with short ways to make and read frames. */
-final class Fixture implements AutoCloseable {
-    final Rig rig;
+public final class Fixture implements AutoCloseable {
+    public final Rig rig;
     private final Optional<GpuContext> pool;
     private volatile Profile profile = new Profile(List.of());
 
@@ -30,7 +30,7 @@ final class Fixture implements AutoCloseable {
         this.pool = pool;
     }
 
-    static Fixture open(BackendKind kind) {
+    public static Fixture open(BackendKind kind) {
         return new Fixture(Rig.open(kind));
     }
 
@@ -38,7 +38,7 @@ final class Fixture implements AutoCloseable {
      * A budget that a few hundred rows outgrow. cuDF's own scratch is larger than that, so on the GPU an outer context
      * sets the allocator's limit, while admission, strategies and spilling still follow the small budget.
      */
-    static Fixture tiny(BackendKind kind, long budget, UnaryOperator<Backend> decorator) {
+    public static Fixture tiny(BackendKind kind, long budget, UnaryOperator<Backend> decorator) {
         Optional<GpuContext> pool = Optional.empty();
         if (kind == BackendKind.GPU) {
             Rig.assumeGpu();
@@ -48,7 +48,7 @@ final class Fixture implements AutoCloseable {
         return new Fixture(Rig.open(kind, builder -> builder.deviceMemory(budget), decorator), pool);
     }
 
-    Frame frame(Schema schema, List<List<Object>> rows) {
+    public Frame frame(Schema schema, List<List<Object>> rows) {
         return Frame.from(rig.tables(schema, rows, 1000), schema);
     }
 
@@ -64,7 +64,7 @@ final class Fixture implements AutoCloseable {
         return Frame.from(Numbers.tables(rig, count / rowsInTable, rowsInTable), Numbers.SCHEMA);
     }
 
-    List<List<Object>> rows(Frame frame) {
+    public List<List<Object>> rows(Frame frame) {
         return rig.rows(frame.toFlux(rig.gpu, next -> profile = next));
     }
 

@@ -10,6 +10,7 @@ import ai.rapids.cudf.HostMemoryBuffer;
 import dev.reactorgpu.internal.util.Owned;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -59,25 +60,46 @@ public final class Launches {
         return buffer == null ? 0 : buffer.getAddress();
     }
 
-    /** Does not wait for the stream: CUDA takes its own copy of pageable memory before the call returns. */
     public static DeviceMemoryBuffer upload(long[] words) {
+        return upload(8L * words.length, host -> host.setLongs(0, words, 0, words.length));
+    }
+
+    public static DeviceMemoryBuffer upload(int[] values) {
+        return upload(4L * values.length, host -> host.setInts(0, values, 0, values.length));
+    }
+
+    /** Does not wait for the stream: CUDA takes its own copy of pageable memory before the call returns. */
+    private static DeviceMemoryBuffer upload(long bytes, Consumer<HostMemoryBuffer> fill) {
         try (Owned owned = new Owned();
-                HostMemoryBuffer host = HostMemoryBuffer.allocate(8L * words.length, false)) {
-            host.setLongs(0, words, 0, words.length);
-            DeviceMemoryBuffer device = owned.add(allocate(host.getLength()));
+                HostMemoryBuffer host = HostMemoryBuffer.allocate(bytes, false)) {
+            fill.accept(host);
+            DeviceMemoryBuffer device = owned.add(allocate(bytes));
             device.copyFromHostBufferAsync(host, Cuda.DEFAULT_STREAM);
             return owned.handOver(device);
         }
     }
 
-    /** Waits for the stream first. A copy to pageable memory would wait too, but with a lock that all streams need. */
     public static long[] download(BaseDeviceMemoryBuffer device, long firstWord, int count) {
+        long[] words = new long[count];
+        download(device, 8 * firstWord, 8L * count, host -> host.getLongs(words, 0, 0, count));
+        return words;
+    }
+
+    public static int[] downloadInts(BaseDeviceMemoryBuffer device, int count) {
+        int[] values = new int[count];
+        if (count > 0) {
+            download(device, 0, 4L * count, host -> host.getInts(values, 0, 0, count));
+        }
+        return values;
+    }
+
+    /** Waits for the stream first. A copy to pageable memory would wait too, but with a lock that all streams need. */
+    private static void download(
+            BaseDeviceMemoryBuffer device, long from, long bytes, Consumer<HostMemoryBuffer> read) {
         Cuda.DEFAULT_STREAM.sync();
-        try (HostMemoryBuffer host = HostMemoryBuffer.allocate(8L * count, false)) {
-            host.copyFromMemoryBuffer(0, device, 8 * firstWord, host.getLength(), Cuda.DEFAULT_STREAM);
-            long[] words = new long[count];
-            host.getLongs(words, 0, 0, count);
-            return words;
+        try (HostMemoryBuffer host = HostMemoryBuffer.allocate(bytes, false)) {
+            host.copyFromMemoryBuffer(0, device, from, bytes, Cuda.DEFAULT_STREAM);
+            read.accept(host);
         }
     }
 }

@@ -27,6 +27,11 @@ public final class Program {
         return new Program(new CudaSource(source.fixed(), source.generated() + generatedText));
     }
 
+    /** The same source with a macro, given as its name and its value. */
+    public Program defining(String macro) {
+        return new Program(new CudaSource("#" + "define " + macro + "\n" + source.fixed(), source.generated()));
+    }
+
     /** The text of resources in a class's package, one after the other. */
     public static String source(Class<?> neighbour, String... resources) {
         StringBuilder text = new StringBuilder();
@@ -41,7 +46,7 @@ public final class Program {
     }
 
     /**
-     * Launches at least this many threads. Every parameter of the kernel takes 8 bytes. If the source has to be compiled
+     * Launches at least this many threads. Every parameter of the kernel takes 8 bytes, except that the last may be a struct of such fields. If the source has to be compiled
      * first, an {@link Error} ends a retryable step, which then runs again.
      */
     public void launch(String name, long threads, long... arguments) {
@@ -50,5 +55,10 @@ public final class Program {
 
     public void launchBlocks(String name, long blocks, long... arguments) {
         launch(name, blocks * Launches.THREADS_IN_BLOCK, arguments);
+    }
+
+    /** The same with another number of threads in a block. */
+    public void launchBlocksOf(int threads, String name, int blocks, long... arguments) {
+        new Nvrtc.Kernel(source, name).launch(blocks, threads, arguments);
     }
 }

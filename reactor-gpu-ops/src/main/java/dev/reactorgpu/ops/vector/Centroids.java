@@ -1,74 +1,91 @@
 package dev.reactorgpu.ops.vector;
 
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
-import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.internal.flow.ContextBoundary;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.host.ColumnBuilder;
+import dev.reactorgpu.internal.host.TableBuilder;
+import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
-import dev.reactorgpu.ops.internal.vector.CentroidMatrix;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.kernel.HostMatrix;
+import dev.reactorgpu.ops.internal.kernel.Matrix;
+import dev.reactorgpu.ops.internal.vector.CentroidAssignment;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.FloatingPointVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The points that {@link Vectors#nearestCentroid} chooses from. A centroid's position is its id. Immutable. */
 public final class Centroids implements Serializable {
-    private static final long serialVersionUID = 1L;
+    private static final long serialVersionUID = 2L;
 
-    final CentroidMatrix matrix;
+    private static final Schema SCHEMA =
+            new Schema(List.of(Types.list("centroid", false, Field.notNullable("element", ValueType.FLOAT32.arrow()))));
 
-    private Centroids(CentroidMatrix matrix) {
+    private final HostMatrix matrix;
+    final CentroidAssignment assignment;
+
+    Centroids(HostMatrix matrix, String origin) {
+        for (int row = 0; row < matrix.rows(); row++) {
+            float halfSquares = (float) (matrix.squaredLength(row) / 2);
+            if (halfSquares == 0 || Float.isInfinite(halfSquares)) {
+                throw VectorLists.bad(row, origin, "is zero, or its squared length does not fit float32");
+            }
+        }
         this.matrix = matrix;
+        assignment = CentroidAssignment.of(matrix);
     }
 
     /** Copies the vectors, which must have one width, be finite and not be zero. They need not have unit length. */
     public static Centroids of(float[]... vectors) {
-        return new Centroids(CentroidMatrix.of(List.of(vectors), "the centroids"));
+        return new Centroids(VectorLists.matrix(List.of(vectors), "the centroids"), "the centroids");
     }
 
-    /** Reads them from the one list column of a source, whose elements may be of any floating-point type. They arrive on a thread that may block. */
+    /**
+     * Reads them from the one list column of a source, whose elements may be of any floating-point type. They arrive on a
+     * thread that may block.
+     */
     public static Mono<Centroids> read(ParquetSource source, GpuContext gpu) {
-        return source.read(gpu)
-                .as(GpuFlux.use(tables -> tables.concatMapIterable(table -> vectorsOf(table, source))))
-                .collectList()
-                .map(vectors -> new Centroids(CentroidMatrix.of(vectors, source.toString())))
-                .contextWrite(ContextBoundary::enter);
+        return VectorLists.read(source, gpu).map(matrix -> new Centroids(matrix, source.toString()));
     }
 
-    private static List<float[]> vectorsOf(GpuTable table, ParquetSource source) {
-        try (table;
-                BufferAllocator allocator = new RootAllocator();
-                VectorSchemaRoot root = table.toArrow(allocator)) {
-            List<FieldVector> lists = root.getFieldVectors().stream()
-                    .filter(ListVector.class::isInstance)
-                    .toList();
-            if (lists.size() != 1
-                    || !(((ListVector) lists.get(0)).getDataVector() instanceof FloatingPointVector elements)) {
-                throw new GpuException(source + " must have exactly one list column, of floating-point numbers.");
-            }
-            ListVector list = (ListVector) lists.get(0);
-            List<float[]> vectors = new ArrayList<>();
-            for (int row = 0; row < root.getRowCount(); row++) {
-                int start = list.getElementStartIndex(row);
-                float[] vector = new float[list.getElementEndIndex(row) - start];
-                for (int i = 0; i < vector.length; i++) {
-                    vector[i] = elements.isNull(start + i) ? Float.NaN : (float) elements.getValueAsDouble(start + i);
+    /** Writes them in order, as the column {@code centroid} of {@code list<float32>}, for {@link #read}. */
+    public Mono<WriteResult> write(ParquetSink sink, GpuContext gpu) {
+        Engine engine = Internals.engine(gpu);
+        int rowsInTable = (int) Sizes.clamp(engine.batchBytes() / Matrix.rowBytes(width()), 1, count());
+        return sink.write(Flux.range(0, (count() + rowsInTable - 1) / rowsInTable)
+                .map(part -> table(engine, part * rowsInTable, Math.min(count(), (part + 1) * rowsInTable)))
+                .subscribeOn(Threads.signals()));
+    }
+
+    private GpuTable table(Engine engine, int from, int to) {
+        try (TableBuilder builder = new TableBuilder(SCHEMA.getFields(), engine.hostAllocator())) {
+            ColumnBuilder lists = builder.column(0);
+            for (int row = from; row < to; row++) {
+                for (float value : matrix.row(row)) {
+                    lists.child(0).appendLong(Float.floatToRawIntBits(value));
                 }
-                vectors.add(vector);
+                lists.endRow();
             }
-            return vectors;
+            return Internals.publish(engine.adopt(builder.build(to - from), SCHEMA, "Centroids.write"));
         }
     }
 
+    /** A copy of one centroid's values. */
+    public float[] vector(int id) {
+        return matrix.row(id);
+    }
+
     public int count() {
-        return matrix.count();
+        return matrix.rows();
     }
 
     public int width() {

@@ -117,6 +117,13 @@ class VectorsTest {
             assertThat(results.get(5)).startsWith(row(1f, 0f), 0L, 0L);
             assertThat(results.get(6)).startsWith(row(0f, 1f), 0L, 1L);
             assertThat(assign(rig, FLOAT32, AXES, List.of())).isEmpty();
+            assertThat(assign(
+                            rig,
+                            FLOAT64,
+                            AXES,
+                            List.of(row(row(Double.MIN_VALUE, 0.0), 0L), row(row(0.0, Double.MAX_VALUE), 0L))))
+                    .extracting(result -> result.subList(2, 5))
+                    .containsExactly(row(0L, 0f, 0f), row(1L, 1f, 0f));
         }
     }
 
@@ -127,8 +134,7 @@ class VectorsTest {
                     .hasMessageContainingAll("\"v\"", "3 elements", "have 2");
             assertThatThrownBy(() -> assign(rig, FLOAT32, AXES, List.of(row(row(1f, null), 0L))))
                     .hasMessageContainingAll("\"v\"", "null element");
-            assertThatThrownBy(() -> assign(rig, FLOAT64, AXES, List.of()))
-                    .hasMessageContaining("\"v\" is list<float64>");
+            assertThatThrownBy(() -> assign(rig, INT64, AXES, List.of())).hasMessageContaining("\"v\" is list<int64>");
         }
     }
 

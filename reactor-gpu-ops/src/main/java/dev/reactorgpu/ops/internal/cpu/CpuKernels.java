@@ -14,6 +14,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -296,5 +297,10 @@ public final class CpuKernels implements Kernels {
                 data.setByte(numbers.getLong(i), 1);
             }
         }
+    }
+
+    @Override
+    public VectorKernels vectors() {
+        return new CpuVectorKernels(backend, allocator);
     }
 }

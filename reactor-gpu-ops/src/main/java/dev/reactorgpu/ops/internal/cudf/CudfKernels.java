@@ -14,6 +14,7 @@ import dev.reactorgpu.ops.internal.expr.Reducer;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -134,5 +135,10 @@ public final class CudfKernels implements Kernels {
     @Override
     public void mark(Batch flags, Batch rows) {
         HashIndex.mark(flags, rows);
+    }
+
+    @Override
+    public VectorKernels vectors() {
+        return new CudfVectorKernels();
     }
 }

@@ -25,6 +25,7 @@ import dev.reactorgpu.ops.internal.optimizer.DynamicFilterTargets;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
 import dev.reactorgpu.ops.internal.optimizer.SharedScans;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
+import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
@@ -37,6 +38,7 @@ import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.RebatchNode;
 import dev.reactorgpu.ops.internal.plan.RepartitionNode;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
+import dev.reactorgpu.ops.internal.plan.SearchNode;
 import dev.reactorgpu.ops.internal.plan.SharedNode;
 import dev.reactorgpu.ops.internal.plan.SingleRowNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
@@ -44,6 +46,8 @@ import dev.reactorgpu.ops.internal.plan.Threshold;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.plan.UnionNode;
 import dev.reactorgpu.ops.internal.plan.WindowNode;
+import dev.reactorgpu.ops.internal.vector.EarlierMatchOperator;
+import dev.reactorgpu.ops.internal.vector.SearchOperator;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -216,6 +220,16 @@ final class OperatorFactory {
         @Override
         public Flux<PartitionedTable> visitLimit(LimitNode node, Plan plan) {
             return RowOperators.limit(context, input(plan), node.rows());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitEarlierMatch(EarlierMatchNode node, Plan plan) {
+            return EarlierMatchOperator.apply(context, input(plan), node);
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitSearch(SearchNode node, Plan plan) {
+            return SearchOperator.apply(context, input(plan), node);
         }
 
         @Override

@@ -17,8 +17,11 @@ import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.cpu.CpuKernels;
 import dev.reactorgpu.ops.internal.cudf.CudfKernels;
 import dev.reactorgpu.ops.internal.expr.RowType;
+import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
+import dev.reactorgpu.ops.internal.operator.Boundaries;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
+import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
 import dev.reactorgpu.ops.internal.optimizer.LateMaterialization;
@@ -26,6 +29,7 @@ import dev.reactorgpu.ops.internal.optimizer.Optimizer;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
+import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSource;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
@@ -100,6 +104,33 @@ public final class QueryExecution implements Scope.Stage {
     public static Flux<GpuTable> handOut(Flux<TableHandle> tables, Stages.Options options) {
         Operator<TableHandle, TableHandle> passing = table -> List.of(OperatorContext.passing(table));
         return Internals.publish(Stages.apply(tables, options, () -> passing));
+    }
+
+    /** Work on a flux's tables that ends in one value. The end of its run closes what it leaves open. */
+    public interface Consumption<T> {
+        Mono<T> apply(OperatorContext context, Flux<PartitionedTable> tables, RowType columns);
+    }
+
+    /** Takes over the tables, and works on them in their context. */
+    public static <T> Mono<T> consume(Flux<GpuTable> tables, String name, Consumption<T> work) {
+        return within(
+                        unused -> {},
+                        execution -> new FluxSource(tables, null)
+                                .open(new TableSource.Options(execution.scope, false, false, true))
+                                .flatMapMany(source -> {
+                                    Engine engine = source.engine().orElseThrow();
+                                    OperatorContext context = new OperatorContext(
+                                            open(engine, execution.scope), name, new OperatorStats());
+                                    RowType columns = new SymbolAllocator().columns(source.schema());
+                                    Flux<TableHandle> rows = source.read(
+                                            engine, new ScanNode(source, columns, List.of()).request(ScanHints.NONE));
+                                    return work.apply(
+                                            context,
+                                            Boundaries.enter(context, rows, columns, source.origin()),
+                                            columns);
+                                }))
+                .single()
+                .contextWrite(ContextBoundary::enter);
     }
 
     /** Analyses the plan, and stops the fluxes that it had to look at. */

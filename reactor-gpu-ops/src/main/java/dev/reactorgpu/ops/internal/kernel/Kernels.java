@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.kernel;
 
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.Reducer;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
@@ -74,4 +75,6 @@ public interface Kernels {
      * may do so at once. The column must come from {@link #evaluate}, and only its maker may know of it.
      */
     void mark(Batch flags, Batch rows);
+
+    VectorKernels vectors();
 }

@@ -39,7 +39,7 @@ public final class KernelContext {
         return step.engine();
     }
 
-    Backend backend() {
+    public Backend backend() {
         return step.backend();
     }
 

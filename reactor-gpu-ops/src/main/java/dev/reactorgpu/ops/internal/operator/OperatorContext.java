@@ -32,14 +32,13 @@ public record OperatorContext(QueryContext query, String name, OperatorStats sta
     }
 
     /** A stage that turns each table into tasks, and emits their results in order. */
-    public <O extends Resource> Flux<O> inOrder(
-            Flux<PartitionedTable> input, Function<PartitionedTable, List<Task<O>>> accept) {
+    public <I extends Resource, O extends Resource> Flux<O> inOrder(Flux<I> input, Function<I, List<Task<O>>> accept) {
         return inOrder(input, Stages.WINDOW, accept);
     }
 
     /** The same, with no more than so many tasks at once. */
-    public <O extends Resource> Flux<O> inOrder(
-            Flux<PartitionedTable> input, int concurrency, Function<PartitionedTable, List<Task<O>>> accept) {
+    public <I extends Resource, O extends Resource> Flux<O> inOrder(
+            Flux<I> input, int concurrency, Function<I, List<Task<O>>> accept) {
         return Stages.apply(input, new Stages.Options(name, concurrency, true), () -> accept::apply);
     }
 

@@ -5,6 +5,7 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.Conditions;
+import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
@@ -17,6 +18,7 @@ import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.RebatchNode;
 import dev.reactorgpu.ops.internal.plan.RepartitionNode;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
+import dev.reactorgpu.ops.internal.plan.SearchNode;
 import dev.reactorgpu.ops.internal.plan.SharedNode;
 import dev.reactorgpu.ops.internal.plan.SingleRowNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
@@ -173,6 +175,16 @@ public final class PlanEstimator {
         @Override
         public PlanEstimate visitFetch(FetchNode node, Plan plan) {
             return PlanEstimate.ofRows(input(plan).rows());
+        }
+
+        @Override
+        public PlanEstimate visitEarlierMatch(EarlierMatchNode node, Plan plan) {
+            return PlanEstimate.ofRows(input(plan).rows());
+        }
+
+        @Override
+        public PlanEstimate visitSearch(SearchNode node, Plan plan) {
+            return PlanEstimate.ofRows((double) node.queries().rows() * node.k());
         }
 
         @Override

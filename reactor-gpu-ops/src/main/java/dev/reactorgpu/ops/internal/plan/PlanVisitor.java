@@ -24,6 +24,10 @@ public interface PlanVisitor<R> {
 
     R visitFetch(FetchNode node, Plan plan);
 
+    R visitEarlierMatch(EarlierMatchNode node, Plan plan);
+
+    R visitSearch(SearchNode node, Plan plan);
+
     R visitExplode(ExplodeNode node, Plan plan);
 
     R visitRepartition(RepartitionNode node, Plan plan);

@@ -40,6 +40,16 @@ public interface PropertyVisitor<R> extends PlanVisitor<R> {
     }
 
     @Override
+    default R visitEarlierMatch(EarlierMatchNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
+    default R visitSearch(SearchNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
     default R visitExplode(ExplodeNode node, Plan plan) {
         return visitUnary(node, plan);
     }

@@ -23,6 +23,8 @@ public sealed interface UnaryNode extends PlanNode
                 RepartitionNode,
                 RebatchNode,
                 SingleRowNode,
+                EarlierMatchNode,
+                SearchNode,
                 TransformNode {
     /** A promise that lets the planner do more. Leaving one out is always safe. */
     enum Trait {

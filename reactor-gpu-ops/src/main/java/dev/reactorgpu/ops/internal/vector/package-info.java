@@ -1,4 +1,4 @@
-/** What both backends share to find nearest centroids. */
+/** The operators on vectors: k-means, assignment, matching within clusters, and search. */
 @NullMarked
 package dev.reactorgpu.ops.internal.vector;
 

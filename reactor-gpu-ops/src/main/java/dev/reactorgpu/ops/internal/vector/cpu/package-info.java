@@ -1,5 +1,0 @@
-/** Nearest centroids on the host. */
-@NullMarked
-package dev.reactorgpu.ops.internal.vector.cpu;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,108 @@
+package dev.reactorgpu.ops.internal.cudf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.ops.internal.cpu.CpuVectorKernels;
+import dev.reactorgpu.ops.internal.expr.RowType;
+import dev.reactorgpu.ops.internal.expr.Symbol;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.kernel.HostMatrix;
+import dev.reactorgpu.ops.internal.kernel.Matrix;
+import dev.reactorgpu.ops.internal.kernel.VectorKernels;
+import dev.reactorgpu.testing.Rig;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Sizes that take several launches, and scores that float16 cannot tell apart, against the host's kernels. */
+class CudfVectorKernelsTest {
+    private static final int WIDTH = 48;
+    private static final Schema MATCHES = RowType.of(
+                    Symbol.scratch("row", ValueType.INT32), Symbol.scratch("score", ValueType.FLOAT32))
+            .schema();
+
+    /** Unit vectors in groups whose cosines are within about 0.00001 of 1. */
+    private static HostMatrix crowded(int rows, long seed) {
+        Random noise = new Random(seed);
+        float[] values = new float[rows * WIDTH];
+        for (int row = 0; row < rows; row++) {
+            double[] vector = new Random(1000L * noise.nextInt(500))
+                    .doubles(WIDTH)
+                    .map(x -> x - 0.5 + 1e-3 * noise.nextGaussian())
+                    .toArray();
+            double length = Math.sqrt(Arrays.stream(vector).map(x -> x * x).sum());
+            for (int i = 0; i < WIDTH; i++) {
+                values[row * WIDTH + i] = (float) (vector[i] / length);
+            }
+        }
+        return new HostMatrix(rows, WIDTH, values);
+    }
+
+    private static Matrix upload(Backend backend, HostMatrix matrix, Rig rig, Owned owned) {
+        HostTable table = owned.add(new HostTable(matrix.rows(), List.of(matrix.toColumn(rig.allocator))));
+        return new Matrix(owned.add(backend.upload(table, new Schema(List.of(Matrix.TYPE.field("v"))))), WIDTH);
+    }
+
+    private static float[] scores(Backend backend, Batch matches, Rig rig) {
+        try (matches;
+                HostTable table = backend.download(matches, MATCHES, rig.allocator::buffer)) {
+            float[] scores = new float[table.rows()];
+            IntStream.range(0, scores.length)
+                    .forEach(row -> scores[row] = table.column(1).data().getFloat(4L * row));
+            return scores;
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void closeCallsAreSettledInFloat32(boolean tensorCores) {
+        try (Rig rig = Rig.open(BackendKind.GPU);
+                Owned owned = new Owned()) {
+            Backend backend = Internals.engine(rig.gpu).backend();
+            VectorKernels device = tensorCores ? new CudfVectorKernels() : CudfVectorKernels.withoutTensorCores();
+            VectorKernels host = new CpuVectorKernels(backend, rig.allocator);
+            Matrix rows = upload(backend, crowded(3001, 1), rig, owned);
+            Matrix columns = upload(backend, crowded(20_003, 2), rig, owned);
+            int[] starts = IntStream.range(0, columns.rows())
+                    .map(row -> row < 300 ? row / 7 * 7 : row < 15_000 ? 300 : 15_000)
+                    .toArray();
+
+            float[] nearest = scores(backend, host.nearest(rows, columns), rig);
+            assertClose(scores(backend, device.nearest(rows, columns), rig), nearest);
+            assertClose(
+                    scores(backend, device.nearestEarlier(columns, starts), rig),
+                    scores(backend, host.nearestEarlier(columns, starts), rig));
+            assertClose(
+                    scores(backend, device.top(rows, columns, null, 20, false), rig),
+                    scores(backend, host.top(rows, columns, null, 20, false), rig));
+
+            float[] floors = new float[rows.rows()];
+            Arrays.fill(floors, -0.01f);
+            int[] pairs = host.closer(rows, columns, floors, 1_000_000);
+            assertThat(device.closer(rows, columns, floors, pairs.length / 3))
+                    .isNotEmpty()
+                    .hasSameSizeAs(pairs);
+            assertThat(device.closer(rows, columns, floors, pairs.length / 3 - 1))
+                    .isNull();
+        }
+    }
+
+    private static void assertClose(float[] actual, float[] expected) {
+        assertThat(actual).hasSameSizeAs(expected);
+        assertThat(IntStream.range(0, actual.length)
+                        .filter(i -> actual[i] != expected[i] && !(Math.abs(actual[i] / expected[i] - 1) < 1e-5))
+                        .limit(5))
+                .as("positions of scores that differ")
+                .isEmpty();
+    }
+}
