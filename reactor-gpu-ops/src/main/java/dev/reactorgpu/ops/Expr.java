@@ -40,7 +40,8 @@ public final class Expr {
 
     /**
      * A constant: null, a boxed primitive, or a {@code BigDecimal}, {@code BigInteger}, {@code String}, {@code byte[]},
-     * {@code LocalDate}, {@code LocalDateTime} or {@code Instant}. An {@code Expr} is returned as it is.
+     * {@code LocalDate}, {@code LocalDateTime} or {@code Instant}. A {@code float[]} or {@code double[]} is copied,
+     * and is a vector. An {@code Expr} is returned as it is.
      */
     public static Expr lit(@Nullable Object value) {
         return value instanceof Expr expr ? expr : new Expr(Literals.of(value), null);
@@ -161,7 +162,10 @@ public final class Expr {
         return function("ceil", this);
     }
 
-    /** A value that does not fit, and text that does not spell one, are errors. Numbers round half away from zero. */
+    /**
+     * A value that does not fit, and text that does not spell one, are errors. Numbers round half away from zero. A list of
+     * floats takes the float type for its elements, which round by IEEE 754.
+     */
     public Expr cast(ArrowType type) {
         ValueType target = ValueType.of(Types.normalize(new Schema(List.of(Field.nullable("cast", castable(type)))))
                 .getFields()
@@ -365,6 +369,34 @@ public final class Expr {
     /** The elements of a list, or the entries of a map. */
     public Expr size() {
         return function("size", this);
+    }
+
+    /**
+     * The dot product, as a float64. Like the other vector functions, it takes lists of any float types, and gives null for
+     * a vector with a null element. The other vector can be a {@code float[]} or {@code double[]}. Different widths are an error.
+     */
+    public Expr dot(Object other) {
+        return function("dot", this, other);
+    }
+
+    /** From -1 to 1, or null if either vector has no direction: if it is zero, or has a NaN or an infinity. See {@link #dot}. */
+    public Expr cosineSimilarity(Object other) {
+        return function("cosineSimilarity", this, other);
+    }
+
+    /** The Euclidean distance between two vectors. See {@link #dot}. */
+    public Expr l2Distance(Object other) {
+        return function("l2Distance", this, other);
+    }
+
+    /** The Euclidean length of a vector, as a float64. */
+    public Expr norm() {
+        return function("norm", this);
+    }
+
+    /** The vector at length 1, in its own type, or null if it is empty or zero, or has a null, a NaN or an infinity. */
+    public Expr normalize() {
+        return function("normalize", this);
     }
 
     @Override

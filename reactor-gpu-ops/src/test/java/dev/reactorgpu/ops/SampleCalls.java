@@ -40,7 +40,9 @@ public final class SampleCalls {
             field("date", Fields.DATE),
             field("time", Fields.MICROS),
             Fields.listOf("list", Fields.INT32),
-            Types.struct("struct", true, List.of(field("a", Fields.INT64))));
+            Types.struct("struct", true, List.of(field("a", Fields.INT64))),
+            Fields.listOf("halves", Fields.FLOAT16),
+            Fields.listOf("doubles", Fields.FLOAT64));
 
     public static final RowType COLUMNS = new SymbolAllocator().columns(SCHEMA);
 

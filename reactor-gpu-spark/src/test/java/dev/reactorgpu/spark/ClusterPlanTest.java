@@ -15,6 +15,7 @@ import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.JoinOn;
 import dev.reactorgpu.ops.JoinType;
+import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.RandomTables;
 import dev.reactorgpu.testing.Rig;
@@ -56,6 +57,16 @@ class ClusterPlanTest {
                 Frame frame = Frame.from(local.rig.tables(schema, rows, 20));
                 assertThat(local.rows(frame.limit(70))).as("seed %d", seed).isEqualTo(rows.subList(0, 70));
             }
+        }
+    }
+
+    @OnBothBackends
+    void aLiteralVectorReachesTheExecutors(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=64k")) {
+            Schema schema = Fields.schema(Fields.listOf("v", Fields.FLOAT32));
+            Frame frame = Frame.from(local.rig.tables(schema, List.of(Fields.row(Fields.row(3f, 4f))), 1))
+                    .select(col("v").cast(Fields.FLOAT64).normalize().dot(new float[] {0, 1}));
+            assertThat(local.rows(frame)).containsExactly(Fields.row(0.8));
         }
     }
 

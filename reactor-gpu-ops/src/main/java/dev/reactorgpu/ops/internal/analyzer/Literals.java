@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.analyzer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.math.BigDecimal;
@@ -54,6 +55,10 @@ public final class Literals {
         } else if (value instanceof byte[] bytes) {
             return new Term.Literal(
                     new String(bytes, StandardCharsets.ISO_8859_1), ValueType.of(ArrowType.Binary.INSTANCE));
+        } else if (value instanceof float[] vector) {
+            return new Term.Literal(FloatList.copyOf(vector), ValueType.listOf(ValueType.FLOAT32));
+        } else if (value instanceof double[] vector) {
+            return new Term.Literal(FloatList.copyOf(vector), ValueType.listOf(ValueType.FLOAT64));
         } else if (value instanceof LocalDate date && date.toEpochDay() == (int) date.toEpochDay()) {
             return new Term.Literal(date.toEpochDay(), ValueType.DATE);
         } else if (value instanceof Instant instant) {

@@ -6,6 +6,7 @@ import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
 import java.math.BigDecimal;
@@ -79,6 +80,8 @@ public final class Cells {
                             : Double.doubleToRawLongBits(number));
         } else if (value instanceof BigDecimal decimal) {
             builder.appendDecimal(decimal);
+        } else if (value instanceof FloatList list) {
+            list.appendTo(builder);
         } else {
             byte[] bytes =
                     ((String) value).getBytes(type.is(ValueType.Kind.STRING) ? UTF_8 : StandardCharsets.ISO_8859_1);

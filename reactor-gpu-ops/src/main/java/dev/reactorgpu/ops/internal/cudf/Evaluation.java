@@ -26,10 +26,13 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.cudf.CudfForm;
+import dev.reactorgpu.ops.internal.function.cudf.VectorKernels;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -44,6 +47,8 @@ final class Evaluation {
     /** Owns every column that is made here. */
     private final Owned scratch;
 
+    private final Map<Term, ColumnVector> columns = new HashMap<>();
+
     private Evaluation(Kernels.Typed input, Owned scratch) {
         this.input = input;
         this.rows = input.batch().rows();
@@ -53,11 +58,12 @@ final class Evaluation {
     static Batch run(Kernels.Typed input, List<Term> terms) {
         try (Owned scratch = new Owned()) {
             Evaluation evaluation = new Evaluation(input, scratch);
-            List<Term> generated = terms.stream().filter(term -> !isField(term)).toList();
+            List<Term> generated =
+                    terms.stream().filter(term -> !bypassesKernel(term)).toList();
             Iterator<ColumnVector> computed =
                     evaluation.generate(generated, true).iterator();
             List<ColumnVector> columns = terms.stream()
-                    .map(term -> isField(term) ? evaluation.column(term) : computed.next())
+                    .map(term -> bypassesKernel(term) ? evaluation.column(term) : computed.next())
                     .toList();
             return new CudfBatch(
                     evaluation.rows,
@@ -65,13 +71,23 @@ final class Evaluation {
         }
     }
 
-    /** A field can be of any type, and cannot fail. */
-    private static boolean isField(Term term) {
-        return term instanceof Term.Call call && call.operation().host() instanceof HostForm.Child;
+    /** The generated kernel cannot store a list, nor a field, which can be of any type. Neither can fail. */
+    private static boolean bypassesKernel(Term term) {
+        return term.type().is(ValueType.Kind.LIST)
+                || (term instanceof Term.Call call && call.operation().host() instanceof HostForm.Child);
     }
 
     /** Faults are ignored here. The kernel that reads the column computes them again, and knows if they count. */
     private ColumnVector column(Term term) {
+        ColumnVector column = columns.get(term);
+        if (column == null) {
+            column = compute(term);
+            columns.put(term, column);
+        }
+        return column;
+    }
+
+    private ColumnVector compute(Term term) {
         if (term instanceof Symbol column) {
             return CudfBatch.columnsOf(input.batch()).get(input.type().indexOf(column));
         }
@@ -80,7 +96,14 @@ final class Evaluation {
             form.compute(invocation);
             return requireNonNull(invocation.result);
         }
+        if (term instanceof Term.Literal literal && literal.type().isVector()) {
+            return scratch.add(VectorKernels.repeat(literal, rows));
+        }
         return generate(List.of(term), false).get(0);
+    }
+
+    private int int32At(Term term, int row) {
+        return scratch.add(column(term).getScalarElement(row)).getInt();
     }
 
     private final class Invocation implements CudfForm.Invocation {
@@ -94,6 +117,11 @@ final class Evaluation {
         @Override
         public Term.Call term() {
             return call;
+        }
+
+        @Override
+        public int rows() {
+            return rows;
         }
 
         @Override
@@ -139,7 +167,7 @@ final class Evaluation {
         program.launch("evaluate", rows, block.getAddress(), rows, 0);
         long[] results = Launches.download(block, 0, 1 + KernelSource.OUTPUT_WORDS * outputs.size());
         if (raise && results[0] != 0) {
-            throw source.failure(results[0]);
+            throw source.failure(results[0], this::int32At);
         }
         List<OutputColumn> texts = outputs.stream()
                 .filter(output -> KernelSource.isText(output.type))

@@ -24,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -33,7 +34,7 @@ import java.util.stream.IntStream;
  * <p>A term becomes a value {@code vN}, a null flag {@code nN} and a fault {@code eN}. Nothing traps, so everything is
  * computed, and a fault counts only if it reaches an output. The kernel reads literals and addresses from a block of
  * words {@code p}, so a user's value never becomes source text and one kernel serves for all values. Word 0 takes the
- * fault, and each output has {@link #OUTPUT_WORDS} words after it.
+ * fault with its row in the upper half, and each output has {@link #OUTPUT_WORDS} words after it.
  */
 final class KernelSource {
     /** The addresses of the values, the validity and the offsets, and then the count of nulls. */
@@ -71,7 +72,7 @@ final class KernelSource {
                 bool live = thread < rows;
                 i64 row = live ? thread : 0;
                 int fault = 0;
-                """ + code + "if (fault) p[0] = fault;\n}\n";
+                """ + code + "if (fault) p[0] = row << 32 | fault;\n}\n";
     }
 
     long[] words() {
@@ -83,9 +84,12 @@ final class KernelSource {
         return inputs;
     }
 
-    GpuException failure(long fault) {
-        return FAULTS.get((int) (fault - 1) % FAULTS.size())
-                .in((Term.Call) terms.get((int) (fault - 1) / FAULTS.size()));
+    /** Takes word 0, and a way to find a term's value in a row. */
+    GpuException failure(long word, BiFunction<Term, Integer, Object> values) {
+        int fault = (int) word - 1;
+        int row = (int) (word >>> Integer.SIZE);
+        Term.Call call = (Term.Call) terms.get(fault / FAULTS.size());
+        return FAULTS.get(fault % FAULTS.size()).in(call, argument -> values.apply(call.argument(argument), row));
     }
 
     private int reserve(int count) {
@@ -170,6 +174,9 @@ final class KernelSource {
     private void constant(Term.Literal literal, int n) {
         if (literal.value() == null) {
             line("n" + n + " = true;");
+            return;
+        } else if (literal.type().is(Kind.LIST)) {
+            // As of a column of lists, this kernel sees only whether it is null.
             return;
         }
         int at = reserve(2);

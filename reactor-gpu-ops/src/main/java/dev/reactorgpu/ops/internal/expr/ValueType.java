@@ -85,6 +85,10 @@ public final class ValueType implements Serializable {
         return of(Types.decimal(Math.max(1, Math.min(MAX_PRECISION, Math.max(precision, scale))), scale));
     }
 
+    public static ValueType listOf(ValueType element) {
+        return of(Types.list("value", true, element.field("element")));
+    }
+
     /** A nullable column of this type. */
     public Field field(String name) {
         return new Field(name, FieldType.nullable(field.getType()), field.getChildren());
@@ -96,6 +100,16 @@ public final class ValueType implements Serializable {
 
     public List<Field> children() {
         return field.getChildren();
+    }
+
+    /** The type of a list's elements. */
+    public ValueType element() {
+        return of(children().get(0));
+    }
+
+    /** Whether it is a list of floats of any precision. */
+    public boolean isVector() {
+        return kind == Kind.LIST && children().get(0).getType() instanceof ArrowType.FloatingPoint;
     }
 
     public Kind kind() {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Single values on the host. A value is a {@code Boolean}, a {@code Double}, a {@code BigDecimal} of its type's scale, a {@code String}
- * (with one character for each byte if it is binary), a {@link Cell}, or else a {@code Long} of the stored integer.
+ * (with one character for each byte if it is binary), a {@link Cell}, a {@link FloatList}, or else a {@code Long} of the stored integer.
  */
 public final class Values {
     private Values() {}

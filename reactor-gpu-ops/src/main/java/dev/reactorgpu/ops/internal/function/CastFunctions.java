@@ -1,7 +1,5 @@
 package dev.reactorgpu.ops.internal.function;
 
-import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
-
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.HostForm;
@@ -92,9 +90,7 @@ public final class CastFunctions {
             }
             """;
 
-    public static final Primitive CAST = named("cast")
-            .takes(Parameter.ANY, Parameter.TYPE)
-            .resolvedBy((t, self, a) -> cast(t, a.get(0), a.get(1).type()))
+    public static final Primitive CAST = FunctionBuilder.internal("cast")
             .showingType()
             .failsWhen(CastFunctions::canFail)
             .propagatesNulls()

@@ -21,6 +21,8 @@ public enum Parameter {
     MOMENT,
     /** The same, as a date. */
     DATE,
+    /** A list of floats, in its own type. */
+    VECTOR,
     CONSTANT_STRING,
     CONSTANT_INTEGER,
     /** A null that stands for its type. */
@@ -38,9 +40,19 @@ public enum Parameter {
             case STRING -> t.expect(argument, ValueType.STRING);
             case MOMENT -> Moments.require(t, argument);
             case DATE -> t.cast(Moments.require(t, argument), ValueType.DATE);
+            case VECTOR -> vector(t, argument);
             case CONSTANT_STRING -> constant(t, t.expect(argument, ValueType.STRING));
             case CONSTANT_INTEGER -> constant(t, t.expect(argument, ValueType.INT64));
         };
+    }
+
+    private static Term vector(TermBuilder t, Term argument) {
+        if (argument.type().is(ValueType.Kind.NULL)) {
+            return t.cast(argument, ValueType.listOf(ValueType.FLOAT32));
+        } else if (!argument.type().isVector()) {
+            throw t.error(argument + " is " + argument.type() + ", but a list of floats is needed");
+        }
+        return argument;
     }
 
     private static Term constant(TermBuilder t, Term argument) {

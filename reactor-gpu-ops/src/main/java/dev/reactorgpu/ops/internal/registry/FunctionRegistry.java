@@ -19,9 +19,11 @@ import dev.reactorgpu.ops.internal.function.Signature;
 import dev.reactorgpu.ops.internal.function.StringFunctions;
 import dev.reactorgpu.ops.internal.function.SumAggregates;
 import dev.reactorgpu.ops.internal.function.VarianceAggregates;
+import dev.reactorgpu.ops.internal.function.cudf.ListCastFunctions;
 import dev.reactorgpu.ops.internal.function.cudf.NestedFunctions;
 import dev.reactorgpu.ops.internal.function.cudf.RegexFunctions;
 import dev.reactorgpu.ops.internal.function.cudf.StringBuildingFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.VectorFunctions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,12 +40,14 @@ public final class FunctionRegistry {
             ConditionalFunctions.class,
             DateFunctions.class,
             FloatKeyFunctions.class,
+            ListCastFunctions.class,
             LogicFunctions.class,
             MathFunctions.class,
             NestedFunctions.class,
             RegexFunctions.class,
             StringBuildingFunctions.class,
             StringFunctions.class,
+            VectorFunctions.class,
             MinMaxAggregates.class,
             SumAggregates.class,
             VarianceAggregates.class);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.ops.SampleCalls;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
+import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +122,20 @@ class GeneratedKernelsTest {
     @MethodSource("dev.reactorgpu.testing.CudaCompiler#laterArchitectures")
     void everyFunctionCompilesForTheLaterGpus(int architecture) {
         compileAll(architecture);
+    }
+
+    @Test
+    void aLiteralVectorIsNoPartOfTheSource() {
+        ValueType vector = ValueType.listOf(ValueType.FLOAT32);
+        Symbol column = new SymbolAllocator().hidden(vector);
+        List<String> sources = Stream.of(new float[] {1, 2}, new float[4096])
+                .map(values -> List.of(column, new Term.Literal(FloatList.copyOf(values), vector)))
+                .map(arguments -> SampleCalls.resolve(FunctionRegistry.scalar("dot"), List.copyOf(arguments)))
+                .map(call -> new KernelSource(List.of(call)).text())
+                .toList();
+
+        assertThat(sources.get(1)).isEqualTo(sources.get(0));
+        CudaCompiler.assertCompiles(VALUES + sources.get(0), CudaCompiler.OLDEST_ARCHITECTURE);
     }
 
     @Test

@@ -5,13 +5,16 @@ import ai.rapids.cudf.Scalar;
 import dev.reactorgpu.ops.internal.expr.DeviceForm;
 import dev.reactorgpu.ops.internal.expr.Term;
 
-/** Computes an operation with cuDF, for a whole column. It must give null where an argument is null, and cannot raise a fault. */
+/** Computes an operation with cuDF or with kernels of its own, for a whole column. It must give null where an argument is null, and cannot raise a fault. */
 public interface CudfForm extends DeviceForm {
     void compute(Invocation call);
 
     /** One call on one batch. It owns all that it gives and all that it is given. */
     interface Invocation {
         Term.Call term();
+
+        /** At least 1. */
+        int rows();
 
         ColumnVector column(int argument);
 

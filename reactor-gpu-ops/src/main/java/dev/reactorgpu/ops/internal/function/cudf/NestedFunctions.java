@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.function.cudf;
 import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
 
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -43,6 +44,9 @@ public final class NestedFunctions {
             .neverFails()
             .propagatesNulls()
             .onHost(call -> a -> {
+                if (a[0] instanceof FloatList computed) {
+                    return (long) computed.size();
+                }
                 Values.Cell list = (Values.Cell) a[0];
                 return (long) list.column().offset(list.row() + 1)
                         - list.column().offset(list.row());

@@ -1,4 +1,4 @@
-/** The functions whose device form is a call of cuDF. */
+/** The functions whose device form works on whole columns of cuDF. */
 @NullMarked
 package dev.reactorgpu.ops.internal.function.cudf;
 
