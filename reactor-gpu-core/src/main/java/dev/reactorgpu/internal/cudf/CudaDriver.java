@@ -79,6 +79,11 @@ public final class CudaDriver {
         status("cuDevicePrimaryCtxSetFlags_v2", 0, SCHEDULE_BLOCKING_SYNC);
     }
 
+    /** Makes the context that CUDA's runtime will use. The runtime's first call waits for it, and meets any failure again. */
+    static void createPrimaryContext() {
+        status("cuDevicePrimaryCtxRetain", new PointerByReference(), 0);
+    }
+
     /** Returns whether the memory is now pinned. */
     static boolean pin(long address, long bytes) {
         return status("cuMemHostRegister_v2", address, bytes, HOST_REGISTER_PORTABLE) == 0;

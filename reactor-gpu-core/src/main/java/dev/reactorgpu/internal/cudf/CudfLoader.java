@@ -3,6 +3,7 @@ package dev.reactorgpu.internal.cudf;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.NativeDepsLoader;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.compile.CompilerThreads;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -32,6 +33,8 @@ public final class CudfLoader {
             if (System.getProperty(FOLDER_PROPERTY) == null) {
                 System.setProperty(FOLDER_PROPERTY, extract().toString());
             }
+            // Making the context and linking cuDF both take long, and neither needs the other.
+            CompilerThreads.execute(CudaDriver::createPrimaryContext);
             try {
                 start();
             } catch (LinkageError | RuntimeException e) {
