@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
 /** A command that runs in a context of its own. */
@@ -20,12 +21,19 @@ abstract class BaseCommand implements Callable<Integer> {
     @Nullable
     CommandSpec spec;
 
+    @ParentCommand
+    @Nullable
+    Main main;
+
     abstract void run(GpuContext gpu, CommandLine command) throws IOException;
 
     @Override
     public final Integer call() throws IOException {
-        try (GpuContext gpu = context.open()) {
+        GpuContext gpu = context.open();
+        try {
             run(gpu, requireNonNull(spec).commandLine());
+        } finally {
+            requireNonNull(main).release(gpu);
         }
         return CommandLine.ExitCode.OK;
     }

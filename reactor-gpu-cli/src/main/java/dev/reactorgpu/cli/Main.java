@@ -2,9 +2,11 @@ package dev.reactorgpu.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.error.GpuException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.function.Consumer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -35,19 +37,42 @@ public final class Main {
     @Option(names = "--stacktrace", scope = ScopeType.INHERIT, description = "Show the stack trace of an error.")
     boolean stackTrace;
 
-    private Main() {}
+    private final Consumer<GpuContext> closer;
+
+    private Main(Consumer<GpuContext> closer) {
+        this.closer = closer;
+    }
 
     public static void main(String[] arguments) {
         System.getProperties().putIfAbsent(LOG_LEVEL, "warn");
         System.exit(run(
+                Main::closeAtExit,
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
                 arguments));
     }
 
+    /** A context that closes during the exit leaves its memory to the operating system, which frees it faster. */
+    private static void closeAtExit(GpuContext gpu) {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(gpu::close));
+        } catch (IllegalStateException alreadyExiting) {
+            gpu.close();
+        }
+    }
+
+    /** Takes ownership of the context of a command that has ended. */
+    void release(GpuContext gpu) {
+        closer.accept(gpu);
+    }
+
     /** Returns 0, 1 for a failure, or 2 for a wrong command line. */
     static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        Main main = new Main();
+        return run(GpuContext::close, out, err, arguments);
+    }
+
+    private static int run(Consumer<GpuContext> closer, PrintWriter out, PrintWriter err, String... arguments) {
+        Main main = new Main(closer);
         return new CommandLine(main)
                 .setOut(out)
                 .setErr(err)

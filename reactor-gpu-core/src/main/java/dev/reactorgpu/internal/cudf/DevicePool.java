@@ -12,6 +12,7 @@ import ai.rapids.cudf.RmmTrackingResourceAdaptor;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -95,7 +96,8 @@ public final class DevicePool {
 
     void release() {
         synchronized (DevicePool.class) {
-            if (--users > 0) {
+            // An exit frees both pools, and faster than unpinning does.
+            if (--users > 0 || Threads.isJvmExiting()) {
                 return;
             }
             try {

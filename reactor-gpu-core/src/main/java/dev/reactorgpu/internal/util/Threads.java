@@ -55,6 +55,17 @@ public final class Threads {
         }
     }
 
+    /** Whether the shutdown hooks have been started. */
+    public static boolean isJvmExiting() {
+        try {
+            // A running thread is a hook only during the exit, so this removes nothing.
+            Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+            return false;
+        } catch (IllegalStateException exiting) {
+            return true;
+        }
+    }
+
     public static ThreadFactory daemons(String name) {
         AtomicInteger count = new AtomicInteger();
         return task -> {
