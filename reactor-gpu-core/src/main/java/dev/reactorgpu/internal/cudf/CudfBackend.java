@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class CudfBackend implements Backend {
     private final DevicePool pool;
     private final long capacity;
+    private final Resource preload;
     private @Nullable Reclaimer reclaimer;
     /** Set on close, after which RMM may be gone. */
     private long finalPeak = -1;
@@ -51,6 +52,7 @@ public final class CudfBackend implements Backend {
     public CudfBackend(OptionalLong budget, long pinnedLimit) {
         pool = DevicePool.acquire(budget, pinnedLimit);
         capacity = budget.orElse(pool.capacity());
+        preload = KernelPreload.startOnce(this);
     }
 
     @Override
@@ -321,6 +323,7 @@ public final class CudfBackend implements Backend {
 
     @Override
     public synchronized void close() {
+        preload.close();
         finalPeak = peakBytes();
         if (reclaimer != null) {
             pool.reclaimers().remove(reclaimer);

@@ -19,8 +19,9 @@ public final class Nvrtc {
     private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
     private static final KernelCache ON_DISK =
             new KernelCache(NativeCache.defaultRoot().resolve("kernels"), 2000);
+    private static final Loader LOADER = new Loader();
     private static final ModuleCache<CudaSource, CudaModule> MODULES =
-            new ModuleCache<>(MOST_MODULES, new Loader(), CompilerThreads::execute);
+            new ModuleCache<>(MOST_MODULES, LOADER, CompilerThreads::execute);
 
     private Nvrtc() {}
 
@@ -96,6 +97,12 @@ public final class Nvrtc {
 
     public static Kernel kernel(String source, String name) {
         return new Kernel(new CudaSource(source, ""), name);
+    }
+
+    static void loadIfCompiled(CudaSource source) {
+        if (LOADER.isCompiled(source)) {
+            MODULES.use(source, module -> true);
+        }
     }
 
     /** Loads a module from the disk cache, or else compiles it. */

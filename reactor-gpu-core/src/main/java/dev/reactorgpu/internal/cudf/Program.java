@@ -45,6 +45,11 @@ public final class Program {
         return text.toString();
     }
 
+    /** Loads it now if the disk cache has it. It blocks. */
+    void loadIfCompiled() {
+        Nvrtc.loadIfCompiled(source);
+    }
+
     /**
      * Launches at least this many threads. Every parameter of the kernel takes 8 bytes, except that the last may be a struct of such fields. If the source has to be compiled
      * first, an {@link Error} ends a retryable step, which then runs again.

@@ -18,7 +18,7 @@ import java.util.List;
  * twice where cuDF's reader waits dozens of times, and no kernel has to walk through a whole chunk on one thread.
  */
 final class PageKernels {
-    private static final Program DECOMPRESSION = new Program(
+    static final Program DECOMPRESSION = new Program(
             PageKernels.class,
             "block.cu",
             "pages.cu",
@@ -29,7 +29,7 @@ final class PageKernels {
             "sequences.cu",
             "xxhash.cu",
             "decompress.cu");
-    private static final Program DECODING = new Program(
+    static final Program DECODING = new Program(
             PageKernels.class, "block.cu", "pages.cu", "runs.cu", "deltas.cu", "text.cu", "levels.cu", "values.cu");
 
     private static final int WARPS_IN_BLOCK = 8;
