@@ -6,6 +6,7 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
+import ai.rapids.cudf.DeviceMemoryBufferView;
 import ai.rapids.cudf.HostMemoryBuffer;
 import dev.reactorgpu.internal.util.Owned;
 import java.util.List;
@@ -56,8 +57,15 @@ public final class Launches {
         return upload(words.build().toArray());
     }
 
-    private static long address(@Nullable BaseDeviceMemoryBuffer buffer) {
+    /** Gives 0 for a buffer that is absent. */
+    public static long address(@Nullable BaseDeviceMemoryBuffer buffer) {
         return buffer == null ? 0 : buffer.getAddress();
+    }
+
+    /** Queues a copy on this thread's stream. CUDA tells host addresses from device addresses, so it goes in any direction. */
+    public static void copy(long from, long to, long bytes) {
+        new DeviceMemoryBufferView(to, bytes)
+                .copyFromMemoryBufferAsync(0, new DeviceMemoryBufferView(from, bytes), 0, bytes, Cuda.DEFAULT_STREAM);
     }
 
     public static DeviceMemoryBuffer upload(long[] words) {

@@ -6,7 +6,6 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
-import ai.rapids.cudf.DeviceMemoryBufferView;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
@@ -107,7 +106,7 @@ final class Transfers {
             return null;
         }
         DeviceMemoryBuffer target = buffers.add(DeviceMemoryBuffer.allocate(bytes, Cuda.DEFAULT_STREAM));
-        copy(source.memoryAddress(), target.getAddress(), source.capacity());
+        Launches.copy(source.memoryAddress(), target.getAddress(), source.capacity());
         if (nested != null) {
             nested.add(target);
         }
@@ -130,7 +129,7 @@ final class Transfers {
                     if (sources.get(i) == 0) {
                         target.setZero(0, target.capacity());
                     } else if (target.capacity() > 0) {
-                        copy(sources.get(i), target.memoryAddress(), target.capacity());
+                        Launches.copy(sources.get(i), target.memoryAddress(), target.capacity());
                     }
                 }
             } catch (RuntimeException e) {
@@ -154,9 +153,9 @@ final class Transfers {
         int rows = (int) column.getRowCount();
         int nulls = (int) column.getNullCount();
         BaseDeviceMemoryBuffer data = column.getType().isNestedType() ? null : column.getData();
-        sources.add(address(nulls > 0 ? column.getValid() : null));
-        sources.add(address(layout.hasOffsets() ? column.getOffsets() : null));
-        sources.add(address(data));
+        sources.add(Launches.address(nulls > 0 ? column.getValid() : null));
+        sources.add(Launches.address(layout.hasOffsets() ? column.getOffsets() : null));
+        sources.add(Launches.address(data));
         List<Shape> children = new ArrayList<>();
         for (int i = 0; i < layout.children().size(); i++) {
             try (ColumnView child = column.getChildColumnView(i)) {
@@ -165,15 +164,5 @@ final class Transfers {
         }
         long dataBytes = layout.hasOffsets() && data != null ? data.getLength() : (long) rows * layout.width();
         return new Shape(layout, rows, nulls, dataBytes, children);
-    }
-
-    private static long address(@Nullable BaseDeviceMemoryBuffer buffer) {
-        return buffer == null ? 0 : buffer.getAddress();
-    }
-
-    /** CUDA tells host addresses from device addresses, so one kind of view serves for both. */
-    private static void copy(long from, long to, long bytes) {
-        new DeviceMemoryBufferView(to, bytes)
-                .copyFromMemoryBufferAsync(0, new DeviceMemoryBufferView(from, bytes), 0, bytes, Cuda.DEFAULT_STREAM);
     }
 }

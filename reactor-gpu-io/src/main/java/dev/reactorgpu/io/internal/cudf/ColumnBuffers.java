@@ -53,10 +53,10 @@ final class ColumnBuffers implements Resource {
         fill(nulls > 0 && layout.width() > 0 ? data : null, 0);
         measured.setAddresses(
                 column,
-                address(validity),
-                address(offsets),
-                address(data),
-                address(allocate(measured.levelScratchBytes(column), scratch)));
+                Launches.address(validity),
+                Launches.address(offsets),
+                Launches.address(data),
+                Launches.address(allocate(measured.levelScratchBytes(column), scratch)));
         List<Part> children = new ArrayList<>();
         for (PageTable.Column child : column.children()) {
             children.add(allocate(child, measured, scratch));
@@ -73,10 +73,6 @@ final class ColumnBuffers implements Resource {
         if (buffer != null) {
             Cuda.asyncMemset(buffer.getAddress(), (byte) value, buffer.getLength());
         }
-    }
-
-    private static long address(@Nullable DeviceMemoryBuffer buffer) {
-        return buffer == null ? 0 : buffer.getAddress();
     }
 
     ColumnVector finish() {

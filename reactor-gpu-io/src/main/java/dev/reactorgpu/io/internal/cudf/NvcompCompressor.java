@@ -2,7 +2,6 @@ package dev.reactorgpu.io.internal.cudf;
 
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
-import ai.rapids.cudf.DeviceMemoryBufferView;
 import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Nvrtc;
 import dev.reactorgpu.internal.cudf.Program;
@@ -99,7 +98,7 @@ public final class NvcompCompressor implements PageCompressor {
             DeviceMemoryBuffer inputs = result.add(Launches.allocate(batch.pageBytes()));
             long at = uploaded.getAddress();
             for (Segment upload : batch.uploads()) {
-                copy(upload.buffer().memoryAddress() + upload.from(), at, upload.length());
+                Launches.copy(upload.buffer().memoryAddress() + upload.from(), at, upload.length());
                 at += upload.length();
             }
             copyPieces(batch.pieces(), uploaded, inputs);
@@ -152,7 +151,7 @@ public final class NvcompCompressor implements PageCompressor {
             }
             copyPieces(pieces, outputs, packed);
             try {
-                copy(packed.getAddress(), buffer.memoryAddress(), bytes);
+                Launches.copy(packed.getAddress(), buffer.memoryAddress(), bytes);
             } finally {
                 Cuda.DEFAULT_STREAM.sync();
             }
@@ -175,11 +174,5 @@ public final class NvcompCompressor implements PageCompressor {
             PROGRAM.launchBlocks(
                     "copy_pieces", pieces.size(), table.getAddress(), source.getAddress(), target.getAddress());
         }
-    }
-
-    /** CUDA tells host addresses from device addresses, so one kind of view serves for both. */
-    private static void copy(long from, long to, long bytes) {
-        new DeviceMemoryBufferView(to, bytes)
-                .copyFromMemoryBufferAsync(0, new DeviceMemoryBufferView(from, bytes), 0, bytes, Cuda.DEFAULT_STREAM);
     }
 }
