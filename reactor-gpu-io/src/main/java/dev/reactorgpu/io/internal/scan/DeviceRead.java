@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class DeviceRead implements HostTask<TableHandle> {
     private final ParquetScan scan;
     private final List<RowGroupRead> rowGroups;
+    private final DecodePlan footerPlan;
     private @Nullable Resource claim;
 
     /**
@@ -40,9 +41,10 @@ final class DeviceRead implements HostTask<TableHandle> {
      */
     record Fetched(DecodePlan plan, PageTable pages, long decodedBytes) {}
 
-    DeviceRead(ParquetScan scan, List<RowGroupRead> rowGroups) {
+    DeviceRead(ParquetScan scan, List<RowGroupRead> rowGroups, DecodePlan footerPlan) {
         this.scan = scan;
         this.rowGroups = rowGroups;
+        this.footerPlan = footerPlan;
     }
 
     private long storedBytes() {
@@ -89,8 +91,8 @@ final class DeviceRead implements HostTask<TableHandle> {
         return half == 0
                 ? List.of(scan.readOnHost(rowGroups, DecodePlan.all(rowGroups, DecodeRoute.LARGER_THAN_BUDGET)))
                 : List.of(
-                        new DeviceRead(scan, rowGroups.subList(0, half)),
-                        new DeviceRead(scan, rowGroups.subList(half, rowGroups.size())));
+                        scan.readAlike(rowGroups.subList(0, half)),
+                        scan.readAlike(rowGroups.subList(half, rowGroups.size())));
     }
 
     /** The chunks lie one after the other. Neighbours in a row group are fetched as one range. */
@@ -126,8 +128,7 @@ final class DeviceRead implements HostTask<TableHandle> {
             for (Binding column : stored) {
                 byColumn.add(byLeaf.subList(leaf, leaf += (int) column.leaves().count()));
             }
-            DecodePlan plan = DecodePlan.ofFooters(rowGroups, scan.engine())
-                    .withPages(rowGroups, byColumn, DeviceDecode.needsParts(bytes, scan.engine()));
+            DecodePlan plan = footerPlan.withPages(rowGroups, byColumn, DeviceDecode.needsParts(bytes, scan.engine()));
             plan.columnsOf(DecodeRoute.Decoder.KERNELS).forEach(i -> pages.add(stored.get(i), byColumn.get(i)));
             return new Fetched(plan, pages, bytes);
         } catch (Malformed e) {

@@ -161,9 +161,10 @@ public final class ParquetScan {
                         () -> Result.then(runs.stream().map(this::readAlike).toList());
     }
 
-    private Task<TableHandle> readAlike(List<RowGroupRead> rowGroups) {
+    /** The row groups have one layout and one plan. */
+    Task<TableHandle> readAlike(List<RowGroupRead> rowGroups) {
         DecodePlan plan = planOf(rowGroups.subList(0, 1));
-        return plan.isOnDevice() ? new DeviceRead(this, rowGroups) : readOnHost(rowGroups, plan);
+        return plan.isOnDevice() ? new DeviceRead(this, rowGroups, plan) : readOnHost(rowGroups, plan);
     }
 
     Task<TableHandle> readOnHost(List<RowGroupRead> rowGroups, DecodePlan plan) {

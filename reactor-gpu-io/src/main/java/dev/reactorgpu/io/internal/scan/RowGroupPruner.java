@@ -66,10 +66,10 @@ final class RowGroupPruner {
         private final Owned owned;
         private final Map<String, Bounds> bounds = new HashMap<>();
         private final Set<RowFilter.ColumnTest> refuted = Collections.newSetFromMap(new IdentityHashMap<>());
-        private final List<Lookup> lookups = new ArrayList<>();
+        private final List<LookupOutcome> lookups = new ArrayList<>();
 
         /** A look-up that was made, and whether it found anything. */
-        private record Lookup(LookupBudget budget, long cost, boolean found) {}
+        private record LookupOutcome(LookupBudget budget, long cost, boolean found) {}
 
         Search(RowGroupRead rowGroup, RowFilter filter, Owned owned) {
             this.rowGroup = rowGroup;
@@ -163,7 +163,7 @@ final class RowGroupPruner {
                 // The rows are read without it. If they need it too, that read names the damage.
                 engine.counters().add(Counter.UNUSABLE_INDEXES, 1);
             }
-            lookups.add(new Lookup(budget, chunk.cost() - before, found));
+            lookups.add(new LookupOutcome(budget, chunk.cost() - before, found));
         }
 
         private long readCost() {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * A row group to read, or some of its rows.
  *
  * @param chunks one for each leaf of the layout
- * @param decodedBytes an estimate, which is low for dictionary-encoded text unless the footer has size statistics
+ * @param wholeDecodedBytes an estimate for all rows, which is low for dictionary-encoded text unless the footer has size statistics
  * @param selection the rows to read, which ascend and are counted within the row group, or null for all. Nobody may change it.
  */
 record RowGroupRead(
@@ -35,7 +35,7 @@ record RowGroupRead(
         FileLayout layout,
         RowGroup metadata,
         List<ColumnMetaData> chunks,
-        long decodedBytes,
+        long wholeDecodedBytes,
         @Nullable RowRanges selection) {
     /** Keeps sums of sizes from a corrupt footer from overflowing. */
     private static final long LARGEST_SIZE = 1L << 46;
@@ -72,16 +72,15 @@ record RowGroupRead(
                 throw new IllegalArgumentException("The ranges must ascend within " + metadata.num_rows + " rows");
             }
         }
-        RowGroupRead whole = whole();
-        if (rows.rows() == metadata.num_rows) {
-            return whole;
-        }
-        long bytes = (long) Math.ceil((double) whole.decodedBytes * rows.rows() / metadata.num_rows);
-        return new RowGroupRead(file, footer, layout, metadata, chunks, bytes, rows);
+        return rows.rows() == metadata.num_rows
+                ? whole()
+                : new RowGroupRead(file, footer, layout, metadata, chunks, wholeDecodedBytes, rows);
     }
 
     RowGroupRead whole() {
-        return selection == null ? this : of(file, footer, layout, metadata);
+        return selection == null
+                ? this
+                : new RowGroupRead(file, footer, layout, metadata, chunks, wholeDecodedBytes, null);
     }
 
     /** The bytes that partition keys and filled gaps add to each row. */
@@ -122,9 +121,11 @@ record RowGroupRead(
         return selection == null ? metadata.num_rows : selection.rows();
     }
 
-    /** The estimate for all rows, whatever is selected. */
-    long wholeDecodedBytes() {
-        return whole().decodedBytes;
+    /** The estimate for the selected rows. */
+    long decodedBytes() {
+        return selection == null
+                ? wholeDecodedBytes
+                : (long) Math.ceil((double) wholeDecodedBytes * selection.rows() / metadata.num_rows);
     }
 
     /** The size of the whole chunks, whatever is selected. */
