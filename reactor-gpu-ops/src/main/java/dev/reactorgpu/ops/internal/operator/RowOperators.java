@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.operator;
 
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.ops.internal.expr.RowType;
@@ -39,6 +40,8 @@ public final class RowOperators {
                 .filter(entry -> !(entry.getValue() instanceof Symbol))
                 .mapToLong(entry -> RowType.width(entry.getKey()) + 1L)
                 .sum();
+        // A computed list is about as large as the one that it is made from.
+        int lists = (int) sources.stream().filter(term -> term instanceof Term.Call && term.type().is(ValueType.Kind.LIST)).count();
         Function<Symbol, Stream<Symbol>> copies = source -> IntStream.range(0, sources.size())
                 .filter(i -> sources.get(i).equals(source))
                 .mapToObj(node.columns()::get);
@@ -51,7 +54,7 @@ public final class RowOperators {
                                         table.handle(), output, HashPartition.follow(table.partition(), copies)))
                                 : context.mapping(
                                         table,
-                                        MemoryEstimate.NONE.plusPerRow(rowBytes),
+                                        MemoryEstimate.timesInput(lists).plusPerRow(rowBytes),
                                         (step, rows, partition) -> step.emit(
                                                 rows.project(node.columns(), node.assignments()),
                                                 HashPartition.follow(partition, copies)))));
