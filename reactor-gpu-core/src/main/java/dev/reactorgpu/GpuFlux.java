@@ -3,6 +3,7 @@ package dev.reactorgpu;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
@@ -33,6 +34,11 @@ public final class GpuFlux {
         Stages.Options stage = new Stages.Options(name, Stages.WINDOW, options.ordered);
         return tables -> Internals.publish(
                 Stages.apply(Internals.claim(tables), stage, () -> new MapOperator(function, options)));
+    }
+
+    /** The lambda is in this class, because a cluster's errors skip those to name the user's function. */
+    static FunctionRunner.Factory runners(TableFunction.Factory function, MapOptions options) {
+        return () -> new MapOperator(function, options);
     }
 
     /**

@@ -5,6 +5,7 @@ import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.ContextBoundary;
+import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.flow.StepContext;
 import java.lang.ref.Reference;
 import java.util.function.UnaryOperator;
@@ -20,6 +21,11 @@ public final class Internals {
 
     public static StepContext context(Step step) {
         return step.context();
+    }
+
+    /** For an operator that decides itself which rows each call of a function gets. */
+    public static FunctionRunner.Factory runners(TableFunction.Factory function, MapOptions options) {
+        return GpuFlux.runners(function, options);
     }
 
     /** Builds a context whose backend is wrapped, as tests do to inject faults. */

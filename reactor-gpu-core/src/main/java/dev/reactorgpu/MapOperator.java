@@ -1,12 +1,15 @@
 package dev.reactorgpu;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.flow.Operator;
 import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.flow.TableTask;
 import dev.reactorgpu.internal.flow.Task;
@@ -26,7 +29,10 @@ import java.util.stream.Collectors;
 import reactor.core.publisher.Operators;
 
 /** Applies a user's function to each table, with one instance for each stream that gets work. */
-final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask.Action<TableHandle> {
+final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask.Action<TableHandle>, FunctionRunner {
+    /** Stands for the stream of the instance that gets pieces, which run on any. */
+    private static final int ANY_STREAM = -1;
+
     private final Supplier<? extends TableFunction> supplier;
     private final MapOptions options;
     private final Map<Stream, TableFunction> instances = new ConcurrentHashMap<>();
@@ -50,8 +56,18 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
         }
     }
 
-    /** Loads the shared states. Only this stage waits for that, and it holds no stream or I/O thread meanwhile. */
-    private void prepare(Engine engine) {
+    @Override
+    public Stages.Options stage(String defaultName) {
+        return new Stages.Options(requireNonNullElse(options.name, defaultName), Stages.WINDOW, options.ordered);
+    }
+
+    @Override
+    public boolean acceptsPieces() {
+        return options.inPieces;
+    }
+
+    @Override
+    public void prepare(Engine engine) {
         if (states.containsKey(engine)) {
             return;
         }
@@ -95,15 +111,20 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
 
     @Override
     public Result<TableHandle> run(TableHandle input, StepContext context) throws Exception {
-        Stream stream = new Stream(context.engine(), context.stream());
+        return Result.of(call(input, Piece.WHOLE, context));
+    }
+
+    @Override
+    public TableHandle call(TableHandle input, Piece piece, StepContext context) throws Exception {
+        Stream stream = new Stream(context.engine(), piece.isWhole() ? context.stream() : ANY_STREAM);
         TableFunction function = instances.get(stream);
         if (function == null) {
             function = requireNonNull(supplier.get(), "The function's supplier returned null");
             instances.put(stream, function);
         }
-        Step step = new Step(context, input.schema(), requireNonNull(states.get(context.engine())));
+        Step step = new Step(context, input.schema(), piece, requireNonNull(states.get(context.engine())));
         try (GpuTable borrowed = new GpuTable(input.share())) {
-            return Result.of(Internals.claim(function.applyTo(borrowed, step)));
+            return Internals.claim(function.applyTo(borrowed, step));
         } finally {
             step.end();
         }

@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link GpuFlux#map} should know about a function. Immutable. */
+/** What {@link GpuFlux#map}, or a frame's {@code mapGroups}, should know about a function. Immutable. */
 public final class MapOptions implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private static final MapOptions DEFAULTS = new MapOptions(null, (bytes, rows) -> bytes, false, true, List.of());
+    private static final MapOptions DEFAULTS = new MapOptions(null, (bytes, rows) -> bytes, false, true, false, List.of());
 
     final @Nullable String name;
     final Scratch scratch;
     final boolean retryable;
     final boolean ordered;
+    final boolean inPieces;
     final List<SharedState> states;
 
     /** Gives the device bytes of scratch for an input. It runs on any thread, and must not block. */
@@ -26,11 +27,12 @@ public final class MapOptions implements Serializable {
     }
 
     private MapOptions(
-            @Nullable String name, Scratch scratch, boolean retryable, boolean ordered, List<SharedState> states) {
+            @Nullable String name, Scratch scratch, boolean retryable, boolean ordered, boolean inPieces, List<SharedState> states) {
         this.name = name;
         this.scratch = scratch;
         this.retryable = retryable;
         this.ordered = ordered;
+        this.inPieces = inPieces;
         this.states = states;
     }
 
@@ -41,7 +43,7 @@ public final class MapOptions implements Serializable {
 
     /** Names the step in errors and leak reports, instead of the line that made it. */
     public MapOptions named(String stepName) {
-        return new MapOptions(requireNonNull(stepName), scratch, retryable, ordered, states);
+        return new MapOptions(requireNonNull(stepName), scratch, retryable, ordered, inPieces, states);
     }
 
     /**
@@ -49,7 +51,7 @@ public final class MapOptions implements Serializable {
      * bytes and rows. They are reserved before the call.
      */
     public MapOptions scratch(Scratch bytes) {
-        return new MapOptions(name, requireNonNull(bytes), retryable, ordered, states);
+        return new MapOptions(name, requireNonNull(bytes), retryable, ordered, inPieces, states);
     }
 
     /**
@@ -57,12 +59,20 @@ public final class MapOptions implements Serializable {
      * after it has left its stream while one of its kernels was compiled.
      */
     public MapOptions retryable() {
-        return new MapOptions(name, scratch, true, ordered, states);
+        return new MapOptions(name, scratch, true, ordered, inPieces, states);
     }
 
     /** Emits results as they finish. */
     public MapOptions unordered() {
-        return new MapOptions(name, scratch, retryable, false, states);
+        return new MapOptions(name, scratch, retryable, false, inPieces, states);
+    }
+
+    /**
+     * Lets a function over groups get a group that is too large in pieces, which is otherwise an error. One instance gets them, in order
+     * and with no other call between them, but on any stream's thread. See {@link Step#startsGroup} and {@link Step#endsGroup}.
+     */
+    public MapOptions inPieces() {
+        return new MapOptions(name, scratch, retryable, ordered, true, states);
     }
 
     /** Has the state on the device during every call, where {@link Step#address} finds it. Call it once for each state. */
@@ -70,6 +80,6 @@ public final class MapOptions implements Serializable {
         List<SharedState> all = Stream.concat(states.stream(), Stream.of(requireNonNull(state)))
                 .distinct()
                 .toList();
-        return new MapOptions(name, scratch, retryable, ordered, all);
+        return new MapOptions(name, scratch, retryable, ordered, inPieces, all);
     }
 }

@@ -2,6 +2,7 @@ package dev.reactorgpu;
 
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.Types;
@@ -16,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 public final class Step {
     private final StepContext context;
     private final Schema inputSchema;
+    private final FunctionRunner.Piece piece;
     private final Map<SharedState, TableHandle> states;
     private @Nullable BufferAllocator allocator;
     private boolean ended;
 
-    Step(StepContext context, Schema inputSchema, Map<SharedState, TableHandle> states) {
+    Step(StepContext context, Schema inputSchema, FunctionRunner.Piece piece, Map<SharedState, TableHandle> states) {
         this.context = context;
         this.inputSchema = inputSchema;
+        this.piece = piece;
         this.states = states;
     }
 
@@ -33,6 +36,16 @@ public final class Step {
     /** The position of an input column. An unknown name is an error that lists the columns. */
     public int columnIndex(String name) {
         return Types.indexOf(inputSchema, name);
+    }
+
+    /** Whether the input begins a group. It is false only for the later pieces of one, under {@link MapOptions#inPieces}. */
+    public boolean startsGroup() {
+        return piece.first();
+    }
+
+    /** Whether the input ends a group. It is false only if more pieces follow, under {@link MapOptions#inPieces}. */
+    public boolean endsGroup() {
+        return piece.last();
     }
 
     /** Host memory for Arrow vectors. The step fails if any of it is still in use when the step ends. */

@@ -6,6 +6,7 @@ import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.DatasetFooters;
+import dev.reactorgpu.io.internal.scan.FolderGroups;
 import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
 import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
@@ -13,6 +14,7 @@ import dev.reactorgpu.io.internal.scan.Split;
 import dev.reactorgpu.io.internal.write.StagedFiles;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -49,6 +51,11 @@ public final class IoInternals {
 
     public static ParquetSource reading(ParquetSource source, Split split) {
         return source.reading(split);
+    }
+
+    /** See {@link FolderGroups#arrange}. */
+    public static Optional<ParquetSource> groupedBy(ParquetSource source, List<String> keys) {
+        return FolderGroups.arrange(source.spec(), keys).map(ParquetSource::of);
     }
 
     public static ParquetScanSpec spec(ParquetSource source) {

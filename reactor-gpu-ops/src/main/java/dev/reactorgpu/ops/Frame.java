@@ -6,13 +6,18 @@ import dev.reactorgpu.Experimental;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.MapOptions;
+import dev.reactorgpu.TableFunction;
 import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.internal.analyzer.AggregateAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.AggregateCall;
 import dev.reactorgpu.ops.internal.analyzer.JoinAnalyzer;
+import dev.reactorgpu.ops.internal.analyzer.MapGroupsAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
 import dev.reactorgpu.ops.internal.analyzer.UnionAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
@@ -233,6 +238,29 @@ public final class Frame {
                             keys.stream().map(UnresolvedExpr.Aliased::value),
                             calls.stream().flatMap(call -> call.arguments().stream())),
                     rows -> AggregateAnalyzer.analyze(rows, keys, calls));
+        }
+
+        /** Same as {@link #mapGroups(Schema, TableFunction.Factory, MapOptions)} with {@link MapOptions#defaults()}. */
+        public Frame mapGroups(Schema output, TableFunction.Factory function) {
+            return mapGroups(output, function, MapOptions.defaults());
+        }
+
+        /**
+         * Calls a function once for each group, on several streams at once, and gives the rows of its results. It gets the group's rows
+         * in any order as one table, with all columns and with the keys as {@link Frame#with} would add them. A group that is too large
+         * is an error that names its key, unless the options have {@link MapOptions#inPieces}. No retry divides a group.
+         *
+         * @param output what the function returns; a table with other columns is an error
+         * @param function makes an instance for each stream, as for {@link GpuFlux#map}
+         */
+        public Frame mapGroups(Schema output, TableFunction.Factory function, MapOptions options) {
+            requireSome(keys.size(), "key to group by");
+            requireSome(output.getFields().size(), "column in the output");
+            Schema columns = Types.normalize(output);
+            FunctionRunner.Factory runners = Internals.runners(requireNonNull(function), requireNonNull(options));
+            return then(
+                    keys.stream().map(UnresolvedExpr.Aliased::value),
+                    rows -> MapGroupsAnalyzer.analyze(rows, keys, runners, columns));
         }
     }
 

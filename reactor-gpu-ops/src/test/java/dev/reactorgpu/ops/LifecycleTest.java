@@ -6,12 +6,15 @@ import static dev.reactorgpu.testing.Fields.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reactorgpu.ArrowFunction;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.MapOptions;
 import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.backend.Backend;
+import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.Interceptor;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -23,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -69,6 +73,15 @@ class LifecycleTest {
                             WindowFunction.rank(),
                             WindowFunction.lead(N, 3),
                             WindowFunction.running(Aggregate.sum(N)))));
+
+    static {
+        ArrowFunction same = (input, step) -> input;
+        Schema keyed = Fields.schema(Fields.field("n", Fields.INT64), Fields.field("k", Fields.INT64));
+        OPERATORS.put(
+                "groups",
+                frame -> frame.groupBy(Expr.when(N.lt(600), N.div(20), -1).as("k"))
+                        .mapGroups(keyed, () -> same, MapOptions.defaults().retryable().inPieces()));
+    }
 
     private static Frame input(Fixture f) {
         return f.numbers(3000, 300);

@@ -103,6 +103,14 @@ class PlanPropertyTest {
     }
 
     @OnBothBackends
+    void functionsOverGroupsMatchTheModel(BackendKind kind, @TempDir Path folder) {
+        try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
+            List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
+            check(f, stored, FIRST_SEED, PLANS / 8, plans -> plans.filter(plans.mapGroups(plans.filter(plans.source()))));
+        }
+    }
+
+    @OnBothBackends
     void randomPlansOverFilesMatchTheModel(BackendKind kind, @TempDir Path folder) {
         try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);

@@ -9,6 +9,7 @@ import static dev.reactorgpu.testing.Fields.field;
 import static dev.reactorgpu.testing.Fields.row;
 import static dev.reactorgpu.testing.Fields.schema;
 
+import dev.reactorgpu.ArrowFunction;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.ParquetSink;
@@ -28,6 +29,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 
@@ -353,6 +355,23 @@ final class RandomPlans {
                                 .toList())
                         .toList(),
                 input.text + " > group by " + keys + " " + Arrays.toString(aggregates));
+    }
+
+    /** Puts the size of each row's group into its first column. */
+    Sample mapGroups(Sample input) {
+        List<Integer> keys = random.nextBoolean() ? List.of(0) : someColumns(1);
+        ArrowFunction size = (group, step) -> {
+            BigIntVector first = (BigIntVector) group.getVector(0);
+            IntStream.range(0, group.getRowCount()).forEach(row -> first.setSafe(row, group.getRowCount()));
+            return group;
+        };
+        return new Sample(
+                input.frame.groupBy(names(keys)).mapGroups(SCHEMA, () -> size),
+                Model.groups(input.rows, keys).values().stream()
+                        .flatMap(rows -> rows.stream()
+                                .map(row -> Model.beside(row((long) rows.size()), row.subList(1, 4))))
+                        .toList(),
+                input.text + " > function over groups by " + keys);
     }
 
     private Sample union(Sample left, Sample right) {

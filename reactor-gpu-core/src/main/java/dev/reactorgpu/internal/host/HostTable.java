@@ -1,8 +1,10 @@
 package dev.reactorgpu.internal.host;
 
 import dev.reactorgpu.internal.util.Resource;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -22,6 +24,15 @@ public record HostTable(int rows, List<HostColumn> columns) implements Resource 
 
     public long bytes() {
         return columns.stream().mapToLong(HostColumn::bytes).sum();
+    }
+
+    /** A copy of a row that has no nested value, with nothing for a null. Two are equal if their bits are. */
+    public List<Optional<ByteBuffer>> bytesOfRow(int row) {
+        return columns.stream()
+                .map(column -> column.isNull(row)
+                        ? Optional.<ByteBuffer>empty()
+                        : Optional.of(ByteBuffer.wrap(column.getBytes(row))))
+                .toList();
     }
 
     /** The buffers of all columns, in the order that {@link Shape} uses. They are borrowed. */

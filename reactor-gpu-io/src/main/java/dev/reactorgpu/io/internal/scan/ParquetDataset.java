@@ -54,6 +54,7 @@ public final class ParquetDataset {
     private final RowFilter pruning;
     private final Map<String, Split.FileRange> ranges = new HashMap<>();
     private final Set<String> keyNames = new HashSet<>();
+    private final List<String> groupedBy;
     private final Map<List<ParquetField>, FileLayout> layouts = new ConcurrentHashMap<>();
     private final BufferAllocator statistics = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
 
@@ -71,6 +72,7 @@ public final class ParquetDataset {
     ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
         this.spec = spec;
         Split split = spec.split();
+        groupedBy = split == null ? List.of() : split.groupedBy();
         if (split == null) {
             files = new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
                     .list(spec.locations(), spec.union());
@@ -164,7 +166,7 @@ public final class ParquetDataset {
 
     private Split splitOf(Stream<InputFile> chosen) {
         return new Split(
-                all, first.file(), keyNames, chosen.map(Split.FileRange::whole).toList());
+                all, first.file(), keyNames, groupedBy, chosen.map(Split.FileRange::whole).toList());
     }
 
     /** The row groups of some files that have rows and may match. */
@@ -208,6 +210,11 @@ public final class ParquetDataset {
         }
     }
 
+    /** As far as the first file tells. */
+    boolean isFolderOnly(String name) {
+        return isFolderOnly(name, first);
+    }
+
     private boolean isFolderOnly(String name, Footer footer) {
         return keyNames.contains(name) && Types.find(ParquetField.fields(footer.columns()), name) < 0;
     }
@@ -245,6 +252,13 @@ public final class ParquetDataset {
 
     private FileLayout layoutOf(Footer footer) {
         return layouts.computeIfAbsent(footer.columns(), columns -> {
+            for (String key : groupedBy) {
+                if (!isFolderOnly(key, footer)) {
+                    throw new DatasetException("Partition column \"" + key + "\" is stored in "
+                            + footer.file().path() + " but not in " + first.file().path()
+                            + ", so the folders do not tell its groups. Use unionSchemas() to group by the stored values.");
+                }
+            }
             List<Field> wanted = read.getFields().stream()
                     .filter(field -> !isFolderOnly(field.getName(), footer))
                     .toList();

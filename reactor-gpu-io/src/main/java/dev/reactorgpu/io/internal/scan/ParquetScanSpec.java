@@ -27,4 +27,9 @@ public record ParquetScanSpec(
         Map<String, ArrowType> keyTypes,
         boolean ordered,
         Function<String, Storage> storages,
-        @Nullable Split split) {}
+        @Nullable Split split) {
+    /** Reads these files, and keeps their order. */
+    ParquetScanSpec inOrderOf(Split files) {
+        return new ParquetScanSpec(locations, columns, filter, pruning, union, declared, keyTypes, true, storages, files);
+    }
+}

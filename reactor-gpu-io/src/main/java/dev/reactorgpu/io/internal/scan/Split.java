@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param all the dataset's columns, which the files of this split alone might not give
  * @param first the dataset's first file, whose schema the others are held to
+ * @param groupedBy the partition columns by which {@link FolderGroups} has arranged the files, if it has
  */
-public record Split(Schema all, StoredFile first, Set<String> keyNames, List<FileRange> ranges) {
+public record Split(Schema all, StoredFile first, Set<String> keyNames, List<String> groupedBy, List<FileRange> ranges) {
     /** Some bytes of a file. They stand for row groups as if all had the same size, so no footer is needed to make them. */
     record FileRange(StoredFile file, Map<String, @Nullable String> keys, long from, long to) {
         static FileRange whole(InputFile file) {
@@ -36,8 +37,15 @@ public record Split(Schema all, StoredFile first, Set<String> keyNames, List<Fil
         return ranges.stream().mapToLong(range -> range.to - range.from).sum();
     }
 
-    /** Cuts it into splits of equal size, which have its rows in order. */
+    Split of(List<FileRange> some) {
+        return new Split(all, first, keyNames, groupedBy, some);
+    }
+
+    /** Cuts it into splits of equal size, which have its rows in order. Groups stay whole, so there may then be fewer. */
     public List<Split> cut(int count) {
+        if (!groupedBy.isEmpty()) {
+            return FolderGroups.cut(this, count);
+        }
         long total = bytes();
         List<Split> splits = new ArrayList<>();
         Deque<FileRange> rest = new ArrayDeque<>(ranges);
@@ -52,7 +60,7 @@ public record Split(Schema all, StoredFile first, Set<String> keyNames, List<Fil
                 }
                 room -= end - next.from;
             }
-            splits.add(new Split(all, first, keyNames, taken));
+            splits.add(of(taken));
         }
         return splits;
     }

@@ -12,6 +12,7 @@ import dev.reactorgpu.ops.internal.operator.FetchOperator;
 import dev.reactorgpu.ops.internal.operator.JoinOperator;
 import dev.reactorgpu.ops.internal.operator.KeyLookup;
 import dev.reactorgpu.ops.internal.operator.KeySummary;
+import dev.reactorgpu.ops.internal.operator.MapGroupsOperator;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
@@ -31,6 +32,7 @@ import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
+import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanVisitor;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -199,6 +201,11 @@ final class OperatorFactory {
         @Override
         public Flux<PartitionedTable> visitAggregate(AggregateNode node, Plan plan) {
             return AggregateOperator.apply(context, input(plan), node, plan.output());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitMapGroups(MapGroupsNode node, Plan plan) {
+            return MapGroupsOperator.apply(context, input(plan), node, plan.input(0).output());
         }
 
         @Override

@@ -92,51 +92,46 @@ public final class Batching {
                                                 partition))));
     }
 
-    private record Range(PartitionedTable table, int from, int to) {}
-
     /** Collects ranges of rows, and makes one table of them at each {@link #finish}. */
     private abstract static class Gathering implements Operator<PartitionedTable, PartitionedTable> {
         private final OperatorContext context;
-        private final List<Range> pending = new ArrayList<>();
+        private final List<TableSlice> pending = new ArrayList<>();
 
         Gathering(OperatorContext context) {
             this.context = context;
         }
 
         void add(PartitionedTable table, int from, int to) {
-            pending.add(new Range(table, from, to));
+            pending.add(new TableSlice(table, from, to));
         }
 
         @Override
         public List<Task<PartitionedTable>> finish() {
-            List<Range> ranges = List.copyOf(pending);
+            List<TableSlice> ranges = List.copyOf(pending);
             pending.clear();
             return ranges.isEmpty() ? List.of() : List.of(join(ranges));
         }
 
-        private Task<PartitionedTable> join(List<Range> ranges) {
-            List<PartitionedTable> tables = ranges.stream().map(Range::table).toList();
+        private Task<PartitionedTable> join(List<TableSlice> ranges) {
+            List<PartitionedTable> tables = TableSlice.tables(ranges);
             PartitionedTable first = tables.get(0);
-            if (ranges.size() == 1 && ranges.get(0).to - ranges.get(0).from == first.rows()) {
+            if (ranges.size() == 1 && ranges.get(0).rows() == first.rows()) {
                 return OperatorContext.passing(first);
             }
             HashPartition partition = PartitionedTable.commonPartition(tables);
-            long bytes = ranges.stream()
-                    .mapToLong(range -> range.table.bytes() * (range.to - range.from) / range.table.rows())
-                    .sum();
             return context.task(
                     tables,
-                    bytes,
+                    TableSlice.bytes(ranges),
                     step -> Result.of(step.keep(
                             step.concatenate(ranges.stream()
-                                    .map(range -> step.open(range.table).slice(range.from, range.to))
+                                    .map(range -> range.open(step))
                                     .toList()),
                             partition)));
         }
 
         @Override
         public void close() {
-            Owned.closeAll(pending.stream().map(Range::table).toList());
+            Owned.closeAll(TableSlice.tables(pending));
         }
     }
 }

@@ -18,10 +18,14 @@ public record QueryContext(Engine engine, Kernels kernels, Scope scope) {
 
     /** The most that an operator puts into one table, to build on it, merge it or sort it. */
     public long memoryLimit(RowType columns) {
+        return Math.min(engine.semaphore().limit() / LIMITS_IN_BUDGET, largestTable(columns));
+    }
+
+    /** The most bytes that one table may have, whatever the budget. */
+    static long largestTable(RowType columns) {
         boolean fixed =
                 columns.symbols().stream().allMatch(column -> column.type().width() > 0);
-        long most = fixed ? MOST_ROWS_IN_TABLE * columns.rowBytes() : LARGEST_TABLE;
-        return Math.min(engine.semaphore().limit() / LIMITS_IN_BUDGET, most);
+        return fixed ? MOST_ROWS_IN_TABLE * columns.rowBytes() : LARGEST_TABLE;
     }
 
     public long batchBytes() {

@@ -11,6 +11,6 @@ public final class Optimizer {
         Query narrow = ColumnPruning.apply(written.map(FilterPushdown::apply).map(LimitedSorts::apply));
         PlanEstimator estimator = new PlanEstimator(narrow);
         Query ordered = narrow.map(new SemiJoinPushdown(estimator)::apply).map(new JoinOrder(estimator)::apply);
-        return ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered);
+        return (ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered)).map(GroupedScans::apply);
     }
 }

@@ -11,6 +11,7 @@ import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
+import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanVisitor;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -205,6 +206,11 @@ public final class PlanEstimator {
         @Override
         public PlanEstimate visitSingleRow(SingleRowNode node, Plan plan) {
             return PlanEstimate.ofRows(1);
+        }
+
+        @Override
+        public PlanEstimate visitMapGroups(MapGroupsNode node, Plan plan) {
+            return PlanEstimate.ofRows(input(plan).rows());
         }
 
         @Override

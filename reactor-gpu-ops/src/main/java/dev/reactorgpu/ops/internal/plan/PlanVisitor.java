@@ -16,6 +16,8 @@ public interface PlanVisitor<R> {
 
     R visitAggregate(AggregateNode node, Plan plan);
 
+    R visitMapGroups(MapGroupsNode node, Plan plan);
+
     R visitWindow(WindowNode node, Plan plan);
 
     R visitSort(SortNode node, Plan plan);

@@ -56,6 +56,14 @@ public interface TableSnapshot {
         throw new GpuException(origin() + " cannot be read on a cluster.");
     }
 
+    /**
+     * The same rows, if they can be read so that those with equal values of these columns follow each other. Its splits then keep
+     * each such group whole. It may block.
+     */
+    default Optional<TableSnapshot> groupedBy(List<String> columns) {
+        return Optional.empty();
+    }
+
     /** Present if a scan can give ids of rows, and the rows can be read again by those. */
     default Optional<RowFetcher> fetcher() {
         return Optional.empty();

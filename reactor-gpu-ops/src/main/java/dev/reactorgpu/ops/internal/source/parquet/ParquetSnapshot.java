@@ -152,6 +152,13 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
                 .toList();
     }
 
+    /** It has no footers, because a scan by those may change the order of the row groups. */
+    @Override
+    public Optional<TableSnapshot> groupedBy(List<String> columns) {
+        return IoInternals.groupedBy(source, columns)
+                .map(grouped -> new ParquetSnapshot(grouped, schema, statistics, null));
+    }
+
     private ParquetSource narrowed(ScanRequest request) {
         return pruned(source.select(request.columns()), ParquetFilters.of(request.conditions()));
     }
