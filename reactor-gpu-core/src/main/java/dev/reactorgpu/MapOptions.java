@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class MapOptions implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private static final MapOptions DEFAULTS = new MapOptions(null, (bytes, rows) -> bytes, false, true, false, List.of());
+    private static final MapOptions DEFAULTS =
+            new MapOptions(null, (bytes, rows) -> bytes, false, true, false, List.of());
 
     final @Nullable String name;
     final Scratch scratch;
@@ -27,7 +28,12 @@ public final class MapOptions implements Serializable {
     }
 
     private MapOptions(
-            @Nullable String name, Scratch scratch, boolean retryable, boolean ordered, boolean inPieces, List<SharedState> states) {
+            @Nullable String name,
+            Scratch scratch,
+            boolean retryable,
+            boolean ordered,
+            boolean inPieces,
+            List<SharedState> states) {
         this.name = name;
         this.scratch = scratch;
         this.retryable = retryable;

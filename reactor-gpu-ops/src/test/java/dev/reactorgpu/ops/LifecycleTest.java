@@ -80,7 +80,10 @@ class LifecycleTest {
         OPERATORS.put(
                 "groups",
                 frame -> frame.groupBy(Expr.when(N.lt(600), N.div(20), -1).as("k"))
-                        .mapGroups(keyed, () -> same, MapOptions.defaults().retryable().inPieces()));
+                        .mapGroups(
+                                keyed,
+                                () -> same,
+                                MapOptions.defaults().retryable().inPieces()));
     }
 
     private static Frame input(Fixture f) {

@@ -175,8 +175,9 @@ class MapGroupsTest {
             Frame frame = summarised(f.numbers(2000, 1000), "n");
 
             assertThat(f.rig.rows(frame.toFlux(f.rig.gpu).doOnNext(table -> tables.incrementAndGet())))
-                    .containsExactlyElementsOf(
-                            LongStream.range(0, 2000).mapToObj(n -> row(n, 1L, n)).toList());
+                    .containsExactlyElementsOf(LongStream.range(0, 2000)
+                            .mapToObj(n -> row(n, 1L, n))
+                            .toList());
             assertThat(tables).hasValueLessThan(40);
         }
     }
@@ -188,7 +189,8 @@ class MapGroupsTest {
             return input;
         };
         try (Fixture f = tiny(kind)) {
-            Frame.Grouped groups = Frame.from(f.rig.tables(KEYED, skewed(), 300)).groupBy("k");
+            Frame.Grouped groups =
+                    Frame.from(f.rig.tables(KEYED, skewed(), 300)).groupBy("k");
 
             assertThatThrownBy(() -> f.rows(groups.mapGroups(KEYED, () -> neverHot)))
                     .isInstanceOf(DeviceMemoryException.class)
@@ -321,7 +323,7 @@ class MapGroupsTest {
             assertThat(f.rows(summarised(frame, "key")))
                     .containsExactlyInAnyOrderElementsOf(summaries(rows.subList(5, rows.size())));
             assertThat(f.profile().operators())
-                    .allSatisfy(operator -> assertThat(operator.peakBytes()).isLessThan(2 * BUDGET));
+                    .allSatisfy(operator -> assertThat(operator.peakBytes()).isLessThan(16L * rows.size() / 2));
         }
     }
 
@@ -330,8 +332,8 @@ class MapGroupsTest {
         List<List<Object>> rows = LongStream.range(0, 60)
                 .mapToObj(n -> row(n, n % 3, "k" + n % 4))
                 .toList();
-        Frame frame = Frame.scan(
-                write(schema(field("n", INT64), field("j", INT64), field("k", STRING)), rows, "", "j", "k"));
+        Frame frame =
+                Frame.scan(write(schema(field("n", INT64), field("j", INT64), field("k", STRING)), rows, "", "j", "k"));
         try (Fixture f = Fixture.open(BackendKind.CPU)) {
             assertThat(f.rows(summarised(frame, "k")))
                     .containsExactlyInAnyOrderElementsOf(summaries(rows, row -> row.subList(2, 3)));

@@ -103,10 +103,16 @@ class PlanPropertyTest {
     }
 
     @OnBothBackends
+    @Tag("long")
     void functionsOverGroupsMatchTheModel(BackendKind kind, @TempDir Path folder) {
         try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);
-            check(f, stored, FIRST_SEED, PLANS / 8, plans -> plans.filter(plans.mapGroups(plans.filter(plans.source()))));
+            check(
+                    f,
+                    stored,
+                    FIRST_SEED,
+                    PLANS / 2,
+                    plans -> plans.filter(plans.mapGroups(plans.filter(plans.source()))));
         }
     }
 

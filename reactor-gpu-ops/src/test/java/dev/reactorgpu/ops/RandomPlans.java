@@ -368,8 +368,8 @@ final class RandomPlans {
         return new Sample(
                 input.frame.groupBy(names(keys)).mapGroups(SCHEMA, () -> size),
                 Model.groups(input.rows, keys).values().stream()
-                        .flatMap(rows -> rows.stream()
-                                .map(row -> Model.beside(row((long) rows.size()), row.subList(1, 4))))
+                        .flatMap(rows ->
+                                rows.stream().map(row -> Model.beside(row((long) rows.size()), row.subList(1, 4))))
                         .toList(),
                 input.text + " > function over groups by " + keys);
     }

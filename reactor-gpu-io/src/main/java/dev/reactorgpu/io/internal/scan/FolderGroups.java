@@ -32,8 +32,7 @@ public final class FolderGroups {
             }
             List<Split.FileRange> files =
                     groups(listed, keys).stream().flatMap(List::stream).toList();
-            return Optional.of(
-                    spec.inOrderOf(new Split(listed.all(), listed.first(), listed.keyNames(), keys, files)));
+            return Optional.of(spec.inOrderOf(new Split(listed.all(), listed.first(), listed.keyNames(), keys, files)));
         } catch (DatasetException e) {
             // The fault may be in a folder that the query skips. If not, its scan reports it.
             return Optional.empty();
@@ -65,7 +64,10 @@ public final class FolderGroups {
             for (Split.FileRange file : files) {
                 for (int i = 0; i < keys.size(); i++) {
                     KeyText.parse(
-                            fields.get(i), file.keys().get(keys.get(i)), builder.column(i), file.file().path());
+                            fields.get(i),
+                            file.keys().get(keys.get(i)),
+                            builder.column(i),
+                            file.file().path());
                 }
             }
             Map<List<Optional<ByteBuffer>>, List<Split.FileRange>> groups = new LinkedHashMap<>();

@@ -166,7 +166,11 @@ public final class ParquetDataset {
 
     private Split splitOf(Stream<InputFile> chosen) {
         return new Split(
-                all, first.file(), keyNames, groupedBy, chosen.map(Split.FileRange::whole).toList());
+                all,
+                first.file(),
+                keyNames,
+                groupedBy,
+                chosen.map(Split.FileRange::whole).toList());
     }
 
     /** The row groups of some files that have rows and may match. */
@@ -254,9 +258,11 @@ public final class ParquetDataset {
         return layouts.computeIfAbsent(footer.columns(), columns -> {
             for (String key : groupedBy) {
                 if (!isFolderOnly(key, footer)) {
-                    throw new DatasetException("Partition column \"" + key + "\" is stored in "
-                            + footer.file().path() + " but not in " + first.file().path()
-                            + ", so the folders do not tell its groups. Use unionSchemas() to group by the stored values.");
+                    throw new DatasetException(
+                            "Partition column \"" + key + "\" is stored in "
+                                    + footer.file().path() + " but not in "
+                                    + first.file().path()
+                                    + ", so the folders do not tell its groups. Use unionSchemas() to group by the stored values.");
                 }
             }
             List<Field> wanted = read.getFields().stream()

@@ -30,6 +30,7 @@ public record ParquetScanSpec(
         @Nullable Split split) {
     /** Reads these files, and keeps their order. */
     ParquetScanSpec inOrderOf(Split files) {
-        return new ParquetScanSpec(locations, columns, filter, pruning, union, declared, keyTypes, true, storages, files);
+        return new ParquetScanSpec(
+                locations, columns, filter, pruning, union, declared, keyTypes, true, storages, files);
     }
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param first the dataset's first file, whose schema the others are held to
  * @param groupedBy the partition columns by which {@link FolderGroups} has arranged the files, if it has
  */
-public record Split(Schema all, StoredFile first, Set<String> keyNames, List<String> groupedBy, List<FileRange> ranges) {
+public record Split(
+        Schema all, StoredFile first, Set<String> keyNames, List<String> groupedBy, List<FileRange> ranges) {
     /** Some bytes of a file. They stand for row groups as if all had the same size, so no footer is needed to make them. */
     record FileRange(StoredFile file, Map<String, @Nullable String> keys, long from, long to) {
         static FileRange whole(InputFile file) {

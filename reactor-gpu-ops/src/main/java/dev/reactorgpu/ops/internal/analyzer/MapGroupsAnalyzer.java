@@ -15,7 +15,8 @@ public final class MapGroupsAnalyzer {
     public static Plan analyze(
             PlanBuilder input, List<UnresolvedExpr.Aliased> groupBy, FunctionRunner.Factory function, Schema output) {
         PlanBuilder rows = new PlanBuilder(input.analyzer, input.with(groupBy));
-        List<Symbol> names = groupBy.stream().map(key -> rows.resolve(key.name())).toList();
+        List<Symbol> names =
+                groupBy.stream().map(key -> rows.resolve(key.name())).toList();
         List<Symbol> keys = Lists.distinct(groupBy.stream()
                 .map(key -> rows.key(new UnresolvedExpr.Name(key.name())))
                 .toList());

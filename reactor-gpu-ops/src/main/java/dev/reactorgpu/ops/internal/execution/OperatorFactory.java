@@ -205,7 +205,8 @@ final class OperatorFactory {
 
         @Override
         public Flux<PartitionedTable> visitMapGroups(MapGroupsNode node, Plan plan) {
-            return MapGroupsOperator.apply(context, input(plan), node, plan.input(0).output());
+            return MapGroupsOperator.apply(
+                    context, input(plan), node, plan.input(0).output());
         }
 
         @Override

@@ -28,7 +28,8 @@ record GroupedTable(
 
     /** Finds the groups of each table, and keeps the order. */
     static Flux<GroupedTable> of(OperatorContext context, Flux<PartitionedTable> input, List<Symbol> keys) {
-        List<Symbol> next = keys.stream().map(key -> Symbol.scratch("next", key.type())).toList();
+        List<Symbol> next =
+                keys.stream().map(key -> Symbol.scratch("next", key.type())).toList();
         Term differs = T.or(IntStream.range(0, keys.size())
                 .mapToObj(i -> T.not(T.same(keys.get(i), next.get(i))))
                 .toList());

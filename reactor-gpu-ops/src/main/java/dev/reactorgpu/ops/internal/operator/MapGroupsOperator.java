@@ -94,7 +94,8 @@ public final class MapGroupsOperator implements Operator<GroupedTable, Partition
     private void prepare() {
         Engine engine = query.engine();
         function.prepare(engine);
-        long states = function.state(engine).stream().mapToLong(TableHandle::bytes).sum();
+        long states =
+                function.state(engine).stream().mapToLong(TableHandle::bytes).sum();
         room = (engine.semaphore().limit() - states) / 4 * 3;
     }
 

@@ -20,6 +20,7 @@ import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.optimizer.Optimizer;
+import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.Query;
@@ -30,6 +31,7 @@ import dev.reactorgpu.spark.internal.plan.ExplainStager;
 import dev.reactorgpu.spark.internal.plan.Fragment;
 import dev.reactorgpu.spark.internal.plan.Sizing;
 import dev.reactorgpu.spark.internal.plan.StagePlanner;
+import dev.reactorgpu.spark.internal.ship.BroadcastFunction;
 import dev.reactorgpu.spark.internal.ship.BroadcastOperator;
 import dev.reactorgpu.spark.internal.ship.TaskSerialization;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
@@ -212,6 +214,10 @@ public final class ClusterRun {
     }
 
     private PlanNode shipped(PlanNode node) {
+        if (node instanceof MapGroupsNode groups) {
+            return groups.withFunction(
+                    new BroadcastFunction(jobs.broadcast(TaskSerialization.pack(groups.function()))));
+        }
         return node instanceof TransformNode transform
                 ? new TransformNode(shipped(transform.operator()), transform.columns())
                 : node;
