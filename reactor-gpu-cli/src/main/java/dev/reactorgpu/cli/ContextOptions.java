@@ -37,6 +37,10 @@ public final class ContextOptions {
     }
 
     public GpuContext open() {
+        return builder().build();
+    }
+
+    public GpuContext.Builder builder() {
         GpuContext.Builder builder = GpuContext.builder().backend(backend);
         if (memory != null) {
             builder.deviceMemory(memory);
@@ -47,7 +51,7 @@ public final class ContextOptions {
         if (spillFolder != null) {
             builder.spillFolder(spillFolder);
         }
-        return builder.build();
+        return builder;
     }
 
     static String nameOf(GpuContext gpu) {

@@ -1,7 +1,6 @@
 package dev.reactorgpu.jmh.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.TableOperator;
@@ -41,7 +40,7 @@ record Contenders(
     Contender named(String name) {
         Runnable check = () -> workload.check(input, output);
         return switch (name) {
-            case FILE_COPY -> Contender.of(name, true, this::copyFiles, this::compareFiles);
+            case FILE_COPY -> Contender.of(name, true, () -> Folders.copy(input, output), this::compareFiles);
             case OURS -> Contender.of(name, true, () -> write(tables -> tables, Workload.KEY), check);
             case CLUSTER -> cluster();
             case "reactor-gpu-cold" -> Contender.of(name, true, this::runCommand, check);
@@ -80,18 +79,6 @@ record Contenders(
 
     private static String lowerCase(Compression codec) {
         return codec.name().toLowerCase(Locale.ROOT);
-    }
-
-    private void copyFiles() {
-        Parallel.forEach(Folders.parquetFiles(input), Threads.cores(), file -> {
-            try {
-                Path target = output.resolve(input.relativize(file));
-                Files.createDirectories(requireNonNull(target.getParent()));
-                Files.copy(file, target);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
     }
 
     private void compareFiles() {

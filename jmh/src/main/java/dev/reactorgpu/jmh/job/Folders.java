@@ -1,15 +1,20 @@
 package dev.reactorgpu.jmh.job;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.internal.util.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists and clears benchmark folders. */
+/** Lists, fills and clears benchmark folders. */
 public final class Folders {
     /** The sink's marker of a finished write. */
     private static final String COMPLETE = "_SUCCESS";
@@ -34,6 +39,30 @@ public final class Folders {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Returns the described data's folder in the parent, after generating it if need be. That gets its name only once it is whole. */
+    public static Path keptIn(Path parent, String description, Consumer<Path> generator) throws IOException {
+        Path folder = parent.resolve(description.replace(",", "").replaceAll("\\W+", "-"));
+        if (!Files.exists(folder)) {
+            Path partial = Files.createTempDirectory(Files.createDirectories(parent), "partial");
+            generator.accept(partial);
+            Files.move(partial, folder);
+        }
+        return folder;
+    }
+
+    /** Copies the Parquet files on all cores. */
+    public static void copy(Path input, Path output) {
+        Parallel.forEach(parquetFiles(input), Threads.cores(), file -> {
+            try {
+                Path target = output.resolve(input.relativize(file));
+                Files.createDirectories(requireNonNull(target.getParent()));
+                Files.copy(file, target);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     public static List<Path> parquetFiles(Path folder) {

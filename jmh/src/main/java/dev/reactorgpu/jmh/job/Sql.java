@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class Sql {
     private Sql() {}
 
-    static String files(Path folder) {
+    /** All files below a folder, as a table. */
+    public static String files(Path folder) {
         return "read_parquet(" + literal(folder + "/**/*.parquet") + ", hive_partitioning = true)";
     }
 

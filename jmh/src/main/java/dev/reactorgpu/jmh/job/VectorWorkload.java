@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
@@ -49,16 +48,6 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
     private static final int VALUES_IN_TABLE = 1 << 19;
     private static final int SAMPLED_FILES = 16;
     private static final int SAMPLED_ROWS = 64;
-    private static final float[] NORMAL = normalValues();
-
-    private static float[] normalValues() {
-        Random random = new Random(1);
-        float[] values = new float[1 << 16];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = (float) random.nextGaussian();
-        }
-        return values;
-    }
 
     @Override
     public String describe() {
@@ -79,18 +68,9 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
         return false;
     }
 
-    /** Normal values from a table, with random low bits so that they repeat no more than real ones do. */
-    private void fill(long row, float[] vector) {
-        SplittableRandom random = new SplittableRandom(row);
-        for (int i = 0; i < width; i++) {
-            int bits = random.nextInt();
-            vector[i] = Float.intBitsToFloat(Float.floatToRawIntBits(NORMAL[bits >>> 16]) ^ (bits & 0xFFFF));
-        }
-    }
-
     private float[] vector(long row) {
         float[] vector = new float[width];
-        fill(row, vector);
+        RowVectors.NORMAL.fill(row, vector);
         for (int i = 0; half && i < width; i++) {
             vector[i] = Float16.toFloat(Float16.toFloat16(vector[i]));
         }
@@ -99,6 +79,10 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
 
     @Override
     public void generate(Path folder) {
+        generate(folder, RowVectors.NORMAL);
+    }
+
+    void generate(Path folder, RowVectors vectors) {
         int rowsInFile = (int) Math.max(1, Math.min(VALUES_IN_FILE / width, (rows + 3) / 4));
         List<Long> firstRows = LongStream.iterate(0, row -> row < rows, row -> row + rowsInFile)
                 .boxed()
@@ -109,7 +93,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
                 ParquetSink.to(part)
                         .compression(Compression.SNAPPY)
                         .maxFileSize(Long.MAX_VALUE)
-                        .write(tables(cpu, first, Math.min(rows, first + rowsInFile)))
+                        .write(tables(cpu, vectors, first, Math.min(rows, first + rowsInFile)))
                         .block();
             });
         }
@@ -119,14 +103,14 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
     }
 
     /** The allocator reuses the memory of small tables. For large ones it asks the kernel, which takes longer than the rest. */
-    private Flux<GpuTable> tables(GpuContext context, long from, long to) {
+    private Flux<GpuTable> tables(GpuContext context, RowVectors vectors, long from, long to) {
         int step = Math.max(1, VALUES_IN_TABLE / width);
         return Flux.fromStream(LongStream.iterate(from, row -> row < to, row -> row + step)
                         .boxed())
-                .map(first -> table(context, first, (int) Math.min(step, to - first)));
+                .map(first -> table(context, vectors, first, (int) Math.min(step, to - first)));
     }
 
-    private GpuTable table(GpuContext context, long first, int count) {
+    private GpuTable table(GpuContext context, RowVectors vectors, long first, int count) {
         ArrowType element =
                 new ArrowType.FloatingPoint(half ? FloatingPointPrecision.HALF : FloatingPointPrecision.SINGLE);
         List<Field> fields = List.of(
@@ -144,7 +128,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
             elements.data().reserve((long) count * bytes.capacity());
             for (long row = first; row < first + count; row++) {
                 append("doc-" + Long.toString(1_000_000_000_000L + row).substring(1), table.column(0));
-                fill(row, vector);
+                vectors.fill(row, vector);
                 if (half) {
                     IntStream.range(0, width).forEach(i -> bytes.putShort(2 * i, Float16.toFloat16(vector[i])));
                 } else {
@@ -168,21 +152,9 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
 
     /** Unit vectors in random directions, one for each key. */
     float[][] centroids() {
-        return LongStream.range(0, keys).mapToObj(id -> unit(vector(~id))).toArray(float[][]::new);
-    }
-
-    private static float[] unit(float[] vector) {
-        double length = distance(vector, new float[vector.length]);
-        IntStream.range(0, vector.length).forEach(i -> vector[i] = (float) (vector[i] / length));
-        return vector;
-    }
-
-    private static double distance(float[] a, float[] b) {
-        double squares = 0;
-        for (int i = 0; i < a.length; i++) {
-            squares += ((double) a[i] - b[i]) * ((double) a[i] - b[i]);
-        }
-        return Math.sqrt(squares);
+        return LongStream.range(0, keys)
+                .mapToObj(id -> Geometry.unit(vector(~id)))
+                .toArray(float[][]::new);
     }
 
     @Override
@@ -196,10 +168,10 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
         Sql.requireSameRows(input, output, "id, key::INTEGER");
         float[][] centroids = centroids();
         forSample(output, Vectors.CENTROID + ", " + Vectors.L2_DISTANCE, (row, found) -> {
-            float[] unit = unit(vector(row));
-            double chosen = distance(unit, centroids[((Number) requireNonNull(found.get(2))).intValue()]);
-            return distance(unit, floats(found.get(1))) < (half ? 1e-3 : 1e-6)
-                    && Arrays.stream(centroids).allMatch(centroid -> distance(unit, centroid) > chosen - 1e-5)
+            float[] unit = Geometry.unit(vector(row));
+            double chosen = Geometry.distance(unit, centroids[((Number) requireNonNull(found.get(2))).intValue()]);
+            return Geometry.distance(unit, floats(found.get(1))) < (half ? 1e-3 : 1e-6)
+                    && Arrays.stream(centroids).allMatch(centroid -> Geometry.distance(unit, centroid) > chosen - 1e-5)
                     && Math.abs(((Number) requireNonNull(found.get(3))).doubleValue() - chosen) < 1e-5;
         });
     }

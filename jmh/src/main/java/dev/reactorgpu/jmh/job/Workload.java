@@ -1,7 +1,6 @@
 package dev.reactorgpu.jmh.job;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A data set with an integer column {@code key}, and a way to tell whether an output has its rows. */
@@ -15,15 +14,9 @@ interface Workload {
 
     void generate(Path folder);
 
-    /** Returns its own folder in the parent, after generating it if need be. That gets its name only once it is whole. */
+    /** Returns its own folder in the parent, after generating it if need be. */
     default Path keptIn(Path parent) throws IOException {
-        Path folder = parent.resolve(describe().replace(",", "").replaceAll("\\W+", "-"));
-        if (!Files.exists(folder)) {
-            Path partial = Files.createTempDirectory(Files.createDirectories(parent), "partial");
-            generate(partial);
-            Files.move(partial, folder);
-        }
-        return folder;
+        return Folders.keptIn(parent, describe(), this::generate);
     }
 
     /** Throws if a dataset that is partitioned by the key differs from the input. */
