@@ -27,8 +27,18 @@ abstract class BaseCommand implements Callable<Integer> {
 
     abstract void run(GpuContext gpu, CommandLine command) throws IOException;
 
+    /** Checks the options with {@link #require}, before a context is opened. */
+    void checkOptions() {}
+
+    final void require(boolean holds, String rule) {
+        if (!holds) {
+            throw new CommandLine.ParameterException(requireNonNull(spec).commandLine(), rule);
+        }
+    }
+
     @Override
     public final Integer call() throws IOException {
+        checkOptions();
         GpuContext gpu = context.open();
         try {
             run(gpu, requireNonNull(spec).commandLine());

@@ -16,8 +16,8 @@ final class ClusterCommand extends BaseCommand {
     @Mixin
     JobOptions job = new JobOptions();
 
-    @Option(names = "--vector", required = true, paramLabel = "COLUMN", description = "A list of float32 or float16.")
-    String vector = "";
+    @Mixin
+    VectorOption vector = new VectorOption();
 
     @Option(
             names = "--centroids",
@@ -34,7 +34,7 @@ final class ClusterCommand extends BaseCommand {
                 command,
                 gpu,
                 job.source(),
-                Vectors.nearestCentroid(vector, centroids),
+                Vectors.nearestCentroid(vector.column, centroids),
                 job.sink().partitionBy(Vectors.CENTROID));
     }
 }

@@ -9,31 +9,40 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.vector.Centroids;
+import dev.reactorgpu.ops.vector.KMeans;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
-/** Runs a write to its end, with a progress bar on a terminal and a summary. Ctrl-C cancels it cleanly. */
-final class Job {
+/** Runs a command's steps, with a progress bar on a terminal and a summary. Ctrl-C cancels them cleanly. */
+final class Job implements AutoCloseable {
     private static final int BAR_WIDTH = 30;
     private static final java.time.Duration REFRESH = java.time.Duration.ofMillis(200);
     private static final java.time.Duration CLEANUP_PATIENCE = java.time.Duration.ofSeconds(30);
 
-    private Job() {}
+    private final CommandLine command;
+    private final GpuContext gpu;
+    private final long start = System.nanoTime();
+    private final long readBefore;
+    private final AtomicBoolean interrupted = new AtomicBoolean();
+    private final CountDownLatch ended = new CountDownLatch(1);
 
-    static WriteResult run(
-            CommandLine command, GpuContext gpu, ParquetSource source, TableOperator transform, ParquetSink sink) {
-        long start = System.nanoTime();
-        long readBefore = gpu.stats().bytesRead();
-        AtomicBoolean interrupted = new AtomicBoolean();
-        CountDownLatch ended = new CountDownLatch(1);
+    Job(CommandLine command, GpuContext gpu) {
+        this.command = command;
+        this.gpu = gpu;
+        readBefore = gpu.stats().bytesRead();
         Thread hook = new Thread(() -> {
             interrupted.set(true);
             // Unlike a cancel, this ends in a signal once the staged files are gone. It also works after the input has
@@ -48,44 +57,85 @@ final class Job {
             }
         });
         Runtime.getRuntime().addShutdownHook(hook);
-        Disposable progress = isTerminal() ? showProgress(command.getErr(), gpu, source) : () -> {};
-        WriteResult result;
+    }
+
+    /** A job that is one write. */
+    static WriteResult run(
+            CommandLine command, GpuContext gpu, ParquetSource source, TableOperator transform, ParquetSink sink) {
+        try (Job job = new Job(command, gpu)) {
+            WriteResult result = job.await(
+                    source, bar -> bar, source.read(gpu).transform(transform).as(sink::write));
+            job.summarize(result);
+            return result;
+        }
+    }
+
+    /** Runs a step that reads the source. {@code line} makes the line of progress from the bar of what has been read. */
+    <T> T await(ParquetSource source, UnaryOperator<String> line, Mono<T> step) {
+        return await(source, 1, line, step);
+    }
+
+    /** The same for a step that reads the source several times. */
+    <T> T await(ParquetSource source, int passes, UnaryOperator<String> line, Mono<T> step) {
+        Disposable progress =
+                isTerminal() ? showProgress(source.byteSize().map(bytes -> passes * bytes), line) : () -> {};
         try {
-            result = requireNonNull(source.read(gpu)
-                    .transform(transform)
-                    .as(sink::write)
-                    .onErrorMap(
+            return requireNonNull(step.onErrorMap(
                             error -> interrupted.get() && error.getClass() == GpuException.class,
                             error -> new GpuException("Interrupted.", error))
                     .block());
         } finally {
             progress.dispose();
-            ended.countDown();
         }
+    }
 
+    /** Shows the rounds once they have begun, and prints how the fit ended. */
+    Centroids fit(KMeans kMeans, ParquetSource source) {
+        AtomicReference<String> rounds = new AtomicReference<>("");
+        KMeans.Result fit = await(
+                source,
+                bar -> "Fitting " + (rounds.get().isEmpty() ? bar : rounds.get()),
+                kMeans.onRound(round -> rounds.set(
+                                String.format(Locale.ROOT, "round %d, inertia %,.2f", round.number(), round.inertia())))
+                        .fit(Frame.scan(source), gpu));
+        print(
+                "Fitted %,d centroids of width %,d to %,d rows in %,d rounds: inertia %,.2f.",
+                fit.centroids().count(),
+                fit.centroids().width(),
+                fit.rows(),
+                fit.inertia().size(),
+                fit.inertia().get(fit.inertia().size() - 1));
+        return fit.centroids();
+    }
+
+    void print(String format, Object... values) {
+        command.getOut().println(String.format(Locale.ROOT, format, values));
+    }
+
+    /** Prints what was written, and the time and speed of all steps so far. */
+    void summarize(WriteResult result) {
         double seconds = (System.nanoTime() - start) / 1e9;
         GpuStats stats = gpu.stats();
-        command.getOut()
-                .printf(
-                        Locale.ROOT,
-                        "Wrote %,d rows to %,d files (%s) in %.2f s on the %s backend: %.2f GB/s, peak memory %s of %s.%n",
-                        result.rowCount(),
-                        result.files().size(),
-                        ByteSize.format(result.byteSize()),
-                        seconds,
-                        ContextOptions.nameOf(gpu),
-                        (stats.bytesRead() - readBefore) / seconds / 1e9,
-                        ByteSize.format(stats.peakDeviceBytes()),
-                        ByteSize.format(stats.deviceBudget()));
+        print(
+                "Wrote %,d rows to %,d files (%s) in %.2f s on the %s backend: %.2f GB/s, peak memory %s of %s.",
+                result.rowCount(),
+                result.files().size(),
+                ByteSize.format(result.byteSize()),
+                seconds,
+                ContextOptions.nameOf(gpu),
+                (stats.bytesRead() - readBefore) / seconds / 1e9,
+                ByteSize.format(stats.peakDeviceBytes()),
+                ByteSize.format(stats.deviceBudget()));
         if (stats.hostDecodedRowGroups() > 0) {
-            command.getOut()
-                    .printf(
-                            Locale.ROOT,
-                            "%,d row groups were decoded on the host. Columns by decoder: %s%n",
-                            stats.hostDecodedRowGroups(),
-                            stats.decodedColumns());
+            print(
+                    "%,d row groups were decoded on the host. Columns by decoder: %s",
+                    stats.hostDecodedRowGroups(), stats.decodedColumns());
         }
-        return result;
+    }
+
+    @Override
+    public void close() {
+        ended.countDown();
     }
 
     /** From Java 22 on there can be a console without a terminal. */
@@ -100,8 +150,9 @@ final class Job {
         }
     }
 
-    private static Disposable showProgress(PrintWriter err, GpuContext gpu, ParquetSource source) {
-        long before = gpu.stats().bytesRead();
+    private Disposable showProgress(Mono<Long> bytesToRead, UnaryOperator<String> decoration) {
+        PrintWriter err = command.getErr();
+        GpuStats before = gpu.stats();
         AtomicBoolean shown = new AtomicBoolean(true);
         Consumer<String> draw = line -> {
             synchronized (shown) {
@@ -112,13 +163,14 @@ final class Job {
                 shown.compareAndSet(true, !line.isEmpty());
             }
         };
-        Disposable ticks = source.byteSize()
+        Disposable ticks = bytesToRead
                 .onErrorComplete()
                 .flatMapMany(total -> Flux.interval(java.time.Duration.ZERO, REFRESH)
                         .map(tick -> bar(
-                                gpu.stats().bytesRead() - before,
+                                gpu.stats().bytesRead() - before.bytesRead(),
                                 total,
-                                gpu.stats().rowsRead())))
+                                gpu.stats().rowsRead() - before.rowsRead())))
+                .map(decoration)
                 .subscribe(draw);
         return () -> {
             ticks.dispose();

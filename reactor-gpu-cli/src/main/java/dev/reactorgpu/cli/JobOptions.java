@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
 
 /** The dataset to read and the one to write. */
 final class JobOptions extends InputOptions {
@@ -51,8 +52,22 @@ final class JobOptions extends InputOptions {
     }
 
     ParquetSink sink() {
-        ParquetSink sink = ParquetSink.to(target).s3(s3()).mode(mode).compression(compression);
+        ParquetSink sink = sinkTo(target);
         sink = maxFileSize == null ? sink : sink.maxFileSize(maxFileSize);
         return maxOpenFiles == null ? sink : sink.maxOpenFiles(maxOpenFiles);
+    }
+
+    /** For a second output, which the limits on files do not apply to. */
+    ParquetSink sinkTo(String folder) {
+        return ParquetSink.to(folder).s3(s3()).mode(mode).compression(compression);
+    }
+
+    /** Begins a write and abandons it, so that a folder that the mode forbids is refused before any long work. It blocks. */
+    static void requireWritable(ParquetSink sink) {
+        sink.write(Flux.error(new Abandoned())).onErrorComplete(Abandoned.class).block();
+    }
+
+    private static final class Abandoned extends RuntimeException {
+        private static final long serialVersionUID = 1L;
     }
 }

@@ -19,7 +19,10 @@ import reactor.core.Exceptions;
         description = "Runs dataflow jobs over Parquet datasets on a GPU.",
         subcommands = {
             CopyCommand.class,
+            KMeansCommand.class,
             ClusterCommand.class,
+            DedupCommand.class,
+            SearchCommand.class,
             ShowCommand.class,
             DemoCommand.class,
             DoctorCommand.class

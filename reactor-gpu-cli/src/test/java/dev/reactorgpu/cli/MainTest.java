@@ -1,5 +1,7 @@
 package dev.reactorgpu.cli;
 
+import static dev.reactorgpu.cli.Commands.put;
+import static dev.reactorgpu.cli.Commands.run;
 import static dev.reactorgpu.testing.Fields.DATE;
 import static dev.reactorgpu.testing.Fields.FLOAT32;
 import static dev.reactorgpu.testing.Fields.field;
@@ -9,16 +11,12 @@ import static dev.reactorgpu.testing.Fields.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
-import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.cli.Commands.Outcome;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,35 +24,15 @@ class MainTest {
     @TempDir
     Path folder;
 
-    private record Outcome(int exit, String out, String err) {}
-
-    private static Outcome run(Object... arguments) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int exit = Main.run(
-                new PrintWriter(out),
-                new PrintWriter(err),
-                Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new));
-        return new Outcome(exit, out.toString(), err.toString());
-    }
-
-    private Path put(String name, Schema schema, List<List<Object>> rows) {
-        try (Rig rig = Rig.open(BackendKind.CPU)) {
-            ParquetSink.to(folder.resolve(name))
-                    .write(rig.tables(schema, rows, 10))
-                    .block();
-        }
-        return folder.resolve(name);
-    }
-
     @OnBothBackends
     void clusterCopyAndShowWorkTogether(BackendKind kind) {
         Rig.open(kind).close();
         Path in = put(
-                "in",
+                folder.resolve("in"),
                 schema(field("day", DATE), listOf("v", FLOAT32)),
                 List.of(row(1L, row(3f, 0f)), row(2L, row(0f, 2f))));
-        Path centroids = put("centroids", schema(listOf("c", FLOAT32)), List.of(row(row(0f, 1f)), row(row(1f, 0f))));
+        Path centroids = put(
+                folder.resolve("centroids"), schema(listOf("c", FLOAT32)), List.of(row(row(0f, 1f)), row(row(1f, 0f))));
         Path out = folder.resolve("out");
         assertThat(run(
                                 "cluster",
@@ -91,7 +69,9 @@ class MainTest {
 
     @Test
     void theDemoAndTheDoctorSayWhichBackendRunsAndWhy() {
-        assertThat(run("demo").out()).contains("backend: ", "Wrote 80,000 rows to 8 files", "centroid=7");
+        assertThat(run("demo").out())
+                .contains("backend: ", "Wrote 80,000 rows to 8 files", "centroid=7")
+                .contains("Fitted 8 centroids", "Removed 500 of 10,000 rows", "Found 8 matches");
         assertThat(run("doctor", "--backend", "cpu", "--memory", "1.5g").out())
                 .contains("cpu", "was asked for", "1.5 GiB");
     }
