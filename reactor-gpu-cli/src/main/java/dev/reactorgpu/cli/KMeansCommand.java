@@ -21,7 +21,10 @@ final class KMeansCommand extends BaseCommand {
     @Option(names = "--clusters", required = true, paramLabel = "K", description = "The number of centroids.")
     int clusters;
 
-    @Option(names = "--seed", paramLabel = "S", description = "Chooses the sample and the first centroids.")
+    @Option(
+            names = "--seed",
+            paramLabel = "S",
+            description = "Chooses the sample and the first centroids (default: 0).")
     @Nullable
     Long seed;
 

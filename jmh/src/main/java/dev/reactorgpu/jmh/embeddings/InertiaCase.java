@@ -1,8 +1,9 @@
 package dev.reactorgpu.jmh.embeddings;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.jmh.job.Geometry;
-import dev.reactorgpu.ops.vector.Centroids;
 import dev.reactorgpu.ops.vector.KMeans;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +17,9 @@ import java.util.stream.IntStream;
 record InertiaCase(Mixture mixture, Path folder) implements Case {
     private static final double MOST_RATIO = 1.02;
 
+    /** On either side, two seeds can differ by as much as that ratio. */
+    private static final int SEEDS = 5;
+
     @Override
     public Optional<Peer.Task> peerTask() {
         return Optional.of(new Peer.Task(folder, new float[0][], mixture.topics()));
@@ -24,20 +28,32 @@ record InertiaCase(Mixture mixture, Path folder) implements Case {
     @Override
     public Outcome measure(GpuContext gpu, Stopwatch stopwatch, Optional<Peer.Result> peer) {
         try (Resident rows = new Resident(folder, gpu)) {
-            Stopwatch.Timed<KMeans.Result> timed =
-                    stopwatch.time(KMeans.of(Mixture.VECTOR, mixture.topics()).fit(rows.tables()));
-            Centroids centroids = timed.answer().centroids();
-            double ours = inertia(centroids::vector);
+            KMeans kMeans = KMeans.of(Mixture.VECTOR, mixture.topics());
+            Stopwatch.Timed<KMeans.Result> timed = stopwatch.time(kMeans.fit(rows.tables()));
+            double ours = meanOverSeeds(seed ->
+                    requireNonNull(kMeans.seed(seed).fit(rows.tables()).block()).centroids()::vector);
             float[][] centers = mixture.unitCenters();
             List<String> findings = new ArrayList<>(List.of(String.format(
-                    Locale.ROOT, "inertia %.1f, and %.1f for the true centers", ours, inertia(id -> centers[id]))));
+                    Locale.ROOT,
+                    "mean inertia of %d seeds %.1f, and %.1f for the true centers",
+                    SEEDS,
+                    ours,
+                    inertia(id -> centers[id]))));
             peer.ifPresent(result -> {
-                double theirs = inertia(id -> result.vector(id, mixture.width()));
+                double theirs =
+                        meanOverSeeds(seed -> id -> result.vector(seed * mixture.topics() + id, mixture.width()));
                 findings.add(Case.check(
                         ours <= MOST_RATIO * theirs, "ours is %.4f times their %.1f", ours / theirs, theirs));
             });
             return Outcome.beside(peer, timed.seconds(), findings);
         }
+    }
+
+    private double meanOverSeeds(IntFunction<IntFunction<float[]>> centroidsOfSeed) {
+        return IntStream.range(0, SEEDS)
+                .mapToDouble(seed -> inertia(centroidsOfSeed.apply(seed)))
+                .average()
+                .orElseThrow();
     }
 
     /** The sum of squared distances from the unit rows to the nearest of the centroids, scaled to unit length too. */

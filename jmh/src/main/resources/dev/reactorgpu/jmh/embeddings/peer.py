@@ -34,6 +34,8 @@ DEVICE, WARM_UPS, RUNS = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 # The most elements in one matrix of products, and the rows of a cluster that are compared in one step.
 PRODUCTS = 1 << 30 if DEVICE == "cuda" else 1 << 24
 PAIR_ROWS = 4096
+# As in InertiaCase.
+SEEDS = 5
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
@@ -101,17 +103,19 @@ def assign(folder: str, vectors: str, _: int) -> Result:
 def kmeans(folder: str, vectors: str, rounds: int) -> Result:
     rows, start = load(folder, vectors)
 
-    def fit() -> torch.Tensor:
+    def fit() -> tuple[torch.Tensor, torch.Tensor]:
         exact = unit(rows)
         units, centroids = low(exact), start
         for _ in range(rounds):
-            cosines, labels = nearest(units, centroids)
+            labels = nearest(units, centroids)[1]
             sums = torch.zeros(start.shape, device=DEVICE).index_add_(0, labels, exact)
             centroids = torch.where(sums.any(dim=1, keepdim=True), low(unit(sums)), centroids)
-        return cosines
+        return sums, labels
 
-    seconds, cosines = timed(fit)
-    return seconds, [2 - 2 * cosines.double().mean().item()]
+    seconds, (sums, labels) = timed(fit)
+    # As we report it: the squared distances to the clusters' new means, for each row.
+    counts = labels.bincount(minlength=len(start)).clamp(min=1)
+    return seconds, [1 - (sums.double().square().sum(dim=1) / counts).sum().item() / len(rows)]
 
 
 def pairs(folder: str, vectors: str, _: int) -> Result:
@@ -163,7 +167,8 @@ def inertia(folder: str, _: str, clusters: int) -> Result:
 
     units = normalize(np.concatenate([read(file) for file in files_in(folder)]))
     seconds, model = timed(lambda: KMeans(clusters, random_state=0).fit(units))
-    return seconds, model.cluster_centers_.ravel().tolist()
+    models = [model] + [KMeans(clusters, random_state=seed).fit(units) for seed in range(1, SEEDS)]
+    return seconds, np.concatenate([each.cluster_centers_ for each in models]).ravel().tolist()
 
 
 CASES = {
