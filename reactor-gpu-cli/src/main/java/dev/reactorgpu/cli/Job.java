@@ -1,6 +1,7 @@
 package dev.reactorgpu.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
@@ -91,10 +92,10 @@ final class Job implements AutoCloseable {
 
     /** Shows the rounds once they have begun, and prints how the fit ended. */
     Centroids fit(KMeans kMeans, ParquetSource source) {
-        AtomicReference<String> rounds = new AtomicReference<>("");
+        AtomicReference<String> rounds = new AtomicReference<>();
         KMeans.Result fit = await(
                 source,
-                bar -> "Fitting " + (rounds.get().isEmpty() ? bar : rounds.get()),
+                bar -> "Fitting " + requireNonNullElse(rounds.get(), bar),
                 kMeans.onRound(round -> rounds.set(
                                 String.format(Locale.ROOT, "round %d, inertia %,.2f", round.number(), round.inertia())))
                         .fit(Frame.scan(source), gpu));

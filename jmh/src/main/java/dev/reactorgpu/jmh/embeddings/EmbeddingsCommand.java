@@ -244,7 +244,7 @@ public final class EmbeddingsCommand implements Callable<Integer> {
             outcome.baseline().ifPresent(other -> bars.add(new Chart.Bar(other.name(), other.seconds(), false)));
             return true;
         } catch (RuntimeException | AssertionError e) {
-            print("%-9s FAILED: %s", name, e.getMessage());
+            print("%-9s FAILED: %s", name, requireNonNullElse(e.getMessage(), e));
             peer.ifPresent(result -> print("  %s took %.3f s", result.library(), result.seconds()));
             PrintWriter err = command().getErr();
             e.printStackTrace(err);

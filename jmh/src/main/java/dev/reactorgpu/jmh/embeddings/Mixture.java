@@ -2,6 +2,7 @@ package dev.reactorgpu.jmh.embeddings;
 
 import dev.reactorgpu.jmh.job.Folders;
 import dev.reactorgpu.jmh.job.Geometry;
+import dev.reactorgpu.jmh.job.NormalVectors;
 import dev.reactorgpu.jmh.job.RowVectors;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ final class Mixture implements RowVectors {
         this.width = width;
         centers = new float[topics][width];
         for (int topic = 0; topic < topics; topic++) {
-            NORMAL.fill(CENTERS + topic, centers[topic]);
+            NormalVectors.fill(CENTERS + topic, centers[topic]);
         }
     }
 
@@ -83,7 +84,7 @@ final class Mixture implements RowVectors {
     }
 
     private void draw(long seed, float[] vector) {
-        NORMAL.fill(seed, vector);
+        NormalVectors.fill(seed, vector);
         float[] center = centers[new SplittableRandom(TOPICS + seed).nextInt(centers.length)];
         for (int i = 0; i < width; i++) {
             vector[i] += center[i];
@@ -92,7 +93,7 @@ final class Mixture implements RowVectors {
 
     private void addNoise(long seed, float scale, float[] vector) {
         float[] noise = new float[width];
-        NORMAL.fill(seed, noise);
+        NormalVectors.fill(seed, noise);
         for (int i = 0; i < width; i++) {
             vector[i] += scale * noise[i];
         }

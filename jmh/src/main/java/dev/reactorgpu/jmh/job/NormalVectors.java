@@ -4,22 +4,25 @@ import java.util.Random;
 import java.util.SplittableRandom;
 
 /** Normal values from a table, with random low bits so that they repeat no more than real ones do. */
-final class NormalVectors implements RowVectors {
-    private final float[] table = new float[1 << 16];
+public final class NormalVectors {
+    private static final float[] TABLE = table();
 
-    NormalVectors() {
+    private NormalVectors() {}
+
+    private static float[] table() {
+        float[] table = new float[1 << 16];
         Random random = new Random(1);
         for (int i = 0; i < table.length; i++) {
             table[i] = (float) random.nextGaussian();
         }
+        return table;
     }
 
-    @Override
-    public void fill(long row, float[] vector) {
+    public static void fill(long row, float[] vector) {
         SplittableRandom random = new SplittableRandom(row);
         for (int i = 0; i < vector.length; i++) {
             int bits = random.nextInt();
-            vector[i] = Float.intBitsToFloat(Float.floatToRawIntBits(table[bits >>> 16]) ^ (bits & 0xFFFF));
+            vector[i] = Float.intBitsToFloat(Float.floatToRawIntBits(TABLE[bits >>> 16]) ^ (bits & 0xFFFF));
         }
     }
 }

@@ -4,9 +4,6 @@ import java.nio.file.Path;
 
 /** Vectors whose values follow from their row's number, so that any thread can make any of them again. */
 public interface RowVectors {
-    /** Independent values of the standard normal distribution. */
-    RowVectors NORMAL = new NormalVectors();
-
     void fill(long row, float[] vector);
 
     /**

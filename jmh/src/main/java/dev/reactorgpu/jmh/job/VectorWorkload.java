@@ -70,7 +70,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
 
     private float[] vector(long row) {
         float[] vector = new float[width];
-        RowVectors.NORMAL.fill(row, vector);
+        NormalVectors.fill(row, vector);
         for (int i = 0; half && i < width; i++) {
             vector[i] = Float16.toFloat(Float16.toFloat16(vector[i]));
         }
@@ -79,7 +79,7 @@ record VectorWorkload(long rows, int width, int keys, boolean half, double hotSh
 
     @Override
     public void generate(Path folder) {
-        generate(folder, RowVectors.NORMAL);
+        generate(folder, NormalVectors::fill);
     }
 
     void generate(Path folder, RowVectors vectors) {
