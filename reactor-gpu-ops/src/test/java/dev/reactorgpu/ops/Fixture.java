@@ -78,7 +78,7 @@ public final class Fixture implements AutoCloseable {
     }
 
     /** What the operators of one kind chose in the latest run. */
-    String strategy(String operator) {
+    public String strategy(String operator) {
         return profile.operators().stream()
                 .filter(entry -> entry.description().startsWith(operator))
                 .map(Profile.Entry::strategy)

@@ -50,7 +50,8 @@ public final class NvrtcLibrary {
                 : null;
         int newest = newestUpTo(architecture);
         knowsArchitecture = newest == architecture;
-        target = (knowsArchitecture ? "sm_" : "compute_") + newest;
+        // Hopper's fastest matrix instructions are only in a target whose code no other generation runs.
+        target = knowsArchitecture ? "sm_" + newest + (newest == 90 ? "a" : "") : "compute_" + newest;
     }
 
     /** The files to try on this machine. */

@@ -58,7 +58,7 @@ class ProbeTest {
     @Test
     void nvrtcInAToolkitFolderFindsItsBuiltins() {
         NvrtcLibrary library = NvrtcLibrary.find(toolkit(), 90, image -> {});
-        assertThat(library.describe()).endsWith("sm_90");
+        assertThat(library.describe()).endsWith("sm_90a");
         assertThat(new String(library.compile(SOURCE), UTF_8)).contains("ELF");
     }
 

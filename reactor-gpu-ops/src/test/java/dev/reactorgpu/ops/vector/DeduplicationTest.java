@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.vector;
 
+import org.junit.jupiter.api.Tag;
 import static dev.reactorgpu.ops.Expr.col;
 import static dev.reactorgpu.testing.Fields.FLOAT64;
 import static dev.reactorgpu.testing.Fields.INT64;
@@ -117,7 +118,23 @@ class DeduplicationTest {
                     fixture,
                     Deduplication.of("v", "id", data.centroids).scores(data.frame(fixture, 20)),
                     data.scores(data.easy().reversed()));
+            assertThat(fixture.strategy("Match")).contains("streamed a large cluster");
             assertThat(fixture.rig.gpu.stats().spilledBytes()).isPositive();
+        }
+    }
+
+    @OnBothBackends
+    @Tag("long")
+    void aBucketOfSeveralClustersIsSplitAgain(BackendKind kind) {
+        Random random = new Random(1);
+        float[][] centres = Embeddings.gaussian(random, 60, 100);
+        Data data = new Data(Centroids.of(centres), List.of(Embeddings.around(random, centres, 1200, 0.5)));
+        try (Fixture fixture = Embeddings.spilling(kind)) {
+            check(
+                    fixture,
+                    Deduplication.of("v", "id", data.centroids).scores(data.frame(fixture, 20)),
+                    data.scores(data.easy().reversed()));
+            assertThat(fixture.strategy("Match")).contains("split partitions again");
         }
     }
 

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class CudfVectorKernels implements VectorKernels {
     private static final int WARP = 32;
     private static final int BLOCK = 256;
-    private static final Program PROGRAM = new Program(CudfVectorKernels.class, "matrix.cu", "bounds.cu", "matches.cu");
+    private static final Program PROGRAM =
+            new Program(CudfVectorKernels.class, "matrix.cu", "products.cu", "bounds.cu", "matches.cu");
 
     private final Program program;
 
@@ -40,9 +41,9 @@ public final class CudfVectorKernels implements VectorKernels {
         this.program = program;
     }
 
-    /** Computes as on a GPU that has no tensor cores, so that tests can run that path on any. */
-    public static VectorKernels withoutTensorCores() {
-        return new CudfVectorKernels(PROGRAM.defining("TENSOR_CORES 0"));
+    /** Computes as an older GPU does, with plain tensor cores or none, so that tests can run those paths on any. */
+    static VectorKernels asOlderGpu(boolean tensorCores) {
+        return new CudfVectorKernels(PROGRAM.defining("PRODUCTS " + (tensorCores ? 1 : 0)));
     }
 
     private static ColumnVector first(Batch batch) {

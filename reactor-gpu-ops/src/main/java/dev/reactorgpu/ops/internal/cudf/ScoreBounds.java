@@ -17,9 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs {@code bounds.cu} on some rows at a time, so that the bounds take little memory, and then a kernel that reads them. */
 final class ScoreBounds implements Resource {
     private static final int TILE = 64;
-    private static final int FRAGMENT = 16;
-    private static final int BLOCK_ROWS = 2 * TILE;
-    private static final int BLOCK_THREADS = 128;
+    private static final int PANEL = 2 * TILE;
+    private static final int PACKED_BY_BLOCK = 8;
     private static final int BYTES_FOR_TILE = 2 * Float.BYTES;
     private static final long MOST_BYTES = 64 * Sizes.MIB;
 
@@ -66,9 +65,9 @@ final class ScoreBounds implements Resource {
                 bounds, startsAddress, band.from, band.to, band.firstTile, band.tiles, columns.rows(), dot ? 0 : 1
             };
             program.launchBlocksOf(
-                    BLOCK_THREADS,
+                    PANEL,
                     "bound_scores",
-                    parts(band.to - band.from, BLOCK_ROWS) * parts(band.tiles, 2),
+                    parts(band.to - band.from, PANEL) * (band.tiles / 2),
                     join(new long[] {a.halves, a.norms, b.halves, b.norms, stride}, fields));
             program.launch(
                     kernel,
@@ -90,11 +89,11 @@ final class ScoreBounds implements Resource {
     }
 
     private Packed pack(Matrix matrix) {
-        long padded = Sizes.roundUp(matrix.rows(), TILE);
+        long padded = Sizes.roundUp(matrix.rows(), PANEL);
         int stride = Matrix.stride(matrix.width());
         Packed packed = new Packed(allocate(padded * stride * Short.BYTES), allocate(padded * Float.BYTES));
         program.launchBlocks(
-                "pack", padded / FRAGMENT, address(matrix), matrix.rows(), stride, packed.halves, packed.norms);
+                "pack", padded / PACKED_BY_BLOCK, address(matrix), matrix.rows(), stride, packed.halves, packed.norms);
         return packed;
     }
 
@@ -103,9 +102,9 @@ final class ScoreBounds implements Resource {
         long room = Sizes.clamp(halfOfLarger, VectorKernels.LEAST_SCRATCH / 2, MOST_BYTES);
         List<Band> bands = new ArrayList<>();
         for (int from = 0; from < rows.rows(); ) {
-            Band band = band(from, from + BLOCK_ROWS);
-            while (band.to < rows.rows() && band(from, band.to + BLOCK_ROWS).bytes() <= room) {
-                band = band(from, band.to + BLOCK_ROWS);
+            Band band = band(from, from + PANEL);
+            while (band.to < rows.rows() && band(from, band.to + PANEL).bytes() <= room) {
+                band = band(from, band.to + PANEL);
             }
             bands.add(band);
             from = band.to;
@@ -115,8 +114,8 @@ final class ScoreBounds implements Resource {
 
     private Band band(int from, int to) {
         int end = Math.min(to, rows.rows());
-        int firstTile = starts == null ? 0 : starts[from] / TILE;
-        return new Band(from, end, firstTile, parts(starts == null ? columns.rows() : end, TILE) - firstTile);
+        int firstTile = starts == null ? 0 : starts[from] / PANEL * 2;
+        return new Band(from, end, firstTile, 2 * parts(starts == null ? columns.rows() : end, PANEL) - firstTile);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.reactorgpu.ops.internal.operator;
 
-import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -41,7 +41,9 @@ public final class RowOperators {
                 .mapToLong(entry -> RowType.width(entry.getKey()) + 1L)
                 .sum();
         // A computed list is about as large as the one that it is made from.
-        int lists = (int) sources.stream().filter(term -> term instanceof Term.Call && term.type().is(ValueType.Kind.LIST)).count();
+        int lists = (int) sources.stream()
+                .filter(term -> term instanceof Term.Call && term.type().is(ValueType.Kind.LIST))
+                .count();
         Function<Symbol, Stream<Symbol>> copies = source -> IntStream.range(0, sources.size())
                 .filter(i -> sources.get(i).equals(source))
                 .mapToObj(node.columns()::get);

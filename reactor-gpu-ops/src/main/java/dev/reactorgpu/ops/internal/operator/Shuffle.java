@@ -55,7 +55,7 @@ public record Shuffle(List<Symbol> keys, int count, int level) {
         return Optional.ofNullable(level == 0 ? buffer.first() : null).map(PartitionedTable::partition);
     }
 
-    Mono<List<List<PartitionedTable>>> apply(OperatorContext context, Flux<PartitionedTable> input) {
+    public Mono<List<List<PartitionedTable>>> apply(OperatorContext context, Flux<PartitionedTable> input) {
         Flux<PartitionedTable> batches =
                 Batching.coalesce(context, input, context.query().batchBytes());
         return Routed.collect(context.unordered(batches, table -> List.of(route(context, table))), count);

@@ -24,12 +24,12 @@ public record EarlierMatchNode(Symbol vectors, int width, Ordering order, Symbol
 
     @Override
     public Set<Trait> traits() {
-        return EnumSet.of(Trait.KEEPS_ORDER, Trait.NEVER_FAILS);
+        return EnumSet.of(Trait.NEVER_FAILS);
     }
 
     @Override
     public Requirements requirements() {
-        return new Requirements(Distribution.by(List.of(cluster())), order, null);
+        return Requirements.of(Distribution.by(List.of(cluster())));
     }
 
     @Override

@@ -30,7 +30,7 @@ struct Row {
       float4 x = vector[i];
       float4 y = other[i];
       if (is_distance) x = y = {x.x - y.x, x.y - y.y, x.z - y.z, x.w - y.w};
-      sum = fmaf(x.x, y.x, fmaf(x.y, y.y, fmaf(x.z, y.z, fmaf(x.w, y.w, sum))));
+      sum = add_products(x, y, sum);
     }
     sum = warp_sum(sum);
     return is_distance ? 0 - sum / 2 : sum;

@@ -15,6 +15,10 @@ template <typename T> __device__ inline T warp_sum(T value) {
   return value;
 }
 
+__device__ inline float add_products(float4 a, float4 b, float sum) {
+  return fmaf(a.x, b.x, fmaf(a.y, b.y, fmaf(a.z, b.z, fmaf(a.w, b.w, sum))));
+}
+
 struct Half {
   unsigned short bits;
 

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sizes that take several launches, and scores that float16 cannot tell apart, against the host's kernels. */
 class CudfVectorKernelsTest {
-    private static final int WIDTH = 48;
+    private static final int WIDTH = 170;
     private static final Schema MATCHES = RowType.of(
                     Symbol.scratch("row", ValueType.INT32), Symbol.scratch("score", ValueType.FLOAT32))
             .schema();
@@ -64,17 +64,19 @@ class CudfVectorKernelsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void closeCallsAreSettledInFloat32(boolean tensorCores) {
+    @ValueSource(strings = {"best", "mma", "none"})
+    void closeCallsAreSettledInFloat32(String tensorCores) {
         try (Rig rig = Rig.open(BackendKind.GPU);
                 Owned owned = new Owned()) {
             Backend backend = Internals.engine(rig.gpu).backend();
-            VectorKernels device = tensorCores ? new CudfVectorKernels() : CudfVectorKernels.withoutTensorCores();
+            VectorKernels device = tensorCores.equals("best")
+                    ? new CudfVectorKernels()
+                    : CudfVectorKernels.asOlderGpu(tensorCores.equals("mma"));
             VectorKernels host = new CpuVectorKernels(backend, rig.allocator);
-            Matrix rows = upload(backend, crowded(3001, 1), rig, owned);
-            Matrix columns = upload(backend, crowded(20_003, 2), rig, owned);
+            Matrix rows = upload(backend, crowded(1501, 1), rig, owned);
+            Matrix columns = upload(backend, crowded(12_003, 2), rig, owned);
             int[] starts = IntStream.range(0, columns.rows())
-                    .map(row -> row < 300 ? row / 7 * 7 : row < 15_000 ? 300 : 15_000)
+                    .map(row -> row < 300 ? row / 7 * 7 : row < 9_000 ? 300 : 9_000)
                     .toArray();
 
             float[] nearest = scores(backend, host.nearest(rows, columns), rig);
