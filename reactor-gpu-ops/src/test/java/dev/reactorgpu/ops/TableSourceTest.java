@@ -68,7 +68,7 @@ class TableSourceTest {
         @Override
         public TableStatistics statistics() {
             return new TableStatistics(
-                    (double) count, Map.of("n", new TableStatistics.Range(0, count - 1)), Set.of("n"));
+                    (double) count, Map.of("n", new TableStatistics.Range(0, count - 1)), Set.of("n"), Map.of());
         }
 
         @Override

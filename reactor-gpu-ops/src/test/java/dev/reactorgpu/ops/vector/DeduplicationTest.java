@@ -1,6 +1,5 @@
 package dev.reactorgpu.ops.vector;
 
-import org.junit.jupiter.api.Tag;
 import static dev.reactorgpu.ops.Expr.col;
 import static dev.reactorgpu.testing.Fields.FLOAT64;
 import static dev.reactorgpu.testing.Fields.INT64;
@@ -14,9 +13,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.io.ParquetSink;
+import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.Fixture;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.testing.OnBothBackends;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,6 +30,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DeduplicationTest {
     private static final Centroids AXES = Centroids.of(new float[] {1, 0}, new float[] {-1, 0});
@@ -135,6 +140,19 @@ class DeduplicationTest {
                     Deduplication.of("v", "id", data.centroids).scores(data.frame(fixture, 20)),
                     data.scores(data.easy().reversed()));
             assertThat(fixture.strategy("Match")).contains("split partitions again");
+        }
+    }
+
+    @Test
+    void vectorsThatOutgrowTheBudgetAreReadAgainAndNotKeptForTheJoin(@TempDir Path folder) {
+        Data data = Data.of(300, 400);
+        try (Fixture fixture = Fixture.tiny(BackendKind.CPU, 1 << 20, backend -> backend)) {
+            ParquetSink.to(folder)
+                    .write(data.frame(fixture, 30).toFlux(fixture.rig.gpu))
+                    .block();
+            fixture.rows(
+                    Deduplication.of("v", "id", data.centroids).survivors(Frame.scan(ParquetSource.of(folder)), 0.1));
+            assertThat(fixture.rig.gpu.stats().rowsRead()).isEqualTo(600);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.io.internal.filter.IntegerRange;
 import dev.reactorgpu.io.internal.schema.Binding;
 import java.io.Serializable;
@@ -17,11 +18,13 @@ import org.apache.arrow.vector.types.pojo.Field;
  * @param rows NaN if they were not counted
  * @param limits of the columns for which every row group has some
  * @param clustered the columns whose values tell row groups apart, so that a filter on them may skip many
+ * @param bytes an estimate of the decoded size of each stored column whose values vary in size
  */
-public record DatasetStatistics(double rows, Map<String, IntegerRange> limits, Set<String> clustered)
+public record DatasetStatistics(
+        double rows, Map<String, IntegerRange> limits, Set<String> clustered, Map<String, Double> bytes)
         implements Serializable {
     public static DatasetStatistics ofRows(double rows) {
-        return new DatasetStatistics(rows, Map.of(), Set.of());
+        return new DatasetStatistics(rows, Map.of(), Set.of(), Map.of());
     }
 
     /** Sums up row groups, one after the other. */
@@ -31,6 +34,7 @@ public record DatasetStatistics(double rows, Map<String, IntegerRange> limits, S
 
         private final Map<String, ColumnRange> columns = new HashMap<>();
         private final Set<String> constants = new HashSet<>();
+        private final Map<String, Double> bytes = new HashMap<>();
         private long rows;
         private int groups;
 
@@ -45,6 +49,16 @@ public record DatasetStatistics(double rows, Map<String, IntegerRange> limits, S
             groups++;
             rowGroup.layout().constants().stream().map(Field::getName).forEach(constants::add);
             for (Binding stored : rowGroup.layout().stored()) {
+                if (Layout.of(stored.target()).width() == 0) {
+                    stored.leaves()
+                            .forEach(leaf -> bytes.merge(
+                                    stored.target().getName(),
+                                    RowGroupRead.decodedBytes(
+                                            leaf,
+                                            rowGroup.footer().chunk(rowGroup.metadata(), leaf.node()),
+                                            rowGroup.rows()),
+                                    Double::sum));
+                }
                 IntegerRange limits = stored.node().isLeaf()
                         ? ChunkStatistics.limits(
                                 rowGroup.footer(),
@@ -76,7 +90,8 @@ public record DatasetStatistics(double rows, Map<String, IntegerRange> limits, S
                     known.stream()
                             .collect(Collectors.toUnmodifiableMap(
                                     Map.Entry::getKey, column -> column.getValue().limits)),
-                    Set.copyOf(clustered));
+                    Set.copyOf(clustered),
+                    Map.copyOf(bytes));
         }
     }
 }

@@ -49,18 +49,19 @@ record RowGroupRead(
             } catch (RuntimeException e) {
                 throw Malformed.in("column \"" + leaf.path() + "\" of " + file.path(), e);
             }
-            ColumnMetaData chunk = chunks.get(chunks.size() - 1);
-            int width = Layout.of(leaf.target()).width();
-            bytes += (double) chunk.num_values
-                            * (width > 0 ? width : 4 + leaf.node().leaf().width())
-                    + 4.0 * metadata.num_rows * leaf.node().repetition();
-            if (leaf.node().leaf().width() == 0) {
-                bytes += Math.max(0, Math.max(chunk.total_uncompressed_size, textBytes(chunk)));
-            }
+            bytes += decodedBytes(leaf, chunks.get(chunks.size() - 1), metadata.num_rows);
         }
         bytes += (double) metadata.num_rows * Math.max(1, constantBytes(file, layout));
         return new RowGroupRead(
                 file, footer, layout, metadata, chunks, (long) Math.min(bytes, (double) LARGEST_SIZE), null);
+    }
+
+    static double decodedBytes(Binding leaf, ColumnMetaData chunk, long rows) {
+        int width = Layout.of(leaf.target()).width();
+        int stored = leaf.node().leaf().width();
+        return (double) chunk.num_values * (width > 0 ? width : 4 + stored)
+                + 4.0 * rows * leaf.node().repetition()
+                + (stored > 0 ? 0 : Math.max(0, Math.max(chunk.total_uncompressed_size, textBytes(chunk))));
     }
 
     /** Replaces the selection. The result has none if these are all the rows. */

@@ -8,6 +8,7 @@ import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.SharedNode;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
+import dev.reactorgpu.ops.internal.source.TableStatistics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -45,11 +46,13 @@ public final class SharedScans {
         for (List<Plan> scans : groups.values()) {
             RowType all =
                     scans.stream().map(Plan::output).reduce(SharedScans::union).orElseThrow();
-            long apart =
-                    scans.stream().mapToLong(scan -> scan.output().rowBytes()).sum();
             ScanNode first = (ScanNode) scans.get(0).node();
-            double bytes = first.table().statistics().rows() * all.rowBytes();
-            if (apart >= LEAST_GAIN * all.rowBytes() && bytes <= left) {
+            TableStatistics statistics = first.table().statistics();
+            double apart = scans.stream()
+                    .mapToDouble(scan -> statistics.bytes(scan.output()))
+                    .sum();
+            double bytes = statistics.bytes(all);
+            if (bytes > 0 && apart >= LEAST_GAIN * bytes && bytes <= left) {
                 left -= bytes;
                 SharedNode reference = new SharedNode(query.shared().size() + added.size(), all);
                 scans.forEach(scan -> references.put(scan, reference));

@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.source;
 
+import dev.reactorgpu.ops.internal.expr.RowType;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Set;
@@ -10,9 +11,18 @@ import java.util.Set;
  * @param rows NaN if they were not counted
  * @param ranges of some columns. They must hold, because sums are narrowed by them
  * @param clustered the columns for which a dynamic filter may well skip many rows
+ * @param bytes an estimate of the size of all rows, for some columns whose values vary in size
  */
-public record TableStatistics(double rows, Map<String, Range> ranges, Set<String> clustered) implements Serializable {
-    public static final TableStatistics UNKNOWN = new TableStatistics(Double.NaN, Map.of(), Set.of());
+public record TableStatistics(double rows, Map<String, Range> ranges, Set<String> clustered, Map<String, Double> bytes)
+        implements Serializable {
+    public static final TableStatistics UNKNOWN = new TableStatistics(Double.NaN, Map.of(), Set.of(), Map.of());
+
+    /** The size of these columns, and no less than their types suggest. A column's label is its name. */
+    public double bytes(RowType columns) {
+        return columns.symbols().stream()
+                .mapToDouble(column -> Math.max(rows * RowType.width(column), bytes.getOrDefault(column.label(), 0.0)))
+                .sum();
+    }
 
     /** The least and the greatest integer that a column stores: its values, days or ticks, or a decimal's digits. */
     public record Range(long min, long max) implements Serializable {
