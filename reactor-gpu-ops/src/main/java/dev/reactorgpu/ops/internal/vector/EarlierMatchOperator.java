@@ -5,7 +5,9 @@ import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.Lists;
+import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import dev.reactorgpu.ops.internal.operator.Columns;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
@@ -22,16 +24,22 @@ import reactor.core.publisher.Flux;
  * is split again, and if that does not help, it is sorted outside of the device and streams.
  */
 public final class EarlierMatchOperator {
-    private static final int BUCKETS = 64;
+    private static final int LEAST_BUCKETS = 16;
+    private static final int MOST_BUCKETS = 64;
+
+    /** Each bucket's part of a table has a fixed cost, so there are only as many as it takes to hold this. */
+    private static final long FIRST_BUCKETS_HOLD = 32 * Sizes.GIB;
 
     private final OperatorContext context;
     private final EarlierMatchNode node;
     private final EarlierMatchScorer scorer;
+    private final long limit;
 
     private EarlierMatchOperator(OperatorContext context, EarlierMatchNode node) {
         this.context = context;
         this.node = node;
         scorer = new EarlierMatchScorer(node);
+        limit = Math.max(1, context.query().memoryLimit(RowType.of(node.vectors())));
     }
 
     private record Bucket(List<PartitionedTable> tables) implements Resource {
@@ -47,11 +55,9 @@ public final class EarlierMatchOperator {
 
     public static Flux<PartitionedTable> apply(
             OperatorContext context, Flux<PartitionedTable> input, EarlierMatchNode node) {
-        return new EarlierMatchOperator(context, node).inBuckets(input, BUCKETS, 0);
-    }
-
-    private long limit(Bucket bucket) {
-        return context.query().memoryLimit(bucket.tables.get(0).columns());
+        EarlierMatchOperator operator = new EarlierMatchOperator(context, node);
+        return operator.inBuckets(
+                input, (int) Sizes.clamp(FIRST_BUCKETS_HOLD / operator.limit, LEAST_BUCKETS, MOST_BUCKETS), 0);
     }
 
     private Flux<PartitionedTable> inBuckets(Flux<PartitionedTable> input, int count, int level) {
@@ -64,14 +70,14 @@ public final class EarlierMatchOperator {
                             .toList();
                     long total = buckets.stream().mapToLong(Bucket::bytes).sum();
                     Flux<PartitionedTable> large = Flux.fromIterable(buckets)
-                            .filter(bucket -> bucket.bytes() > limit(bucket))
+                            .filter(bucket -> bucket.bytes() > limit)
                             .concatMap(bucket -> bucket.bytes() > total / 2
                                     ? streamed(bucket)
                                     : inBuckets(
                                             Flux.fromIterable(bucket.tables),
-                                            (int) Math.min(BUCKETS, 4 * bucket.bytes() / limit(bucket)),
+                                            (int) Math.min(MOST_BUCKETS, 4 * bucket.bytes() / limit),
                                             level + 1));
-                    List<Bucket> small = Lists.filter(buckets, bucket -> bucket.bytes() <= limit(bucket));
+                    List<Bucket> small = Lists.filter(buckets, bucket -> bucket.bytes() <= limit);
                     return context.inOrder(Flux.fromIterable(small), bucket -> List.of(atOnce(bucket)))
                             .transform(Concat.followedBy(large));
                 });
