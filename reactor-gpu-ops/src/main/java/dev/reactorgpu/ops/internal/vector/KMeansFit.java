@@ -45,7 +45,7 @@ public final class KMeansFit {
     private final AtomicInteger width = new AtomicInteger();
     private final List<Double> inertia = new ArrayList<>();
 
-    /** @param rounds hears the inertia of all rounds so far, after each */
+    /** After each round, {@code rounds} hears the inertia of all so far. */
     public record Settings(
             String column,
             int clusters,
@@ -55,7 +55,7 @@ public final class KMeansFit {
             long sampleRows,
             Consumer<List<Double>> rounds) {}
 
-    /** @param rows how many were fitted */
+    /** The state after a round, for so many rows. */
     public record Fitted(HostMatrix centroids, List<Double> inertia, long rows, boolean converged) {}
 
     private KMeansFit(OperatorContext context, Settings settings) {
