@@ -27,12 +27,16 @@ public final class KMeans {
     private final Consumer<Round> listener;
 
     /**
+     * One finished round.
+     *
      * @param number from 1
      * @param inertia the sum of the squared distances from the unit vectors to the new means of their clusters
      */
     public record Round(int number, double inertia) {}
 
     /**
+     * A finished fit.
+     *
      * @param inertia of each round
      * @param rows how many vectors were fitted
      * @param converged whether the tolerance ended the fit
