@@ -40,8 +40,8 @@ final class ScoreBounds implements Resource {
 
     private record Packed(long halves, long norms) {}
 
-    /** The rows of one launch, and the tiles of columns that any of them meets. */
-    private record Band(int from, int to, int firstTile, int tiles) {
+    /** The rows of one launch, and the most tiles of columns that a panel of them meets. */
+    private record Band(int from, int to, int tiles) {
         long bytes() {
             return (long) (to - from) * tiles * BYTES_FOR_TILE;
         }
@@ -61,9 +61,7 @@ final class ScoreBounds implements Resource {
         long startsAddress =
                 starts == null ? 0 : scratch.add(Launches.upload(starts)).getAddress();
         for (Band band : bands) {
-            long[] fields = {
-                bounds, startsAddress, band.from, band.to, band.firstTile, band.tiles, columns.rows(), dot ? 0 : 1
-            };
+            long[] fields = {bounds, startsAddress, band.from, band.to, band.tiles, columns.rows(), dot ? 0 : 1};
             program.launchBlocksOf(
                     PANEL,
                     "bound_scores",
@@ -101,21 +99,20 @@ final class ScoreBounds implements Resource {
         long halfOfLarger = Math.max(rows.rows(), columns.rows()) * Matrix.rowBytes(rows.width()) / 2;
         long room = Sizes.clamp(halfOfLarger, VectorKernels.LEAST_SCRATCH / 2, MOST_BYTES);
         List<Band> bands = new ArrayList<>();
-        for (int from = 0; from < rows.rows(); ) {
-            Band band = band(from, from + PANEL);
-            while (band.to < rows.rows() && band(from, band.to + PANEL).bytes() <= room) {
-                band = band(from, band.to + PANEL);
+        Band band = new Band(0, 0, 0);
+        for (int from = 0; from < rows.rows(); from += PANEL) {
+            int to = Math.min(from + PANEL, rows.rows());
+            int tiles = 2 * (starts == null ? parts(columns.rows(), PANEL) : parts(to, PANEL) - starts[from] / PANEL);
+            Band longer = new Band(band.from, to, Math.max(band.tiles, tiles));
+            if (from > 0 && longer.bytes() > room) {
+                bands.add(band);
+                band = new Band(from, to, tiles);
+            } else {
+                band = longer;
             }
-            bands.add(band);
-            from = band.to;
         }
+        bands.add(band);
         return bands;
-    }
-
-    private Band band(int from, int to) {
-        int end = Math.min(to, rows.rows());
-        int firstTile = starts == null ? 0 : starts[from] / PANEL * 2;
-        return new Band(from, end, firstTile, 2 * parts(starts == null ? columns.rows() : end, PANEL) - firstTile);
     }
 
     @Override

@@ -7,19 +7,21 @@ constexpr int GROUP = 16;        // panels of columns that run together, so that
 constexpr float NONE = -3e38f;   // below every bound, and still finite with a place in its lowest bits
 constexpr float SHORT_OF_HALF = 0.5f - 0x1p-16f;  // leaves room for the rounding of squared lengths
 
-// The rows from `first_row` to `end_row`, and the tiles from `first_tile` on, of which a row has `tiles` in `bounds`.
-// Both begin with a panel.
+// The rows from `first_row`, which begins a panel, to `end_row`. Each has `tiles` entries in `bounds`.
 // If there are `starts`, the matrices are the same, and a row meets only the columns from its start up to itself.
 struct Band {
   float2* bounds;
   const int* starts;
-  i64 first_row, end_row, first_tile, tiles, columns, is_distance;
+  i64 first_row, end_row, tiles, columns, is_distance;
 
   __device__ int from(i64 row) const { return starts ? starts[row] : 0; }
 
   __device__ int to(i64 row) const { return starts ? row : columns; }
 
-  __device__ float2* of(i64 row) const { return bounds + (row - first_row) * tiles - first_tile; }
+  // The first panel of columns that the row's panel meets begins here, and so do the row's entries.
+  __device__ int first_column(i64 row) const { return from(row & -PANEL) & -PANEL; }
+
+  __device__ float2* of(i64 row) const { return bounds + (row - first_row) * tiles - first_column(row) / TILE; }
 };
 
 // WHOLE says that all rows meet all columns.
@@ -76,8 +78,8 @@ bound_scores(const uint4* a, const float* a_norms, const uint4* b, const float* 
   int group_size = min(GROUP, (int) band.tiles / 2 - GROUP * group);
   int first_row = band.first_row + within / group_size * PANEL;
   int last_row = min(first_row + PANEL, (int) band.end_row) - 1;
-  int first_column = band.first_tile * TILE + (GROUP * group + within % group_size) * PANEL;
-  if (first_column >= band.to(last_row) || first_column + PANEL <= band.from(first_row)) return;
+  int first_column = band.first_column(first_row) + (GROUP * group + within % group_size) * PANEL;
+  if (first_column >= band.to(last_row)) return;
   bool whole = band.from(last_row) <= first_column && first_column + PANEL <= band.to(first_row);
 
   // Rounding two unit vectors to float16 changes their product by at most 2^-10. Each addition may add to that.
