@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.flow.Concat;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.testing.Numbers;
@@ -25,6 +26,7 @@ import org.apache.arrow.vector.BigIntVector;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
 
 class SharedStateTest {
     private static final long MIB = 1 << 20;
@@ -136,9 +138,15 @@ class SharedStateTest {
     @OnBothBackends
     void statesThatDoNotFitTogetherSpillAndAreNotLoadedAgain(BackendKind kind) {
         try (Rig rig = Rig.open(kind, builder -> builder.deviceMemory(16 * MIB))) {
+            // The first stage must not end, and so free its state, before the second needs the room.
+            Sinks.Empty<GpuTable> firstResult = Sinks.empty();
             Flux<GpuTable> pipeline = Numbers.tables(rig, 6, 10)
+                    .transform(Concat.followedBy(firstResult.asMono()))
                     .transform(add(state(10 * MIB, 100)))
-                    .transform(add(state(10 * MIB, 1000)));
+                    .transform(add(state(10 * MIB, 1000)))
+                    .doOnNext(table -> {
+                        var unused = firstResult.tryEmitEmpty();
+                    });
             assertThat(Numbers.read(rig, pipeline))
                     .isEqualTo(LongStream.range(1100, 1160).toArray());
             assertThat(loads).hasValue(2);
