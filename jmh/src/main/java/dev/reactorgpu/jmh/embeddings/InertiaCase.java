@@ -32,13 +32,8 @@ record InertiaCase(Mixture mixture, Path folder) implements Case {
             Stopwatch.Timed<KMeans.Result> timed = stopwatch.time(kMeans.fit(rows.tables()));
             double ours = meanOverSeeds(seed ->
                     requireNonNull(kMeans.seed(seed).fit(rows.tables()).block()).centroids()::vector);
-            float[][] centers = mixture.unitCenters();
-            List<String> findings = new ArrayList<>(List.of(String.format(
-                    Locale.ROOT,
-                    "mean inertia of %d seeds %.1f, and %.1f for the true centers",
-                    SEEDS,
-                    ours,
-                    inertia(id -> centers[id]))));
+            List<String> findings =
+                    new ArrayList<>(List.of(String.format(Locale.ROOT, "mean inertia of %d seeds %.1f", SEEDS, ours)));
             peer.ifPresent(result -> {
                 double theirs =
                         meanOverSeeds(seed -> id -> result.vector(seed * mixture.topics() + id, mixture.width()));
@@ -56,14 +51,12 @@ record InertiaCase(Mixture mixture, Path folder) implements Case {
                 .orElseThrow();
     }
 
-    /** The sum of squared distances from the unit rows to the nearest of the centroids, scaled to unit length too. */
+    /** The sum of squared distances from the unit rows to the nearest of the centroids. */
     private double inertia(IntFunction<float[]> centroid) {
-        float[][] units = IntStream.range(0, mixture.topics())
-                .mapToObj(id -> Geometry.unit(centroid.apply(id).clone()))
-                .toArray(float[][]::new);
+        float[][] all = IntStream.range(0, mixture.topics()).mapToObj(centroid).toArray(float[][]::new);
         return IntStream.range(0, mixture.rows())
                 .parallel()
-                .mapToDouble(row -> Math.pow(Geometry.leastDistance(mixture.unitVector(row), units), 2))
+                .mapToDouble(row -> Math.pow(Geometry.leastDistance(mixture.unitVector(row), all), 2))
                 .sum();
     }
 }
