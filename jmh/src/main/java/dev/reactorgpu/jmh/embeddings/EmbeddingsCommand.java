@@ -11,6 +11,7 @@ import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.jmh.job.Chart;
+import dev.reactorgpu.jmh.job.FolderOptions;
 import dev.reactorgpu.jmh.job.Folders;
 import dev.reactorgpu.jmh.job.Pyarrow;
 import dev.reactorgpu.jmh.suite.OptionChecks;
@@ -31,7 +32,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Generates clustered vectors, runs the peers, and then times and checks each case in a context of its own. */
@@ -101,13 +101,8 @@ public final class EmbeddingsCommand implements Callable<Integer> {
     @Option(names = "--no-peers", description = "Do not run Python.")
     boolean noPeers;
 
-    @Option(names = "--folder", description = "Where the files go. By default /dev/shm.")
-    @Nullable
-    Path parent;
-
-    @Option(names = "--data", description = "Keep the input in this folder, and use it again if it is there.")
-    @Nullable
-    Path data;
+    @Mixin
+    FolderOptions folders = new FolderOptions();
 
     @Option(names = "--chart", description = "Draw the times to this SVG file, if every case is right.")
     @Nullable
@@ -136,21 +131,15 @@ public final class EmbeddingsCommand implements Callable<Integer> {
         return requireNonNull(spec).commandLine();
     }
 
-    private void require(boolean holds, String rule) {
-        if (!holds) {
-            throw new ParameterException(command(), rule);
-        }
-    }
-
     @Override
     public Integer call() throws IOException {
         OptionChecks.requirePositiveIntegers(command());
-        require(warmUps >= 0, "--warm-ups cannot be negative.");
-        require(width >= LEAST_WIDTH, "--width must be at least " + LEAST_WIDTH + ".");
-        require(CASES.containsAll(chosen), "Each of --cases must be one of " + CASES + ".");
+        OptionChecks.require(command(), warmUps >= 0, "--warm-ups cannot be negative.");
+        OptionChecks.require(command(), width >= LEAST_WIDTH, "--width must be at least " + LEAST_WIDTH + ".");
+        OptionChecks.require(command(), CASES.containsAll(chosen), "Each of --cases must be one of " + CASES + ".");
         Stopwatch stopwatch = new Stopwatch(Math.toIntExact(warmUps), runs);
         Mixture mixture = new Mixture(rows, width, clusters);
-        Path scratch = Folders.newScratch(parent);
+        Path scratch = folders.newScratch();
         try {
             long start = System.nanoTime();
             Map<String, Case> cases = new LinkedHashMap<>();
@@ -176,7 +165,7 @@ public final class EmbeddingsCommand implements Callable<Integer> {
     }
 
     private Case prepare(String name, Mixture mixture, Path scratch) throws IOException {
-        Path kept = requireNonNullElse(data, scratch);
+        Path kept = folders.inputs(scratch);
         return switch (name) {
             case "assign" -> {
                 Mixture wide = new Mixture(assignRows, assignWidth, clusters);

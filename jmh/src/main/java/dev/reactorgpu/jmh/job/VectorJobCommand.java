@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.RunnerException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Generates a data set, times each contender on it, checks each output, and prints the table. */
@@ -87,13 +88,8 @@ public final class VectorJobCommand implements Callable<Integer> {
     @Option(names = "--read-back", description = "Also time reading our files against files that cuDF wrote.")
     boolean readBack;
 
-    @Option(names = "--folder", description = "Where the files go. By default /dev/shm.")
-    @Nullable
-    Path parent;
-
-    @Option(names = "--data", description = "Keep the input in this folder, and use it again if it is there.")
-    @Nullable
-    Path data;
+    @Mixin
+    FolderOptions folders = new FolderOptions();
 
     @Option(names = "--chart", description = "Draw the times to this SVG file.")
     @Nullable
@@ -125,9 +121,9 @@ public final class VectorJobCommand implements Callable<Integer> {
         Workload workload = lineitem
                 ? new TableWorkload(rows, keys)
                 : new VectorWorkload(rows, width, keys, half, hotShare, textBytes, pyarrowInput);
-        Path scratch = Folders.newScratch(parent);
+        Path scratch = folders.newScratch();
         try (GpuContext gpu = context()) {
-            Path input = workload.keptIn(data != null ? data : scratch);
+            Path input = workload.keptIn(folders.inputs(scratch));
             System.out.printf(
                     Locale.ROOT,
                     "%s: %.2f GB%n%s; %d cores; budget %s%n",

@@ -7,6 +7,12 @@ import picocli.CommandLine.ParameterException;
 public final class OptionChecks {
     private OptionChecks() {}
 
+    public static void require(CommandLine command, boolean holds, String rule) {
+        if (!holds) {
+            throw new ParameterException(command, rule);
+        }
+    }
+
     /** Checks each integer option that was given. */
     public static void requirePositiveIntegers(CommandLine command) {
         command.getParseResult().matchedOptions().forEach(option -> {

@@ -38,7 +38,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import reactor.core.publisher.Flux;
 
@@ -133,9 +132,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
     }
 
     protected final void require(boolean holds, String rule) {
-        if (!holds) {
-            throw new ParameterException(requireNonNull(spec).commandLine(), rule);
-        }
+        OptionChecks.require(requireNonNull(spec).commandLine(), holds, rule);
     }
 
     @Override
