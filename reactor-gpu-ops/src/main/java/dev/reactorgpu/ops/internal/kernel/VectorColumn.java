@@ -3,8 +3,8 @@ package dev.reactorgpu.ops.internal.kernel;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.io.Serializable;
-import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -22,7 +22,7 @@ public record VectorColumn(Field field, int width, String others, boolean unit) 
     }
 
     public static void requireVectors(Field field) {
-        if (!List.of("list<float16>", "list<float32>", "list<float64>").contains(Types.describe(field))) {
+        if (!ValueType.of(field).isVector()) {
             throw new GpuException("Column \"" + field.getName() + "\" is " + Types.describe(field)
                     + ", not a list of float16, float32 or float64.");
         }

@@ -43,7 +43,6 @@ public final class KMeansFit {
     private final Settings settings;
     private final SplittableRandom random;
     private final AtomicInteger width = new AtomicInteger();
-    private final List<Double> inertia = new ArrayList<>();
 
     /** After each round, {@code rounds} hears the inertia of all so far. */
     public record Settings(
@@ -144,11 +143,9 @@ public final class KMeansFit {
     }
 
     private Mono<Fitted> rounds(List<PartitionedTable> tables, HostMatrix start) {
-        long rows = PartitionedTable.rows(tables);
-        return Mono.just(new Fitted(start, List.of(), rows, false))
-                .expand(last -> isOver(last)
-                        ? Mono.empty()
-                        : round(tables, last.centroids).map(means -> after(means, rows)))
+        return Mono.just(new Fitted(start, List.of(), PartitionedTable.rows(tables), false))
+                .expand(last ->
+                        isOver(last) ? Mono.empty() : round(tables, last).map(means -> after(last, means)))
                 .last();
     }
 
@@ -156,23 +153,25 @@ public final class KMeansFit {
         return fitted.converged || fitted.inertia.size() == settings.iterations;
     }
 
-    private Fitted after(ClusterMeans means, long rows) {
+    private Fitted after(Fitted last, ClusterMeans means) {
+        List<Double> inertia = new ArrayList<>(last.inertia);
         double before = inertia.isEmpty() ? Double.NaN : inertia.get(inertia.size() - 1);
         inertia.add(means.inertia());
         boolean reseeded = inertia.size() < settings.iterations && means.reseed(random);
         boolean converged =
                 !reseeded && settings.tolerance > 0 && before - means.inertia() <= settings.tolerance * before;
-        Fitted fitted = new Fitted(means.centroids(), List.copyOf(inertia), rows, converged);
+        Fitted fitted = new Fitted(means.centroids(), List.copyOf(inertia), last.rows, converged);
         settings.rounds.accept(fitted.inertia);
         return fitted;
     }
 
-    private Mono<ClusterMeans> round(List<PartitionedTable> tables, HostMatrix previous) {
+    private Mono<ClusterMeans> round(List<PartitionedTable> tables, Fitted last) {
+        HostMatrix previous = last.centroids;
         int length = previous.rows() * (Matrix.stride(previous.width()) + 1);
         RowType type = RowType.of(Symbol.scratch("sums", ValueType.INT64));
         // Every other round goes backwards, and so begins with the tables that are still on the device.
         List<PartitionedTable> order = new ArrayList<>(tables);
-        if (inertia.size() % 2 == 1) {
+        if (last.inertia.size() % 2 == 1) {
             Collections.reverse(order);
         }
         return Stages.source(
