@@ -25,9 +25,11 @@ import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.function.cudf.CudfForm;
 import dev.reactorgpu.ops.internal.function.cudf.VectorKernels;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -102,8 +104,26 @@ final class Evaluation {
         return generate(List.of(term), false).get(0);
     }
 
-    private int int32At(Term term, int row) {
-        return scratch.add(column(term).getScalarElement(row)).getInt();
+    /** In the form that {@link Values} describes. Neither null nor nested. */
+    private Object valueAt(Term term, int row) {
+        Scalar value = scratch.add(column(term).getScalarElement(row));
+        ValueType type = term.type();
+        return switch (type.kind()) {
+            case BOOL -> value.getBoolean();
+            case STRING -> value.getJavaString();
+            case BINARY -> new String(value.getUTF8(), StandardCharsets.ISO_8859_1);
+            case FLOAT -> type.width() == 4 ? (double) value.getFloat() : value.getDouble();
+            case DECIMAL -> value.getBigDecimal();
+            default -> {
+                long stored = switch (type.width()) {
+                    case 1 -> value.getByte();
+                    case 2 -> value.getShort();
+                    case 4 -> value.getInt();
+                    default -> value.getLong();
+                };
+                yield type.isUnsigned() ? stored & (-1L >>> (Long.SIZE - Byte.SIZE * type.width())) : stored;
+            }
+        };
     }
 
     private final class Invocation implements CudfForm.Invocation {
@@ -167,7 +187,7 @@ final class Evaluation {
         program.launch("evaluate", rows, block.getAddress(), rows, 0);
         long[] results = Launches.download(block, 0, 1 + KernelSource.OUTPUT_WORDS * outputs.size());
         if (raise && results[0] != 0) {
-            throw source.failure(results[0], this::int32At);
+            throw source.failure(results[0], this::valueAt);
         }
         List<OutputColumn> texts = outputs.stream()
                 .filter(output -> KernelSource.isText(output.type))

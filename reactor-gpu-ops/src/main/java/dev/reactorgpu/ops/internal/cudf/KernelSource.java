@@ -102,13 +102,20 @@ final class KernelSource {
     }
 
     private void store(Term term, int at) {
-        int n = number(term);
+        boolean inPlace = writesText(term);
+        int n = inPlace
+                ? write(
+                        (Term.Call) term,
+                        "live && second_pass ? writer_at(p[" + at + "], p[" + (at + 2) + "], row) : Writer{}")
+                : number(term);
         line("if (e" + n + ") fault = e" + n + ";");
         line("if (!second_pass) store_validity(p[" + (at + 1) + "], p + " + (at + 3) + ", thread, live, n" + n + ");");
         if (isText(term.type())) {
             line("if (live && !second_pass) ((int*) p[" + (at + 2) + "])[row + 1] = n" + n + " ? 0 : v" + n + ".size;");
-            line("if (live && second_pass && !n" + n + ") store_text(p[" + at + "], p[" + (at + 2) + "], row, v" + n
-                    + ");");
+            if (!inPlace) {
+                line("if (live && second_pass && !n" + n + ") store_text(p[" + at + "], p[" + (at + 2) + "], row, v" + n
+                        + ");");
+            }
         } else {
             line("if (live && !second_pass) ((" + storedType(term.type()) + "*) p[" + at + "])[row] = v" + n + ";");
         }
@@ -142,21 +149,53 @@ final class KernelSource {
         if (known != null) {
             return known;
         }
-        int[] arguments = term instanceof Term.Call call
-                ? call.operands().stream().mapToInt(this::number).toArray()
-                : new int[0];
-        int n = terms.size();
-        terms.add(term);
+        int[] arguments = operands(term);
+        int n = declare(term);
         numbers.put(term, n);
-        line(valueType(term.type()) + " v" + n + " = {}; bool n" + n + " = false; int e" + n + " = 0;");
         if (term instanceof Term.Literal literal) {
             constant(literal, n);
-        } else if (term instanceof Term.Call call && call.operation().device() instanceof CudaForm form) {
+        } else if (term instanceof Term.Call call
+                && call.operation().device() instanceof CudaForm form
+                && !form.writesText()) {
             compute(call, form, n, arguments);
         } else {
             load(term, n);
-            inheritFaults(n, arguments);
+            // The column does not say which of its rows failed.
+            inheritFaults(
+                    n,
+                    term instanceof Term.Call call && writesText(call) && call.isChecked()
+                            ? new int[] {write(call, "Writer{}")}
+                            : arguments);
         }
+        return n;
+    }
+
+    private int[] operands(Term term) {
+        return term instanceof Term.Call call
+                ? call.operands().stream().mapToInt(this::number).toArray()
+                : new int[0];
+    }
+
+    private int declare(Term term) {
+        int n = terms.size();
+        terms.add(term);
+        line(valueType(term.type()) + " v" + n + " = {}; bool n" + n + " = false; int e" + n + " = 0;");
+        return n;
+    }
+
+    private static boolean writesText(Term term) {
+        return term instanceof Term.Call call
+                && call.operation().device() instanceof CudaForm form
+                && form.writesText();
+    }
+
+    /** Runs a call that writes text. Its value has the size, but no other term may read its bytes. */
+    private int write(Term.Call call, String writer) {
+        int[] arguments = operands(call);
+        int n = declare(call);
+        line("Writer w" + n + " = " + writer + ";");
+        compute(call, (CudaForm) call.operation().device(), n, arguments);
+        line("if (!e" + n + ") v" + n + " = written(w" + n + ");");
         return n;
     }
 
@@ -247,6 +286,9 @@ final class KernelSource {
                             .collect(Collectors.joining(" || ")) + ";");
         }
         String template = form.statements().apply(call);
+        if (form.writesText()) {
+            template = "if (!n#r && !e#r) { " + template + "\n}";
+        }
         int done = 0;
         for (int mark = template.indexOf('#'); mark >= 0; mark = template.indexOf('#', done)) {
             code.append(template, done, mark);

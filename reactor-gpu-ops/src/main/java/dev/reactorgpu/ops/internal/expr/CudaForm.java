@@ -19,10 +19,21 @@ import java.util.function.Function;
  * literal's value, so that a user's text never becomes source.
  *
  * @param helpers definitions that the statements need, in order. A kernel has each once
+ * @param writesText see {@link #writing}
  */
-public record CudaForm(Function<Term.Call, String> statements, List<String> helpers) implements DeviceForm {
+public record CudaForm(Function<Term.Call, String> statements, List<String> helpers, boolean writesText)
+        implements DeviceForm {
     public static CudaForm statements(Function<Term.Call, String> statements, String... helpers) {
-        return new CudaForm(statements, List.of(helpers));
+        return new CudaForm(statements, List.of(helpers), false);
+    }
+
+    /**
+     * For text or bytes of any length, from an operation that propagates nulls. The statements {@code put} them into the {@code Writer w#r},
+     * and must do the same each time that they run. They do not run for null arguments. The result is stored as a column, so a slice
+     * of an argument or a short buffer is cheaper where one will do.
+     */
+    public static CudaForm writing(Function<Term.Call, String> statements, String... helpers) {
+        return new CudaForm(statements, List.of(helpers), true);
     }
 
     /** The result is the value of one expression. */

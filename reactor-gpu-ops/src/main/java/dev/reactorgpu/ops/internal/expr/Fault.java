@@ -1,16 +1,38 @@
 package dev.reactorgpu.ops.internal.expr;
 
 import dev.reactorgpu.error.GpuException;
+import java.math.BigDecimal;
 import java.util.function.IntFunction;
 
 /** Why a value cannot be computed. */
 public enum Fault {
     OVERFLOW,
     DIVISION_BY_ZERO,
+    /** Like {@link #BAD_VALUE}, for text that spells no value. */
     BAD_TEXT,
+    /** An argument is outside of what the operation takes. {@link Operation#explain} says how. */
+    BAD_VALUE,
     /** The call's arguments are the two widths, as int32. */
     DIFFERENT_WIDTHS;
 
+    private static final int MOST_QUOTED = 80;
+
+    /** Text in quotes and without its end if it is long, and any other value as it is. */
+    public static String quote(Object value) {
+        if (!(value instanceof String text)) {
+            return value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
+        }
+        return text.codePointCount(0, text.length()) <= MOST_QUOTED
+                ? '"' + text + '"'
+                : '"' + text.substring(0, text.offsetByCodePoints(0, MOST_QUOTED)) + "\"...";
+    }
+
+    /** For a host form, which has the values of all arguments. */
+    public GpuException in(Term.Call call, Object[] values) {
+        return in(call, argument -> values[argument]);
+    }
+
+    /** For a fault whose message names no value. */
     public GpuException in(Term.Call call) {
         return in(call, call::argument);
     }
@@ -22,7 +44,10 @@ public enum Fault {
                     case OVERFLOW -> "Overflow in " + call.source() + ": a value does not fit " + call.type() + ".";
                     case DIVISION_BY_ZERO -> "Division by zero in " + call.source() + ".";
                     case BAD_TEXT ->
-                        "Bad text in " + call.source() + ": a string does not spell a value of " + call.type() + ".";
+                        "Bad text in " + call.source() + ": " + call.operation().explain(call, values) + ".";
+                    case BAD_VALUE ->
+                        "Bad value in " + call.source() + ": "
+                                + call.operation().explain(call, values) + ".";
                     case DIFFERENT_WIDTHS ->
                         "Different widths in " + call.source() + ": one vector has " + values.apply(0)
                                 + " elements and the other has " + values.apply(1) + ".";

@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops.internal.expr;
 
+import java.util.function.IntFunction;
+
 /** A function that both backends evaluate. Its result depends on its arguments alone. */
 public interface Operation {
     String name();
@@ -13,6 +15,9 @@ public interface Operation {
     HostForm host();
 
     DeviceForm device();
+
+    /** Why a row is a bad value or bad text, given the values of its arguments. It is the end of a sentence. */
+    String explain(Term.Call call, IntFunction<Object> values);
 
     /** The call as plans show it. */
     String spell(Term.Call call);

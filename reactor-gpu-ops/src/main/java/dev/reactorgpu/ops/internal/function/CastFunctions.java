@@ -92,6 +92,7 @@ public final class CastFunctions {
 
     public static final Primitive CAST = FunctionBuilder.internal("cast")
             .showingType()
+            .explainedBy((call, values) -> Fault.quote(values.apply(0)) + " does not spell a value of " + call.type())
             .failsWhen(CastFunctions::canFail)
             .propagatesNulls()
             .onHost(CastFunctions::host)
@@ -173,7 +174,7 @@ public final class CastFunctions {
         if (from.is(Kind.STRING)) {
             return text -> {
                 if (!NUMBER.matcher((String) text).matches()) {
-                    throw Fault.BAD_TEXT.in(call);
+                    throw Fault.BAD_TEXT.in(call, argument -> text);
                 }
                 return new BigDecimal((String) text);
             };
@@ -197,9 +198,9 @@ public final class CastFunctions {
                 return LocalDate.parse(text).toEpochDay();
             }
         } catch (DateTimeParseException e) {
-            throw Fault.BAD_TEXT.in(call);
+            throw Fault.BAD_TEXT.in(call, argument -> text);
         }
-        throw Fault.BAD_TEXT.in(call);
+        throw Fault.BAD_TEXT.in(call, argument -> text);
     }
 
     private static String formatDate(long days, Term.Call call) {

@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.function;
 
 import dev.reactorgpu.ops.internal.expr.DeviceForm;
+import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Operation;
@@ -9,6 +10,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,11 @@ public final class FunctionBuilder {
     /** Gives the term for a call whose arguments fit the signature. */
     public interface Resolver {
         Term resolve(TermBuilder t, Operation self, List<Term> arguments);
+    }
+
+    /** See {@link Operation#explain}. */
+    public interface Explanation {
+        String of(Term.Call call, IntFunction<Object> values);
     }
 
     public record Named(List<String> names) {
@@ -84,9 +91,15 @@ public final class FunctionBuilder {
             Signature signature,
             @Nullable Resolver resolver,
             Function<Term.Call, String> spelling,
-            boolean constantList) {
+            boolean constantList,
+            Explanation explanation) {
         private static Resolved of(Signature signature, @Nullable Resolver resolver) {
-            return new Resolved(signature, resolver, call -> signature.name() + arguments(call, ", "), false);
+            return new Resolved(
+                    signature,
+                    resolver,
+                    call -> signature.name() + arguments(call, ", "),
+                    false,
+                    (call, values) -> Fault.quote(values.apply(0)) + " gives no value of " + call.type());
         }
 
         private static String arguments(Term.Call call, String separator) {
@@ -95,7 +108,8 @@ public final class FunctionBuilder {
 
         /** Plans show it between its arguments. */
         public Resolved infix(String operator) {
-            return new Resolved(signature, resolver, call -> arguments(call, " " + operator + " "), constantList);
+            return new Resolved(
+                    signature, resolver, call -> arguments(call, " " + operator + " "), constantList, explanation);
         }
 
         /** Plans show it with the type of its result. */
@@ -104,12 +118,18 @@ public final class FunctionBuilder {
                     signature,
                     resolver,
                     call -> signature.name() + "(" + call.argument(0) + " as " + call.type() + ")",
-                    constantList);
+                    constantList,
+                    explanation);
         }
 
         /** See {@link Operation#takesConstantList}. */
         public Resolved withConstantList() {
-            return new Resolved(signature, resolver, spelling, true);
+            return new Resolved(signature, resolver, spelling, true, explanation);
+        }
+
+        /** Without this, an error only quotes the first argument. */
+        public Resolved explainedBy(Explanation reason) {
+            return new Resolved(signature, resolver, spelling, constantList, reason);
         }
 
         public NullRule neverFails() {

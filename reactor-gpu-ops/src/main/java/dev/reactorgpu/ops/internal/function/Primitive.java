@@ -7,6 +7,7 @@ import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Operation;
 import dev.reactorgpu.ops.internal.expr.Term;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
 /** A scalar function with code of its own for both backends. Each exists once. */
@@ -62,6 +63,11 @@ public final class Primitive implements ScalarFunction, Operation {
     @Override
     public DeviceForm device() {
         return device;
+    }
+
+    @Override
+    public String explain(Term.Call call, IntFunction<Object> values) {
+        return head.explanation().of(call, values);
     }
 
     @Override

@@ -73,7 +73,7 @@ public final class TermBuilder {
     }
 
     /** Checks an argument's kind. A null without a type takes the given one. */
-    Term expect(Term term, ValueType type) {
+    public Term expect(Term term, ValueType type) {
         if (!term.type().is(type.kind()) && !term.type().is(Kind.NULL)) {
             throw error(term + " is " + term.type() + ", but " + type + " is needed");
         }
@@ -103,7 +103,7 @@ public final class TermBuilder {
         return term.type().is(Kind.FLOAT) ? call(FloatKeyFunctions.CANONICAL, term.type(), term) : term;
     }
 
-    Term number(Term term) {
+    public Term number(Term term) {
         if (term.type().is(Kind.NULL)) {
             return cast(term, ValueType.INT64);
         } else if (!term.type().isNumber()) {
@@ -112,7 +112,7 @@ public final class TermBuilder {
         return comparable(term);
     }
 
-    Term floating(Term term) {
+    public Term floating(Term term) {
         return cast(number(term), ValueType.FLOAT64);
     }
 

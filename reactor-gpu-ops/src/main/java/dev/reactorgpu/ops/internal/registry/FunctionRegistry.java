@@ -4,26 +4,9 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Operation;
 import dev.reactorgpu.ops.internal.function.AggregateFunction;
-import dev.reactorgpu.ops.internal.function.ArithmeticFunctions;
-import dev.reactorgpu.ops.internal.function.CastFunctions;
-import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
-import dev.reactorgpu.ops.internal.function.ConditionalFunctions;
-import dev.reactorgpu.ops.internal.function.DateFunctions;
-import dev.reactorgpu.ops.internal.function.FloatKeyFunctions;
-import dev.reactorgpu.ops.internal.function.LogicFunctions;
-import dev.reactorgpu.ops.internal.function.MathFunctions;
-import dev.reactorgpu.ops.internal.function.MinMaxAggregates;
 import dev.reactorgpu.ops.internal.function.Primitive;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
 import dev.reactorgpu.ops.internal.function.Signature;
-import dev.reactorgpu.ops.internal.function.StringFunctions;
-import dev.reactorgpu.ops.internal.function.SumAggregates;
-import dev.reactorgpu.ops.internal.function.VarianceAggregates;
-import dev.reactorgpu.ops.internal.function.cudf.ListCastFunctions;
-import dev.reactorgpu.ops.internal.function.cudf.NestedFunctions;
-import dev.reactorgpu.ops.internal.function.cudf.RegexFunctions;
-import dev.reactorgpu.ops.internal.function.cudf.StringBuildingFunctions;
-import dev.reactorgpu.ops.internal.function.cudf.VectorFunctions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,24 +16,10 @@ import java.util.stream.Stream;
 
 /** Every function that a family holds in a public constant. Case and underscores in a name do not count. */
 public final class FunctionRegistry {
-    private static final List<Class<?>> FAMILIES = List.of(
-            ArithmeticFunctions.class,
-            CastFunctions.class,
-            ComparisonFunctions.class,
-            ConditionalFunctions.class,
-            DateFunctions.class,
-            FloatKeyFunctions.class,
-            ListCastFunctions.class,
-            LogicFunctions.class,
-            MathFunctions.class,
-            NestedFunctions.class,
-            RegexFunctions.class,
-            StringBuildingFunctions.class,
-            StringFunctions.class,
-            VectorFunctions.class,
-            MinMaxAggregates.class,
-            SumAggregates.class,
-            VarianceAggregates.class);
+    private static final List<Class<?>> FAMILIES = Stream.of(
+                    ValueFamilies.ALL, TextFamilies.ALL, TimeFamilies.ALL, AggregateFamilies.ALL)
+            .flatMap(List::stream)
+            .toList();
 
     private static final Map<String, Primitive> OPERATIONS = byName(constants(Primitive.class), Primitive::signature);
     private static final Map<String, AggregateFunction> AGGREGATES =

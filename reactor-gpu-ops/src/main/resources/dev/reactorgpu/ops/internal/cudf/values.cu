@@ -126,3 +126,30 @@ HELPER void store_text(i64 bytes, i64 offsets, i64 row, Text text) {
     u8* target = (u8*) bytes + ((const int*) offsets)[row];
     for (int i = 0; i < text.size; i++) target[i] = text.bytes[i];
 }
+
+// Counts bytes, and stores those that it has room for. It has no room in the pass that finds the sizes.
+struct Writer {
+    u8* bytes;
+    int room;
+    i64 size;
+};
+
+HELPER Writer writer_at(i64 bytes, i64 offsets, i64 row) {
+    Text space = text_at(bytes, offsets, row);
+    return Writer{(u8*) space.bytes, space.size, 0};
+}
+
+HELPER void put(Writer& out, u8 symbol) {
+    if (out.size < out.room) out.bytes[out.size] = symbol;
+    out.size++;
+}
+
+HELPER void put(Writer& out, Text text) {
+    if (out.size + text.size <= out.room) {
+        for (int i = 0; i < text.size; i++) out.bytes[out.size + i] = text.bytes[i];
+    }
+    out.size += text.size;
+}
+
+// No column holds the largest int, so a longer text is refused like any column that is too large.
+HELPER Text written(Writer out) { return Text{out.bytes, out.size < 0x7fffffff ? (int) out.size : 0x7fffffff}; }
