@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.ops.internal.analyzer.Literals;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
+import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.time.temporal.TemporalUnit;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -40,7 +45,8 @@ public final class Expr {
 
     /**
      * A constant: null, a boxed primitive, or a {@code BigDecimal}, {@code BigInteger}, {@code String}, {@code byte[]},
-     * {@code LocalDate}, {@code LocalDateTime} or {@code Instant}. A {@code float[]} or {@code double[]} is copied,
+     * {@code LocalDate}, {@code LocalDateTime}, {@code Instant}, {@code OffsetDateTime}, {@code ZonedDateTime} or
+     * {@code Duration}. A {@code float[]} or {@code double[]} is copied,
      * and is a vector. An {@code Expr} is returned as it is.
      */
     public static Expr lit(@Nullable Object value) {
@@ -50,6 +56,29 @@ public final class Expr {
     /** SQL's CASE: {@code when(a, 1, when(b, 2, null))}. A null condition is false, and only the chosen value can fail. */
     public static Expr when(Expr condition, @Nullable Object then, @Nullable Object otherwise) {
         return function("when", condition, then, otherwise);
+    }
+
+    /** Begins a CASE with any number of branches: {@code when(a, 1).when(b, 2).otherwise(3)}. The first true condition counts. */
+    public static Cases when(Expr condition, @Nullable Object then) {
+        return new Cases(List.of()).when(condition, then);
+    }
+
+    /** The branches of a CASE so far. Immutable. */
+    public static final class Cases {
+        private final List<Expr> branches;
+
+        private Cases(List<Expr> branches) {
+            this.branches = branches;
+        }
+
+        public Cases when(Expr condition, @Nullable Object then) {
+            return new Cases(Lists.concat(branches, List.of(condition, lit(then))));
+        }
+
+        /** The value, which may be null, if no condition is true. */
+        public Expr otherwise(@Nullable Object value) {
+            return function("case", Lists.concat(branches, List.of(lit(value))).toArray());
+        }
     }
 
     /** The first value that is not null. */
@@ -62,15 +91,42 @@ public final class Expr {
         return function("concat", prepend(first, others));
     }
 
+    /** Skips nulls. */
+    public static Expr greatest(Object first, @Nullable Object... others) {
+        return function("greatest", prepend(first, others));
+    }
+
+    /** Skips nulls. */
+    public static Expr least(Object first, @Nullable Object... others) {
+        return function("least", prepend(first, others));
+    }
+
+    /** A list of these values, in their common type. Nulls stay. */
+    public static Expr list(Object first, @Nullable Object... others) {
+        return function("list", prepend(first, others));
+    }
+
+    /** A struct whose fields are named as {@link Frame#select} would name its columns. */
+    public static Expr struct(Expr first, Expr... others) {
+        return function(
+                "struct",
+                Stream.concat(Stream.of(first), Stream.of(others))
+                        .flatMap(field -> Stream.of(field.output().name(), field))
+                        .toArray());
+    }
+
     private static @Nullable Object[] prepend(Object first, @Nullable Object[] others) {
         return Stream.concat(Stream.of(first), Arrays.stream(others)).toArray();
     }
 
     /** A call of the registered function of this name. */
     private static Expr function(String function, @Nullable Object... operands) {
-        List<UnresolvedExpr> arguments =
-                Arrays.stream(operands).map(operand -> lit(operand).unresolved).toList();
+        List<UnresolvedExpr> arguments = arguments(operands);
         return call(function, arguments, spell(function, arguments));
+    }
+
+    private static List<UnresolvedExpr> arguments(@Nullable Object... operands) {
+        return Arrays.stream(operands).map(operand -> lit(operand).unresolved).toList();
     }
 
     static String spell(String function, List<UnresolvedExpr> arguments) {
@@ -110,12 +166,21 @@ public final class Expr {
         return new SortKey(this, true, false);
     }
 
+    /** To a date or a timestamp, a {@code Duration} adds elapsed time, and a {@code Period} months and then days on the zone's calendar. */
     public Expr plus(Object other) {
-        return infix("add", "+", other);
+        return other instanceof Period period ? shifted(period, " + " + period) : infix("add", "+", other);
     }
 
+    /** It takes what {@link #plus} does. One timestamp minus another is a duration. */
     public Expr minus(Object other) {
-        return infix("subtract", "-", other);
+        return other instanceof Period period
+                ? shifted(period.negated(), " - " + period)
+                : infix("subtract", "-", other);
+    }
+
+    private Expr shifted(Period period, String text) {
+        return call(
+                "plusPeriod", arguments(this, period.toTotalMonths(), period.getDays()), "(" + unresolved + text + ")");
     }
 
     public Expr times(Object other) {
@@ -149,6 +214,109 @@ public final class Expr {
         return function("power", this, exponent);
     }
 
+    /** A float64, like the logarithms and the trigonometric functions, which take and give radians. */
+    public Expr exp() {
+        return function("exp", this);
+    }
+
+    public Expr ln() {
+        return function("ln", this);
+    }
+
+    public Expr log2() {
+        return function("log2", this);
+    }
+
+    public Expr log10() {
+        return function("log10", this);
+    }
+
+    public Expr log(Object base) {
+        return function("log", this, base);
+    }
+
+    public Expr sin() {
+        return function("sin", this);
+    }
+
+    public Expr cos() {
+        return function("cos", this);
+    }
+
+    public Expr tan() {
+        return function("tan", this);
+    }
+
+    public Expr asin() {
+        return function("asin", this);
+    }
+
+    public Expr acos() {
+        return function("acos", this);
+    }
+
+    public Expr atan() {
+        return function("atan", this);
+    }
+
+    /** The angle of the point that has this y. */
+    public Expr atan2(Object x) {
+        return function("atan2", this, x);
+    }
+
+    public Expr toDegrees() {
+        return function("toDegrees", this);
+    }
+
+    public Expr toRadians() {
+        return function("toRadians", this);
+    }
+
+    /** -1, 0 or 1. */
+    public Expr sign() {
+        return function("sign", this);
+    }
+
+    public Expr isNaN() {
+        return function("isNaN", this);
+    }
+
+    public Expr isInfinite() {
+        return function("isInfinite", this);
+    }
+
+    public Expr isFinite() {
+        return function("isFinite", this);
+    }
+
+    public Expr bitAnd(Object other) {
+        return function("bitAnd", this, other);
+    }
+
+    public Expr bitOr(Object other) {
+        return function("bitOr", this, other);
+    }
+
+    public Expr bitXor(Object other) {
+        return function("bitXor", this, other);
+    }
+
+    public Expr bitNot() {
+        return function("bitNot", this);
+    }
+
+    public Expr bitCount() {
+        return function("bitCount", this);
+    }
+
+    public Expr shiftLeft(Object bits) {
+        return function("shiftLeft", this, bits);
+    }
+
+    public Expr shiftRight(Object bits) {
+        return function("shiftRight", this, bits);
+    }
+
     /** Rounds half away from zero, to between 0 and 38 places. */
     public Expr round(int places) {
         return function("round", this, places);
@@ -167,10 +335,19 @@ public final class Expr {
      * floats takes the float type for its elements, which round by IEEE 754.
      */
     public Expr cast(ArrowType type) {
+        return cast("cast", type);
+    }
+
+    /** Null where {@link #cast} would fail for the value. */
+    public Expr tryCast(ArrowType type) {
+        return cast("tryCast", type);
+    }
+
+    private Expr cast(String function, ArrowType type) {
         ValueType target = ValueType.of(Types.normalize(new Schema(List.of(Field.nullable("cast", castable(type)))))
                 .getFields()
                 .get(0));
-        return withConstant("cast", Literal.nullOf(target), "cast(" + unresolved + " as " + target + ")");
+        return withConstant(function, Literal.nullOf(target), function + "(" + unresolved + " as " + target + ")");
     }
 
     private ArrowType castable(ArrowType type) {
@@ -184,6 +361,16 @@ public final class Expr {
 
     public Expr eq(Object other) {
         return infix("equal", "=", other);
+    }
+
+    /** Never null: two nulls are equal, and a null differs from any value. */
+    public Expr eqNullSafe(@Nullable Object other) {
+        return infix("not_distinct", "<=>", other);
+    }
+
+    /** Null if this equals the other, and otherwise this. */
+    public Expr nullIf(Object other) {
+        return function("nullIf", this, other);
     }
 
     public Expr ne(Object other) {
@@ -249,6 +436,11 @@ public final class Expr {
         return function("like", this, pattern);
     }
 
+    /** {@link #like} with both sides in lower case. */
+    public Expr ilike(String pattern) {
+        return function("ilike", this, pattern);
+    }
+
     public Expr startsWith(String prefix) {
         return function("startsWith", this, prefix);
     }
@@ -286,6 +478,11 @@ public final class Expr {
         return function("replaceMatches", this, regex, replacement);
     }
 
+    /** Like {@link #replaceMatches}, but {@code $0} to {@code $9} stand for groups, and a backslash escapes the next character. */
+    public Expr replaceGroups(String regex, String replacement) {
+        return function("replaceGroups", this, regex, replacement);
+    }
+
     public Expr replace(String target, String replacement) {
         return function("replace", this, target, replacement);
     }
@@ -293,6 +490,55 @@ public final class Expr {
     /** Counts code points, from 1. */
     public Expr substring(int start, int length) {
         return function("substring", this, start, length);
+    }
+
+    /** The same with computed positions. */
+    public Expr substring(Object start, Object length) {
+        return function("substring", this, start, length);
+    }
+
+    /** All from this position on. */
+    public Expr substring(Object start) {
+        return function("substring", this, start);
+    }
+
+    /** The first code points, or for a negative count all but so many of the last. */
+    public Expr left(Object count) {
+        return function("left", this, count);
+    }
+
+    /** The last code points, or for a negative count all but so many of the first. */
+    public Expr right(Object count) {
+        return function("right", this, count);
+    }
+
+    /** Where the text first starts, from 1, or 0 if it does not occur. */
+    public Expr position(Object text) {
+        return function("position", this, text);
+    }
+
+    /** A list of the parts between separators. */
+    public Expr split(String separator) {
+        return function("split", this, separator);
+    }
+
+    /** One of those parts, from 1 or backwards from -1, or the empty text. */
+    public Expr splitPart(String separator, Object number) {
+        return function("splitPart", this, separator, number);
+    }
+
+    /** Exactly so many code points: the fill is repeated before the text, or its end is cut. */
+    public Expr padLeft(Object length, Object fill) {
+        return function("padLeft", this, length, fill);
+    }
+
+    /** The same with the fill behind the text. */
+    public Expr padRight(Object length, Object fill) {
+        return function("padRight", this, length, fill);
+    }
+
+    public Expr reverse() {
+        return function("reverse", this);
     }
 
     /** The code points of a string. */
@@ -305,6 +551,27 @@ public final class Expr {
         return function("trim", this);
     }
 
+    /** Removes any of these code points from both ends. */
+    public Expr trim(String characters) {
+        return function("trimBoth", this, characters);
+    }
+
+    public Expr trimStart() {
+        return function("trimStart", this, " ");
+    }
+
+    public Expr trimStart(String characters) {
+        return function("trimStart", this, characters);
+    }
+
+    public Expr trimEnd() {
+        return function("trimEnd", this, " ");
+    }
+
+    public Expr trimEnd(String characters) {
+        return function("trimEnd", this, characters);
+    }
+
     public Expr upper() {
         return function("upper", this);
     }
@@ -313,7 +580,72 @@ public final class Expr {
         return function("lower", this);
     }
 
-    /** Like the other calendar functions, it takes a date, or a timestamp in UTC or without a zone. */
+    /** Like the other parts of a URL, it is null if the URL has none. */
+    public Expr urlScheme() {
+        return function("urlScheme", this);
+    }
+
+    public Expr urlHost() {
+        return function("urlHost", this);
+    }
+
+    public Expr urlPort() {
+        return function("urlPort", this);
+    }
+
+    public Expr urlPath() {
+        return function("urlPath", this);
+    }
+
+    public Expr urlQuery() {
+        return function("urlQuery", this);
+    }
+
+    public Expr urlFragment() {
+        return function("urlFragment", this);
+    }
+
+    /** The decoded value of the query's first parameter with this name. */
+    public Expr urlParameter(String name) {
+        return function("urlParameter", this, name);
+    }
+
+    /** The value at a path such as {@code $.items[0].name}, as text, or null if there is none. A string loses its quotes and escapes. */
+    public Expr json(String path) {
+        return function("json", this, path);
+    }
+
+    /** The digest of text or bytes, in lower-case hexadecimal. */
+    public Expr md5() {
+        return function("md5", this);
+    }
+
+    /** The digest of text or bytes, in lower-case hexadecimal. */
+    public Expr sha256() {
+        return function("sha256", this);
+    }
+
+    /** An int64 that is the same on both backends and in every release. */
+    public Expr hash() {
+        return function("hash", this);
+    }
+
+    /** The same instant as a timestamp in this zone, whose calendar and clock the other functions then use. */
+    public Expr atZone(ZoneId zone) {
+        return function("atZone", this, zone.getId());
+    }
+
+    /** The instant at which this zone's clocks show a date, or a timestamp without a zone. */
+    public Expr assumeZone(ZoneId zone) {
+        return function("assumeZone", this, zone.getId());
+    }
+
+    /** What the clocks of the timestamp's zone show. */
+    public Expr withoutZone() {
+        return function("withoutZone", this);
+    }
+
+    /** Like the other calendar functions, it takes a date or a timestamp, and follows the timestamp's zone. */
     public Expr year() {
         return function("year", this);
     }
@@ -333,6 +665,20 @@ public final class Expr {
     /** From 1 for Monday to 7. */
     public Expr dayOfWeek() {
         return function("dayOfWeek", this);
+    }
+
+    public Expr dayOfYear() {
+        return function("dayOfYear", this);
+    }
+
+    /** From 1 to 53. Weeks start on Monday, and the first has 4 January. */
+    public Expr isoWeek() {
+        return function("isoWeek", this);
+    }
+
+    /** The year that {@link #isoWeek} counts in. */
+    public Expr isoYear() {
+        return function("isoYear", this);
     }
 
     public Expr hour() {
@@ -361,6 +707,61 @@ public final class Expr {
         return function("daysUntil", this, other);
     }
 
+    /** The complete units from this to the other. A unit is a {@code ChronoUnit} or {@code IsoFields.QUARTER_YEARS}. */
+    public Expr until(Object other, TemporalUnit unit) {
+        return function("until", this, other, unit.toString());
+    }
+
+    /** The start of the unit that this lies in, in its own type. Weeks start on Monday. */
+    public Expr truncate(TemporalUnit unit) {
+        return function("truncate", this, unit.toString());
+    }
+
+    /** The start of the span that this lies in. Spans count from Monday, 3 January 2000. */
+    public Expr bucket(Duration width) {
+        return function("bucket", this, width);
+    }
+
+    /** The same for spans of days, or of months from January 2000. */
+    public Expr bucket(Period width) {
+        return function("bucketPeriod", this, width.toTotalMonths(), width.getDays());
+    }
+
+    /** The units since 1970 began in UTC, rounded down. */
+    public Expr toEpoch(TemporalUnit unit) {
+        return function("toEpoch", this, unit.toString());
+    }
+
+    /** The timestamp in UTC that lies this many units after 1970 began. */
+    public Expr fromEpoch(TemporalUnit unit) {
+        return function("fromEpoch", this, unit.toString());
+    }
+
+    /** A date or a timestamp as text, by a {@code strftime} pattern such as {@code %Y-%m-%d %H:%M}. */
+    public Expr format(String pattern) {
+        return function("format", this, pattern);
+    }
+
+    /** Reads text by a pattern as {@link #format} takes it. Text that does not fit is an error. */
+    public Expr parseDate(String pattern) {
+        return function("parseDate", this, pattern);
+    }
+
+    /** The same for a timestamp, which is in UTC if the pattern has an offset, and otherwise has no zone. */
+    public Expr parseTimestamp(String pattern) {
+        return function("parseTimestamp", this, pattern);
+    }
+
+    /** Null for text that does not fit. */
+    public Expr tryParseDate(String pattern) {
+        return function("tryParseDate", this, pattern);
+    }
+
+    /** Null for text that does not fit. */
+    public Expr tryParseTimestamp(String pattern) {
+        return function("tryParseTimestamp", this, pattern);
+    }
+
     /** A field of a struct. */
     public Expr field(String field) {
         return withConstant("field", Literal.of(field), unresolved + "." + field);
@@ -369,6 +770,26 @@ public final class Expr {
     /** The elements of a list, or the entries of a map. */
     public Expr size() {
         return function("size", this);
+    }
+
+    /** An element of a list, from 1 or backwards from -1, or null if there is none. */
+    public Expr element(Object position) {
+        return function("element", this, position);
+    }
+
+    /** Whether a list contains the value. */
+    public Expr hasElement(Object value) {
+        return function("hasElement", this, value);
+    }
+
+    /** The elements between two positions, both included. */
+    public Expr slice(Object from, Object to) {
+        return function("slice", this, from, to);
+    }
+
+    /** A map's value for the key, or null. */
+    public Expr lookup(Object key) {
+        return function("lookup", this, key);
     }
 
     /**
