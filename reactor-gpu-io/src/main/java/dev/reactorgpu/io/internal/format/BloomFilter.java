@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.format;
 
+import dev.reactorgpu.internal.util.XxHash64;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
@@ -46,7 +47,8 @@ public final class BloomFilter {
                         && (sized ? header.numBytes == room : header.numBytes <= room),
                 "a bloom filter has the wrong size");
 
-        long[] hashes = values.stream().mapToLong(XxHash64::of).toArray();
+        long[] hashes =
+                values.stream().mapToLong(value -> XxHash64.of(value, 0)).toArray();
         List<ByteBuffer> blocks = new ArrayList<>();
         List<Storage.Range> missing = new ArrayList<>();
         for (long hash : hashes) {

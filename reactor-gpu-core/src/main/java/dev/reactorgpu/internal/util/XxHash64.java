@@ -1,12 +1,12 @@
-package dev.reactorgpu.io.internal.format;
+package dev.reactorgpu.internal.util;
 
 import static java.lang.Long.rotateLeft;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** The hash of Parquet's bloom filters, with the seed 0. */
-final class XxHash64 {
+/** XXH64, the hash of Parquet's bloom filters and of expressions. */
+public final class XxHash64 {
     private static final long PRIME_1 = 0x9E3779B185EBCA87L;
     private static final long PRIME_2 = 0xC2B2AE3D27D4EB4FL;
     private static final long PRIME_3 = 0x165667B19E3779F9L;
@@ -16,9 +16,9 @@ final class XxHash64 {
 
     private XxHash64() {}
 
-    static long of(byte[] value) {
+    public static long of(byte[] value, long seed) {
         ByteBuffer bytes = ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN);
-        long hash = (value.length >= STRIPE_BYTES ? stripes(bytes) : PRIME_5) + value.length;
+        long hash = (value.length >= STRIPE_BYTES ? stripes(bytes, seed) : seed + PRIME_5) + value.length;
         while (bytes.remaining() >= Long.BYTES) {
             hash = rotateLeft(hash ^ round(0, bytes.getLong()), 27) * PRIME_1 + PRIME_4;
         }
@@ -33,9 +33,8 @@ final class XxHash64 {
         return hash ^ (hash >>> 32);
     }
 
-    @SuppressWarnings("ConstantOverflow") // The sum is meant to wrap.
-    private static long stripes(ByteBuffer bytes) {
-        long[] lanes = {PRIME_1 + PRIME_2, PRIME_2, 0, -PRIME_1};
+    private static long stripes(ByteBuffer bytes, long seed) {
+        long[] lanes = {seed + PRIME_1 + PRIME_2, seed + PRIME_2, seed, seed - PRIME_1};
         while (bytes.remaining() >= STRIPE_BYTES) {
             for (int i = 0; i < lanes.length; i++) {
                 lanes[i] = round(lanes[i], bytes.getLong());
