@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>reactor-gpu-io</artifactId>
-  <description>The Parquet source, the partitioned sink, storage and stream encoders</description>
+  <description>File sources, partitioned sinks, storage and stream encoders</description>
 
   <properties>
     <module.name>dev.reactorgpu.io</module.name>
@@ -45,6 +45,21 @@
       <groupId>org.brotli</groupId>
       <artifactId>dec</artifactId>
       <version>0.1.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-compression</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.21.0</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.io.internal.commit.ReadSet;
+import dev.reactorgpu.io.internal.filescan.FileScanSpec;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.DatasetFooters;
 import dev.reactorgpu.io.internal.scan.FolderGroups;
@@ -64,6 +65,10 @@ public final class IoInternals {
 
     public static ParquetSource source(ParquetScanSpec spec) {
         return ParquetSource.of(spec);
+    }
+
+    public static FileScanSpec spec(SequentialSource<?> source) {
+        return source.spec;
     }
 
     public static WriteSpec spec(ParquetSink sink) {

@@ -4,7 +4,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.host.Types;
-import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.internal.filescan.FileScan;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
@@ -18,7 +18,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -29,7 +28,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Describes Parquet files to read. It is immutable, and nothing is listed or read before a subscription. */
-public final class ParquetSource {
+public final class ParquetSource implements FileSource {
     private final List<String> locations;
     private @Nullable List<String> columns;
     private Condition filter = Condition.always();
@@ -59,11 +58,12 @@ public final class ParquetSource {
         return new ParquetSource(Arrays.stream(locations).map(Locations::of).toList());
     }
 
-    /** Reads only these columns, in this order. */
+    @Override
     public ParquetSource select(String... names) {
         return select(List.of(names));
     }
 
+    @Override
     public ParquetSource select(List<String> names) {
         return with(copy -> copy.columns = Names.distinct("select", names));
     }
@@ -74,16 +74,18 @@ public final class ParquetSource {
     }
 
     /** Takes the columns of all files, with nulls in the gaps and types widened. It reads every footer before the first batch. */
+    @Override
     public ParquetSource unionSchemas() {
         return with(copy -> copy.union = true);
     }
 
     /** Declares all columns, partition keys included. Files are widened to it, gaps are null, and other columns are left out. */
+    @Override
     public ParquetSource schema(Schema schema) {
         return with(copy -> copy.declared = Types.normalize(schema));
     }
 
-    /** Declares the type of one partition column, which is otherwise inferred from the folders' names. */
+    @Override
     public ParquetSource partitionType(String column, ArrowType type) {
         Field key = Types.normalize(new Schema(List.of(Field.nullable(column, type))))
                 .getFields()
@@ -93,29 +95,27 @@ public final class ParquetSource {
         return with(copy -> copy.keyTypes = types);
     }
 
-    /** Emits tables as they are ready, instead of in the order of the files and their rows. */
+    @Override
     public ParquetSource unordered() {
         return with(copy -> copy.ordered = false);
     }
 
+    @Override
     public ParquetSource s3(S3Options options) {
         return storages(options.settings);
     }
 
-    /**
-     * Each subscription lists and reads the files anew, and gets at least one table, if need be without rows. The
-     * subscriber owns the tables, which arrive on a thread that may block.
-     */
+    @Override
     public Flux<GpuTable> read(GpuContext gpu) {
         return Internals.publish(ParquetScan.flux(Internals.engine(gpu), spec()));
     }
 
-    /** The schema that {@link #read} would emit, on a thread that may block. */
+    @Override
     public Mono<Schema> schema() {
         return inspect(spec -> ParquetDataset.describe(spec).schema());
     }
 
-    /** The total size of the files, whatever is selected from them, on a thread that may block. */
+    @Override
     public Mono<Long> byteSize() {
         return inspect(spec -> ParquetDataset.describe(spec).fileBytes());
     }
@@ -126,8 +126,7 @@ public final class ParquetSource {
     }
 
     <T> Mono<T> inspect(Function<ParquetScanSpec, T> question) {
-        return Mono.fromFuture(
-                () -> CompletableFuture.supplyAsync(() -> question.apply(spec()), Threads.signals()::schedule), true);
+        return FileScan.inspect(() -> question.apply(spec()));
     }
 
     ParquetSource prune(ParquetFilter condition) {

@@ -44,10 +44,14 @@ public final class Sidecars {
                 : files.stream().filter(file -> !sidecars.contains(file)).toList();
     }
 
+    /** Whether it is named like a README, a licence or a list of checksums, whatever its extension. */
+    public static boolean hasDocumentName(String name) {
+        return NAMES.matcher(name).matches();
+    }
+
     private static boolean hasSidecarName(String name, FileFormat format) {
         int dot = name.lastIndexOf('.');
         String extension = dot < 0 ? "" : name.substring(dot + 1).toLowerCase(Locale.ROOT);
-        return !extension.equals(format.extension())
-                && (EXTENSIONS.contains(extension) || NAMES.matcher(name).matches());
+        return !extension.equals(format.extension()) && (EXTENSIONS.contains(extension) || hasDocumentName(name));
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public interface Storage {
     /** A part of a file, and where to put it. */
     record Range(long offset, ByteBuffer target) {
-        static List<Range> inParts(List<Range> ranges, int partBytes) {
+        public static List<Range> inParts(List<Range> ranges, int partBytes) {
             List<Range> parts = new ArrayList<>();
             for (Range range : ranges) {
                 for (int done = 0, length; done < range.target.remaining(); done += length) {

@@ -15,10 +15,10 @@ import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Spells a plan's predicates as a Parquet source's filters. */
-final class ParquetFilters {
+public final class ParquetFilters {
     private ParquetFilters() {}
 
-    static List<ParquetFilter> of(List<ColumnPredicate> predicates) {
+    public static List<ParquetFilter> of(List<ColumnPredicate> predicates) {
         return predicates.stream().map(ParquetFilters::of).toList();
     }
 
