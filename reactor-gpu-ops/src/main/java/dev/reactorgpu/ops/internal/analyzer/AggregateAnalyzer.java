@@ -4,21 +4,17 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
-import dev.reactorgpu.ops.internal.expr.ValueType;
-import dev.reactorgpu.ops.internal.function.SumAggregates;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
+import dev.reactorgpu.ops.internal.plan.JoinKind;
+import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
 import dev.reactorgpu.ops.internal.plan.SingleRowNode;
-import dev.reactorgpu.ops.internal.plan.UnionNode;
-import dev.reactorgpu.ops.internal.registry.FunctionRegistry;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Turns aggregate calls into a node that keeps their state, and a projection that finishes them. */
 public final class AggregateAnalyzer {
@@ -47,67 +43,81 @@ public final class AggregateAnalyzer {
     /** A row for each group, and each call's result in terms of its columns. */
     record Grouped(Plan plan, List<Term> results) {}
 
+    /** Calls that need different rows are computed apart, and their groups are joined. */
     static Grouped group(
             PlanBuilder input, List<Symbol> groupBy, List<AggregateCall> calls, List<List<Term>> arguments) {
         List<Symbol> keys = groupBy.isEmpty() ? List.of(input.column(Literal.TRUE)) : Lists.distinct(groupBy);
-        List<List<Term>> values = new ArrayList<>(arguments);
-        PlanBuilder rows = calls.stream().anyMatch(AggregateCall::distinct)
-                ? withDistinctValues(input, keys, calls, values)
-                : input;
-        StateBuilder state = new StateBuilder(rows);
-        List<Term> results = IntStream.range(0, calls.size())
-                .mapToObj(i -> calls.get(i).declare(state, values.get(i)))
-                .toList();
-        return new Grouped(Plan.of(AggregateNode.of(keys, state.columns()), rows.plan()), results);
-    }
-
-    /**
-     * Gives each distinct call's arguments rows of their own, with each value once for each key and nulls for the other calls' arguments.
-     * Functions skip such nulls, so one plain aggregate then serves all. Replaces each argument by its column in the result.
-     */
-    private static PlanBuilder withDistinctValues(
-            PlanBuilder input, List<Symbol> keys, List<AggregateCall> calls, List<List<Term>> arguments) {
-        // By the columns that are made distinct, where none stands for the rows as they are.
-        Map<List<Symbol>, Map<Symbol, Term>> branches = new LinkedHashMap<>();
-        List<Symbol> columns = new ArrayList<>(keys);
+        List<BoundCall> plain = new ArrayList<>();
+        Map<List<Term>, List<BoundCall>> byBins = new LinkedHashMap<>();
         for (int i = 0; i < calls.size(); i++) {
-            AggregateCall call = calls.get(i);
-            List<Symbol> sources = arguments.get(i).stream()
-                    .map(value -> input.column(carried(call, value)))
-                    .toList();
-            Map<Symbol, Term> branch =
-                    branches.computeIfAbsent(call.distinct() ? sources : List.of(), unused -> new HashMap<>());
-            List<Term> targets = new ArrayList<>();
-            for (Symbol source : sources) {
-                Symbol target = input.analyzer.symbols.hidden(source.type());
-                branch.put(target, source);
-                columns.add(target);
-                targets.add(target);
+            BoundCall call = new BoundCall(i, calls.get(i), arguments.get(i));
+            if (call.call.hasState()) {
+                plain.add(call);
+            } else {
+                List<Term> bin = BinnedAggregates.binOf(call).stream()
+                        .map(Term::withoutSources)
+                        .toList();
+                byBins.computeIfAbsent(bin, unused -> new ArrayList<>()).add(call);
             }
-            arguments.set(i, targets);
         }
-        Plan all = input.plan();
-        List<Plan> inputs = new ArrayList<>();
-        branches.forEach((distinct, own) -> {
-            Plan rows =
-                    distinct.isEmpty() ? all : Plan.of(AggregateNode.of(Lists.concat(keys, distinct), List.of()), all);
-            inputs.add(rows.project(ProjectNode.of(
-                    columns,
-                    column -> all.output().contains(column)
-                            ? column
-                            : own.getOrDefault(column, Literal.nullOf(column.type())))));
-        });
-        return new PlanBuilder(input.analyzer, inputs.size() == 1 ? inputs.get(0) : Plan.of(new UnionNode(), inputs));
+        Term[] results = new Term[calls.size()];
+        List<List<BoundCall>> binned = List.copyOf(byBins.values());
+        List<Plan> parts = new ArrayList<>();
+        if (binned.size() == 1 && (plain.isEmpty() || binned.get(0).stream().noneMatch(call -> call.call.distinct()))) {
+            // The bins keep the plain state too, so that the rows pass only once. Distinct values tend to be too many
+            // for that.
+            parts.add(BinnedAggregates.plan(input, keys, binned.get(0), plain, results));
+        } else {
+            if (!plain.isEmpty() || binned.isEmpty()) {
+                PlanBuilder rows = binned.isEmpty() ? input : branch(input);
+                StateBuilder state = new StateBuilder(rows);
+                plain.forEach(call -> results[call.position] = call.call.declare(state, call.arguments));
+                parts.add(Plan.of(AggregateNode.of(keys, state.columns()), rows.plan()));
+            }
+            binned.forEach(part -> parts.add(BinnedAggregates.plan(branch(input), keys, part, List.of(), results)));
+        }
+        return new Grouped(joinAll(input.analyzer, keys, parts), List.of(results));
     }
 
-    /** A function that takes any value only asks whether it is null. */
-    private static Term carried(AggregateCall call, Term value) {
-        TermBuilder t = new TermBuilder(call.text());
-        if (call.distinct()) {
-            return t.key(value);
+    /** A call with its place among the results, and what {@link AggregateCall#arguments(PlanBuilder)} gave. */
+    record BoundCall(int position, AggregateCall call, List<Term> arguments) {
+        TermBuilder terms() {
+            return new TermBuilder(call.text());
         }
-        return FunctionRegistry.aggregate(call.function()).equals(SumAggregates.COUNT)
-                ? t.choose(t.isNull(value), Literal.nullOf(ValueType.BOOL), Literal.TRUE)
-                : t.comparable(value);
+
+        Term condition() {
+            return call.conditionIn(arguments);
+        }
+    }
+
+    /** What one branch computes from the rows is not kept for the others. */
+    private static PlanBuilder branch(PlanBuilder input) {
+        return new PlanBuilder(input.analyzer, input.plan());
+    }
+
+    /** A balanced tree, so that many calls make no deep plan. */
+    private static Plan joinAll(Analyzer analyzer, List<Symbol> keys, List<Plan> parts) {
+        int half = parts.size() / 2;
+        return half == 0
+                ? parts.get(0)
+                : join(
+                        analyzer,
+                        JoinKind.INNER,
+                        keys,
+                        joinAll(analyzer, keys, parts.subList(0, half)),
+                        joinAll(analyzer, keys, parts.subList(half, parts.size())));
+    }
+
+    /** Adds the other columns of a row for each group to the rows of that group. Both plans have the keys, and no other column in common. */
+    static Plan join(Analyzer analyzer, JoinKind kind, List<Symbol> keys, Plan rows, Plan groups) {
+        Map<Symbol, Term> renamed = new LinkedHashMap<>();
+        keys.forEach(key -> renamed.put(analyzer.symbols.hidden(key.type()), key));
+        List<Symbol> otherKeys = List.copyOf(renamed.keySet());
+        List<Symbol> added =
+                Lists.filter(groups.symbols(), column -> !rows.output().contains(column));
+        return Plan.of(
+                new JoinNode(kind, keys, otherKeys, true, Literal.TRUE, Lists.concat(rows.symbols(), added)),
+                rows,
+                groups.project(new ProjectNode(Lists.concat(otherKeys, added), renamed)));
     }
 }

@@ -167,6 +167,11 @@ public final class CpuKernels implements Kernels {
                 .toArray();
     }
 
+    @Override
+    public Batch bounds(Typed sorted, Batch values, List<SortOrder> orders, boolean after) {
+        return rowNumbers(search(sorted, values, orders, after));
+    }
+
     /** Takes a test that is false up to some position and true from there on. */
     private static int firstWhere(int size, IntPredicate test) {
         int low = 0;

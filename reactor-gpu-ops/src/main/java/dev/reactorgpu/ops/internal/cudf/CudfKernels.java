@@ -65,13 +65,22 @@ public final class CudfKernels implements Kernels {
 
     @Override
     public int[] search(Typed sorted, Batch values, List<SortOrder> orders, boolean after) {
-        try (Table table = CudfBatch.tableOf(sorted.batch());
-                Table wanted = CudfBatch.tableOf(values);
-                ColumnVector bounds = after
-                        ? table.upperBound(wanted, arguments(orders))
-                        : table.lowerBound(wanted, arguments(orders));
-                HostColumnVector host = bounds.copyToHost()) {
+        try (Batch bounds = bounds(sorted, values, orders, after);
+                HostColumnVector host = only(bounds).copyToHost()) {
             return IntStream.range(0, values.rows()).map(host::getInt).toArray();
+        }
+    }
+
+    @Override
+    public Batch bounds(Typed sorted, Batch values, List<SortOrder> orders, boolean after) {
+        try (Table table = CudfBatch.tableOf(sorted.batch());
+                Table wanted = CudfBatch.tableOf(values)) {
+            return new CudfBatch(
+                    values.rows(),
+                    List.of(
+                            after
+                                    ? table.upperBound(wanted, arguments(orders))
+                                    : table.lowerBound(wanted, arguments(orders))));
         }
     }
 

@@ -21,6 +21,13 @@ public final class SumAggregates {
             .takes(Parameter.ANY)
             .aggregates((t, state, a) -> t.coalesce(state.count(a.get(0)), Literal.of(0)));
 
+    /** The analysis of grouping sets replaces the calls that have a meaning. */
+    public static final AggregateFunction GROUPING = named("grouping")
+            .takesMany(Parameter.ANY)
+            .aggregates((t, state, a) -> {
+                throw t.error("it needs rollup, cube or groupingSets, and takes no filter or distinct");
+            });
+
     public static final AggregateFunction SUM = named("sum")
             .takes(Parameter.NUMBER)
             .aggregates((t, state, a) -> {

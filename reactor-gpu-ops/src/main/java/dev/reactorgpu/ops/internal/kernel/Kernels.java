@@ -49,6 +49,9 @@ public interface Kernels {
     /** For each of {@code values}, how many of the sorted rows come before it, or with {@code after} are not after it. */
     int[] search(Typed sorted, Batch values, List<SortOrder> orders, boolean after);
 
+    /** As {@link #search}, but as an int32 column. */
+    Batch bounds(Typed sorted, Batch values, List<SortOrder> orders, boolean after);
+
     /** Groups row numbers by a hash of their keys, into exactly {@code count} groups, of which some may be empty. */
     Backend.Groups partition(Batch keys, int count, int seed);
 

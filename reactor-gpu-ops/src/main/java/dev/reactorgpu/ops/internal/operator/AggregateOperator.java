@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 
 /**
@@ -20,26 +21,44 @@ public final class AggregateOperator {
 
     private final OperatorContext context;
     private final List<Symbol> keys;
-    private final GroupReducer merging;
+    private final UnaryOperator<Columns> merge;
     private final long memoryLimit;
     /** Whether each table is still the result of one reduction, and so has each key once. */
     private volatile boolean reduced = true;
 
-    private AggregateOperator(OperatorContext context, AggregateNode node, RowType output) {
+    private AggregateOperator(
+            OperatorContext context, List<Symbol> keys, UnaryOperator<Columns> merge, RowType output) {
         this.context = context;
-        keys = List.copyOf(node.keys());
-        merging = new GroupReducer(keys, node.merging().state());
+        this.keys = keys;
+        this.merge = merge;
         memoryLimit = context.query().memoryLimit(output);
     }
 
     public static Flux<PartitionedTable> apply(
             OperatorContext context, Flux<PartitionedTable> input, AggregateNode node, RowType output) {
-        GroupReducer updating = new GroupReducer(List.copyOf(node.keys()), node.state());
+        List<Symbol> keys = List.copyOf(node.keys());
+        return apply(
+                context,
+                input,
+                keys,
+                new GroupReducer(keys, node.state())::reduce,
+                new GroupReducer(keys, node.merging().state())::reduce,
+                output);
+    }
+
+    /** Both functions give a row for each key, with the output's columns. One takes input rows, and the other such results. */
+    static Flux<PartitionedTable> apply(
+            OperatorContext context,
+            Flux<PartitionedTable> input,
+            List<Symbol> keys,
+            UnaryOperator<Columns> update,
+            UnaryOperator<Columns> merge,
+            RowType output) {
         Flux<PartitionedTable> partials = context.map(
                 input,
                 MemoryEstimate.timesInput(4),
-                (step, rows, partition) -> step.emit(updating.reduce(rows), partition));
-        return new AggregateOperator(context, node, output).combine(partials, 0, () -> true);
+                (step, rows, partition) -> step.emit(update.apply(rows), partition));
+        return new AggregateOperator(context, keys, merge, output).combine(partials, 0, () -> true);
     }
 
     /** Takes a test for whether another round of merging is worthwhile, which is asked when the partials prove large. */
@@ -69,7 +88,7 @@ public final class AggregateOperator {
         return context.once(
                 tables,
                 MemoryEstimate.timesInput(4),
-                step -> step.emitBounded(merging.reduce(step.open(tables)), partition));
+                step -> step.emitBounded(merge.apply(step.open(tables)), partition));
     }
 
     private Flux<PartitionedTable> mergeInRounds(Flux<PartitionedTable> partials, int level) {
@@ -83,7 +102,7 @@ public final class AggregateOperator {
                         useless.get()
                                 ? OperatorContext.passing(table)
                                 : context.mapping(table, MemoryEstimate.timesInput(3), (step, rows, partition) -> {
-                                    Columns result = merging.reduce(rows);
+                                    Columns result = merge.apply(rows);
                                     before.addAndGet(rows.rows());
                                     after.addAndGet(result.rows());
                                     return step.emit(result, partition);
