@@ -13,6 +13,7 @@ import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.internal.analyzer.AggregateAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.AggregateCall;
@@ -32,6 +33,7 @@ import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.RebatchNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
 import dev.reactorgpu.ops.internal.plan.UnaryNode;
+import dev.reactorgpu.ops.internal.source.file.FileTableSource;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
 import dev.reactorgpu.ops.internal.source.parquet.ParquetTableSource;
 import java.util.List;
@@ -70,6 +72,11 @@ public final class Frame {
     /** Reads only the columns that the plan needs, and skips what its filters rule out. */
     public static Frame scan(ParquetSource source) {
         return new Frame(new UnresolvedPlan(new ParquetTableSource(requireNonNull(source))));
+    }
+
+    /** Parses only the columns that the plan needs, and skips the folders that its filters rule out. */
+    public static Frame scan(FileSource source) {
+        return new Frame(new UnresolvedPlan(FileTableSource.of(requireNonNull(source))));
     }
 
     /** Takes over the tables of a flux, which each run subscribes to once. The first table gives the schema. */
