@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,13 @@ public final class Cells {
                         : row -> BigDecimal.valueOf(column.getLong(row), scale);
             case STRING -> row -> new String(column.getBytes(row), UTF_8);
             case BINARY -> row -> new String(column.getBytes(row), StandardCharsets.ISO_8859_1);
-            case NULL, LIST, STRUCT, OPAQUE -> row -> new Values.Cell(column, row);
+            case NULL, LIST, STRUCT, OPAQUE -> {
+                List<Values.Reader> children = IntStream.range(
+                                0, column.children().size())
+                        .mapToObj(i -> reader(column.child(i), type.parts().get(i)))
+                        .toList();
+                yield row -> new Values.Cell(column, row, children);
+            }
             default -> row -> column.getLong(row) & mask;
         };
         return column.nullCount() == 0 ? value : row -> column.isNull(row) ? null : value.at(row);
@@ -74,19 +81,50 @@ public final class Cells {
         } else if (value instanceof Boolean truth) {
             builder.appendLong(truth ? 1 : 0);
         } else if (value instanceof Double number) {
-            builder.appendLong(
-                    type.width() == 4
-                            ? Float.floatToRawIntBits(number.floatValue())
-                            : Double.doubleToRawLongBits(number));
+            FloatList.append(number, builder);
         } else if (value instanceof BigDecimal decimal) {
             builder.appendDecimal(decimal);
         } else if (value instanceof FloatList list) {
             list.appendTo(builder);
+        } else if (value instanceof Values.Cell cell) {
+            copy(cell.column(), cell.row(), builder);
+        } else if (value instanceof List<?> parts) {
+            List<ValueType> types = type.parts();
+            int child = 0;
+            for (Object part : parts) {
+                append(builder.child(child), types.get(child), part);
+                child += type.is(ValueType.Kind.STRUCT) ? 1 : 0;
+            }
+            builder.endRow();
         } else {
             byte[] bytes =
                     ((String) value).getBytes(type.is(ValueType.Kind.STRING) ? UTF_8 : StandardCharsets.ISO_8859_1);
             builder.appendBytes(bytes, 0, bytes.length);
         }
+    }
+
+    private static void copy(HostColumn column, int row, ColumnBuilder builder) {
+        if (column.isNull(row)) {
+            builder.appendNull();
+            return;
+        }
+        switch (column.layout().kind()) {
+            case FIXED, BYTES -> {
+                byte[] bytes = column.getBytes(row);
+                builder.data().append(bytes, 0, bytes.length);
+            }
+            case LIST -> {
+                for (int i = column.offset(row); i < column.offset(row + 1); i++) {
+                    copy(column.child(0), i, builder.child(0));
+                }
+            }
+            case STRUCT -> {
+                for (int i = 0; i < column.children().size(); i++) {
+                    copy(column.child(i), row, builder.child(i));
+                }
+            }
+        }
+        builder.endRow();
     }
 
     /** A column of integers without nulls. */

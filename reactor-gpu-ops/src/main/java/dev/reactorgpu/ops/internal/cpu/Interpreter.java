@@ -1,7 +1,5 @@
 package dev.reactorgpu.ops.internal.cpu;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowCopier;
@@ -37,7 +35,8 @@ public final class Interpreter {
     /** The column or field of the input that the term stands for, if it does. */
     private @Nullable HostColumn stored(Term term) {
         if (term instanceof Term.Call call && call.operation().host() instanceof HostForm.Child child) {
-            return child.of(call, requireNonNull(stored(call.argument(0))));
+            HostColumn struct = stored(call.argument(0));
+            return struct == null ? null : struct.child(child.position(call));
         }
         return term instanceof Symbol column ? table.column(columns.indexOf(column)) : null;
     }
@@ -66,6 +65,10 @@ public final class Interpreter {
                 .map(operand -> compile(operand, inputs))
                 .toArray(Values.Reader[]::new);
         HostForm form = call.operation().host();
+        if (form instanceof HostForm.Child child) {
+            int position = child.position(call);
+            return strict(a -> Values.parts(a[0]).get(position), arguments);
+        }
         return form instanceof HostForm.Lazy lazy
                 ? lazy.prepare(arguments)
                 : strict(((HostForm.Strict) form).prepare(call), arguments);

@@ -26,7 +26,9 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
+import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.function.cudf.CudfForm;
+import dev.reactorgpu.ops.internal.function.cudf.NestedColumns;
 import dev.reactorgpu.ops.internal.function.cudf.VectorKernels;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import java.nio.charset.StandardCharsets;
@@ -60,22 +62,29 @@ final class Evaluation {
     static Batch run(Kernels.Typed input, List<Term> terms) {
         try (Owned scratch = new Owned()) {
             Evaluation evaluation = new Evaluation(input, scratch);
-            List<Term> generated =
-                    terms.stream().filter(term -> !bypassesKernel(term)).toList();
+            // Of a term that bypasses the kernel, only its faults are wanted from there.
+            List<Term> generated = terms.stream()
+                    .filter(term -> !bypassesKernel(term) || term.canFail())
+                    .map(term -> bypassesKernel(term) ? new TermBuilder("").isNull(term) : term)
+                    .toList();
             Iterator<ColumnVector> computed =
                     evaluation.generate(generated, true).iterator();
-            List<ColumnVector> columns = terms.stream()
-                    .map(term -> bypassesKernel(term) ? evaluation.column(term) : computed.next())
-                    .toList();
+            List<ColumnVector> columns = new ArrayList<>();
+            for (Term term : terms) {
+                if (bypassesKernel(term) && term.canFail()) {
+                    computed.next();
+                }
+                columns.add(bypassesKernel(term) ? evaluation.column(term) : computed.next());
+            }
             return new CudfBatch(
                     evaluation.rows,
                     columns.stream().map(ColumnVector::incRefCount).toList());
         }
     }
 
-    /** The generated kernel cannot store a list, nor a field, which can be of any type. Neither can fail. */
+    /** The generated kernel cannot store a nested value, and need not copy a field. */
     private static boolean bypassesKernel(Term term) {
-        return term.type().is(ValueType.Kind.LIST)
+        return !term.type().isComparable()
                 || (term instanceof Term.Call call && call.operation().host() instanceof HostForm.Child);
     }
 
@@ -98,8 +107,11 @@ final class Evaluation {
             form.compute(invocation);
             return requireNonNull(invocation.result);
         }
-        if (term instanceof Term.Literal literal && literal.type().isVector()) {
-            return scratch.add(VectorKernels.repeat(literal, rows));
+        if (term instanceof Term.Literal literal && !literal.type().isComparable()) {
+            return scratch.add(
+                    literal.value() == null
+                            ? NestedColumns.nulls(literal.type(), rows)
+                            : VectorKernels.repeat(literal, rows));
         }
         return generate(List.of(term), false).get(0);
     }
@@ -178,8 +190,8 @@ final class Evaluation {
         });
         List<OutputColumn> outputs = new ArrayList<>();
         for (Term term : terms) {
-            OutputColumn output =
-                    scratch.add(new OutputColumn(term.type(), 1 + KernelSource.OUTPUT_WORDS * outputs.size()));
+            ValueType stored = term.type().isComparable() ? term.type() : ValueType.INT32;
+            OutputColumn output = scratch.add(new OutputColumn(stored, 1 + KernelSource.OUTPUT_WORDS * outputs.size()));
             output.allocate(words);
             outputs.add(output);
         }
@@ -196,9 +208,23 @@ final class Evaluation {
             texts.forEach(output -> output.allocateText(words));
             program.launch("evaluate", rows, scratch.add(Launches.upload(words)).getAddress(), rows, 1);
         }
-        return outputs.stream()
-                .map(output -> scratch.add(output.finish(results)))
-                .toList();
+        List<ColumnVector> finished = new ArrayList<>();
+        for (int i = 0; i < terms.size(); i++) {
+            ColumnVector column = scratch.add(outputs.get(i).finish(results));
+            ValueType type = terms.get(i).type();
+            finished.add(type.isComparable() ? column : scratch.add(choose(source.carried(type), type, column)));
+        }
+        return finished;
+    }
+
+    private ColumnVector choose(List<Term> candidates, ValueType type, ColumnVector places) {
+        if (candidates.isEmpty()) {
+            return NestedColumns.nulls(type, rows);
+        }
+        // A gather refuses a map with nulls. The place of a null is out of bounds, which has that effect.
+        try (ColumnView map = ColumnView.fromDeviceBuffer(places.getData(), 0, DType.INT32, rows)) {
+            return NestedColumns.gather(candidates.stream().map(this::column).toList(), map);
+        }
     }
 
     /** The buffers of one result, until they become a column. */

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,7 +35,10 @@ import java.util.stream.IntStream;
  * <p>A term becomes a value {@code vN}, a null flag {@code nN} and a fault {@code eN}. Nothing traps, so everything is
  * computed, and a fault counts only if it reaches an output. The kernel reads literals and addresses from a block of
  * words {@code p}, so a user's value never becomes source text and one kernel serves for all values. Word 0 takes the
- * fault with its row in the upper half, and each output has {@link #OUTPUT_WORDS} words after it.
+ * fault of the first row that has one, and each output has {@link #OUTPUT_WORDS} words after it.
+ *
+ * <p>A value that cannot be compared, such as a list, stays in its column. The kernel sees whether it is null, and its place in
+ * the {@link #carried} columns laid end to end. So it can choose between such values, and stores the places as int32.
  */
 final class KernelSource {
     /** The addresses of the values, the validity and the offsets, and then the count of nulls. */
@@ -52,12 +56,31 @@ final class KernelSource {
     /** What is as long as the user likes goes behind the fixed words, so that it does not move them. */
     private final Map<Integer, Term> tails = new LinkedHashMap<>();
 
+    /** The terms that cannot be compared and whose values may reach an output. */
+    private final Set<Term> chosen = new HashSet<>();
+
+    private final Map<ValueType, List<Term>> carried = new HashMap<>();
+
     KernelSource(List<Term> outputs) {
         reserve(1 + OUTPUT_WORDS * outputs.size());
+        outputs.forEach(this::findChosen);
         for (int i = 0; i < outputs.size(); i++) {
             store(outputs.get(i), 1 + OUTPUT_WORDS * i);
         }
         tails.forEach(this::appendTail);
+    }
+
+    private void findChosen(Term term) {
+        if (!term.type().isComparable() && chosen.add(term) && isChoice(term)) {
+            term.arguments().forEach(this::findChosen);
+        }
+    }
+
+    /** Whether the kernel chooses the term's value from among columns. */
+    static boolean isChoice(Term term) {
+        return !term.type().isComparable()
+                && term instanceof Term.Call call
+                && call.operation().device() instanceof CudaForm;
     }
 
     static boolean isText(ValueType type) {
@@ -72,7 +95,8 @@ final class KernelSource {
                 bool live = thread < rows;
                 i64 row = live ? thread : 0;
                 int fault = 0;
-                """ + code + "if (fault) p[0] = row << 32 | fault;\n}\n";
+                """ + code
+                + "if (fault) atomicMax(p, (0x7fffffff - row) << 32 | fault);\n}\n";
     }
 
     long[] words() {
@@ -84,10 +108,15 @@ final class KernelSource {
         return inputs;
     }
 
+    /** The inputs that the outputs of a type that cannot be compared are chosen from. */
+    List<Term> carried(ValueType type) {
+        return carried.getOrDefault(type, List.of());
+    }
+
     /** Takes word 0, and a way to find a term's value in a row. */
     GpuException failure(long word, BiFunction<Term, Integer, Object> values) {
         int fault = (int) word - 1;
-        int row = (int) (word >>> Integer.SIZE);
+        int row = Integer.MAX_VALUE - (int) (word >>> Integer.SIZE);
         Term.Call call = (Term.Call) terms.get(fault / FAULTS.size());
         return FAULTS.get(fault % FAULTS.size()).in(call, argument -> values.apply(call.argument(argument), row));
     }
@@ -108,7 +137,7 @@ final class KernelSource {
                         (Term.Call) term,
                         "live && second_pass ? writer_at(p[" + at + "], p[" + (at + 2) + "], row) : Writer{}")
                 : number(term);
-        line("if (e" + n + ") fault = e" + n + ";");
+        line("if (!fault) fault = e" + n + ";");
         line("if (!second_pass) store_validity(p[" + (at + 1) + "], p + " + (at + 3) + ", thread, live, n" + n + ");");
         if (isText(term.type())) {
             line("if (live && !second_pass) ((int*) p[" + (at + 2) + "])[row + 1] = n" + n + " ? 0 : v" + n + ".size;");
@@ -116,6 +145,8 @@ final class KernelSource {
                 line("if (live && second_pass && !n" + n + ") store_text(p[" + at + "], p[" + (at + 2) + "], row, v" + n
                         + ");");
             }
+        } else if (!term.type().isComparable()) {
+            line("if (live) ((int*) p[" + at + "])[row] = n" + n + " ? 0x7fffffff : v" + n + ";");
         } else {
             line("if (live && !second_pass) ((" + storedType(term.type()) + "*) p[" + at + "])[row] = v" + n + ";");
         }
@@ -137,7 +168,8 @@ final class KernelSource {
 
     private static String valueType(ValueType type) {
         return switch (type.kind()) {
-            case BOOL, NULL, LIST, STRUCT, OPAQUE -> "bool";
+            case BOOL, NULL -> "bool";
+            case LIST, STRUCT, OPAQUE -> "i64";
             case FLOAT -> "double";
             case STRING, BINARY -> "Text";
             default -> type.width() == 16 ? "i128" : "i64";
@@ -152,7 +184,8 @@ final class KernelSource {
         int[] arguments = operands(term);
         int n = declare(term);
         numbers.put(term, n);
-        if (term instanceof Term.Literal literal) {
+        if (term instanceof Term.Literal literal
+                && (literal.value() == null || term.type().isComparable() || !chosen.contains(term))) {
             constant(literal, n);
         } else if (term instanceof Term.Call call
                 && call.operation().device() instanceof CudaForm form
@@ -207,6 +240,10 @@ final class KernelSource {
             line("v" + n + " = text_at(p[" + at + "], p[" + (at + 2) + "], row);");
         } else if (term.type().isComparable()) {
             line("v" + n + " = ((const " + storedType(term.type()) + "*) p[" + at + "])[row];");
+        } else if (chosen.contains(term)) {
+            List<Term> alike = carried.computeIfAbsent(term.type(), unused -> new ArrayList<>());
+            line("v" + n + " = " + alike.size() + " * rows + row;");
+            alike.add(term);
         }
     }
 
@@ -269,7 +306,7 @@ final class KernelSource {
 
     private void inheritFaults(int n, int[] arguments) {
         for (int argument : arguments) {
-            line("if (e" + argument + ") e" + n + " = e" + argument + ";");
+            line("if (!e" + n + ") e" + n + " = e" + argument + ";");
         }
     }
 

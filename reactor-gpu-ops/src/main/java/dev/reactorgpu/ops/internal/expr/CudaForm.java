@@ -9,7 +9,7 @@ import java.util.function.Function;
  * <table>
  *   <caption>What the statements can refer to</caption>
  *   <tr><td>{@code v#0}, {@code v#1}, …<td>The arguments, as {@code bool}, {@code i64}, {@code i128}, {@code double} or {@code Text}
- *   <tr><td>{@code v#r}<td>The result
+ *   <tr><td>{@code v#r}<td>The result. If its type is not comparable, it can only be assigned an argument of that type
  *   <tr><td>{@code n#0}, {@code e#0}, …<td>Their null flags and faults, for an operation that handles nulls
  *   <tr><td>{@code #OVERFLOW} and its like<td>A statement that raises that {@link Fault}
  *   <tr><td>{@code #list}<td>The word of the parameter block {@code p} that locates a list of constants

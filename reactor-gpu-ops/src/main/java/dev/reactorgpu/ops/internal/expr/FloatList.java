@@ -5,6 +5,7 @@ import dev.reactorgpu.internal.host.HostColumn;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,29 +42,50 @@ public final class FloatList implements Serializable {
                 new BitSet());
     }
 
-    /** Takes a value of a list of floats in either of the forms that {@link Values} describes. */
+    /** Takes a value of a list of floats in any of the forms that {@link Values} describes. */
     public static FloatList from(Object value) {
         if (value instanceof FloatList list) {
             return list;
         }
-        Values.Cell cell = (Values.Cell) value;
+        return value instanceof Values.Cell cell ? stored(cell) : computed(Values.parts(value));
+    }
+
+    private static FloatList stored(Values.Cell cell) {
         HostColumn stored = cell.column().child(0);
-        ArrowBuf data = stored.data();
-        int width = stored.layout().width();
         int start = cell.column().offset(cell.row());
         double[] elements = new double[cell.column().offset(cell.row() + 1) - start];
         BitSet nulls = new BitSet(0);
         for (int i = 0; i < elements.length; i++) {
-            long at = (long) width * (start + i);
             if (stored.isNull(start + i)) {
                 nulls.set(i);
-            } else if (width == 2) {
-                elements[i] = Float16.toFloat(data.getShort(at));
             } else {
-                elements[i] = width == 4 ? data.getFloat(at) : data.getDouble(at);
+                elements[i] = read(stored, start + i);
             }
         }
         return new FloatList(elements, nulls);
+    }
+
+    private static FloatList computed(List<@Nullable Object> parts) {
+        double[] elements = new double[parts.size()];
+        BitSet nulls = new BitSet(0);
+        for (int i = 0; i < elements.length; i++) {
+            Object part = parts.get(i);
+            if (part == null) {
+                nulls.set(i);
+            } else {
+                elements[i] = part instanceof Values.Cell half ? read(half.column(), half.row()) : (Double) part;
+            }
+        }
+        return new FloatList(elements, nulls);
+    }
+
+    private static double read(HostColumn floats, int row) {
+        ArrowBuf data = floats.data();
+        return switch (floats.layout().width()) {
+            case 2 -> Float16.toFloat(data.getShort(2L * row));
+            case 4 -> data.getFloat(4L * row);
+            default -> data.getDouble(8L * row);
+        };
     }
 
     public int size() {
@@ -73,6 +95,10 @@ public final class FloatList implements Serializable {
     /** Arbitrary for a null element. */
     public double get(int index) {
         return elements[index];
+    }
+
+    public boolean isNull(int index) {
+        return nulls.get(index);
     }
 
     public boolean hasNulls() {
@@ -99,18 +125,24 @@ public final class FloatList implements Serializable {
     /** Appends a row to a column of the list's type. */
     public void appendTo(ColumnBuilder lists) {
         ColumnBuilder stored = lists.child(0);
-        int width = stored.layout().width();
         for (int i = 0; i < elements.length; i++) {
-            double value = elements[i];
             if (nulls.get(i)) {
                 stored.appendNull();
-            } else if (width == 2) {
-                stored.appendLong(Double.isNaN(value) ? HALF_NAN : Float16.toFloat16((float) value));
             } else {
-                stored.appendLong(width == 4 ? Float.floatToIntBits((float) value) : Double.doubleToLongBits(value));
+                append(elements[i], stored);
             }
         }
         lists.endRow();
+    }
+
+    /** Appends a value of the column's float type. */
+    public static void append(double value, ColumnBuilder floats) {
+        floats.appendLong(
+                switch (floats.layout().width()) {
+                    case 2 -> Double.isNaN(value) ? HALF_NAN : Float16.toFloat16((float) value);
+                    case 4 -> Float.floatToRawIntBits((float) value);
+                    default -> Double.doubleToRawLongBits(value);
+                });
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.reactorgpu.ops.internal.expr;
 
-import dev.reactorgpu.internal.host.HostColumn;
 import org.jspecify.annotations.Nullable;
 
 /** How an operation is computed in Java, on values in the form that {@link Values} describes. Its kind is the operation's rule for nulls. */
@@ -22,8 +21,8 @@ public sealed interface HostForm {
         Values.Reader prepare(Values.Reader[] arguments);
     }
 
-    /** The result is a column inside the first argument, and so can be of any type. */
+    /** The result is a field of the first argument, so that of a stored struct is a stored column. */
     non-sealed interface Child extends HostForm {
-        HostColumn of(Term.Call call, HostColumn parent);
+        int position(Term.Call call);
     }
 }

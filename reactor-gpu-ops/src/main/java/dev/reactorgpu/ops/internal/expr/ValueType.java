@@ -47,6 +47,7 @@ public final class ValueType implements Serializable {
     private final String text;
     private final int width;
     private final Kind kind;
+    private final ValueType[] parts;
 
     private ValueType(Field field) {
         this.field = field;
@@ -66,6 +67,7 @@ public final class ValueType implements Serializable {
             case List, Map -> Kind.LIST;
             default -> Kind.STRUCT;
         };
+        parts = field.getChildren().stream().map(ValueType::of).toArray(ValueType[]::new);
     }
 
     public static ValueType of(Field field) {
@@ -104,7 +106,16 @@ public final class ValueType implements Serializable {
 
     /** The type of a list's elements. */
     public ValueType element() {
-        return of(children().get(0));
+        return parts[0];
+    }
+
+    /** The types of the children. */
+    public List<ValueType> parts() {
+        return List.of(parts);
+    }
+
+    public boolean isNested() {
+        return kind == Kind.LIST || kind == Kind.STRUCT;
     }
 
     /** Whether it is a list of floats of any precision. */

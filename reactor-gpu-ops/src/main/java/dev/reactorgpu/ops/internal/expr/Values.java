@@ -2,11 +2,14 @@ package dev.reactorgpu.ops.internal.expr;
 
 import dev.reactorgpu.internal.host.HostColumn;
 import java.math.BigDecimal;
+import java.util.AbstractList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Single values on the host. A value is a {@code Boolean}, a {@code Double}, a {@code BigDecimal} of its type's scale, a {@code String}
  * (with one character for each byte if it is binary), a {@link Cell}, a {@link FloatList}, or else a {@code Long} of the stored integer.
+ * A computed list or struct is a {@code List} of its {@link #parts}.
  */
 public final class Values {
     private Values() {}
@@ -17,8 +20,43 @@ public final class Values {
         Object at(int row);
     }
 
-    /** A value that cannot be compared, such as a list, where it lies. */
-    public record Cell(HostColumn column, int row) {}
+    /**
+     * A value that cannot be compared, such as a list, where it lies.
+     *
+     * @param children the readers of the column's children
+     */
+    public record Cell(HostColumn column, int row, List<Reader> children) {}
+
+    /** The elements of a list or the fields of a struct, in any of their forms. A map is a list of structs of a key and a value. */
+    @SuppressWarnings("unchecked")
+    public static List<@Nullable Object> parts(Object nested) {
+        if (nested instanceof FloatList list) {
+            return view(list.size(), i -> list.isNull(i) ? null : list.get(i));
+        } else if (nested instanceof List<?> computed) {
+            return (List<@Nullable Object>) computed;
+        }
+        Cell cell = (Cell) nested;
+        if (!cell.column().layout().hasOffsets()) {
+            return view(cell.children().size(), i -> cell.children().get(i).at(cell.row()));
+        }
+        int start = cell.column().offset(cell.row());
+        Reader elements = cell.children().get(0);
+        return view(cell.column().offset(cell.row() + 1) - start, i -> elements.at(start + i));
+    }
+
+    private static List<@Nullable Object> view(int size, Reader parts) {
+        return new AbstractList<@Nullable Object>() {
+            @Override
+            public @Nullable Object get(int index) {
+                return parts.at(index);
+            }
+
+            @Override
+            public int size() {
+                return size;
+            }
+        };
+    }
 
     /** The order of all comparisons and sorts: NaN equals itself and is the largest, and -0.0 equals 0.0. */
     public static int compare(Object left, Object right) {

@@ -106,20 +106,19 @@ public final class FunctionBuilder {
             return call.arguments().stream().map(Term::toString).collect(Collectors.joining(separator, "(", ")"));
         }
 
+        /** See {@link Operation#spell}. */
+        public Resolved spelledBy(Function<Term.Call, String> how) {
+            return new Resolved(signature, resolver, how, constantList, explanation);
+        }
+
         /** Plans show it between its arguments. */
         public Resolved infix(String operator) {
-            return new Resolved(
-                    signature, resolver, call -> arguments(call, " " + operator + " "), constantList, explanation);
+            return spelledBy(call -> arguments(call, " " + operator + " "));
         }
 
         /** Plans show it with the type of its result. */
         public Resolved showingType() {
-            return new Resolved(
-                    signature,
-                    resolver,
-                    call -> signature.name() + "(" + call.argument(0) + " as " + call.type() + ")",
-                    constantList,
-                    explanation);
+            return spelledBy(call -> signature.name() + "(" + call.argument(0) + " as " + call.type() + ")");
         }
 
         /** See {@link Operation#takesConstantList}. */

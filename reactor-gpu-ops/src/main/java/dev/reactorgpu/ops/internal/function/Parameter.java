@@ -17,7 +17,7 @@ public enum Parameter {
     INT32,
     INT64,
     STRING,
-    /** A date, or a timestamp in UTC or without a zone. */
+    /** A date or a timestamp. */
     MOMENT,
     /** The same, as a date. */
     DATE,

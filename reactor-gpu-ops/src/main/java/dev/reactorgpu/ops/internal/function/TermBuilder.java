@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.function;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Operation;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -61,11 +62,11 @@ public final class TermBuilder {
                 .map(argument -> ((Literal) argument).value())
                 .toArray();
         try {
-            return new Literal(
-                    Arrays.asList(values).contains(null)
-                            ? null
-                            : strict.prepare(call).apply(values),
-                    type);
+            Object value = Arrays.asList(values).contains(null)
+                    ? null
+                    : strict.prepare(call).apply(values);
+            // The device has literals of no other types.
+            return value == null || value instanceof FloatList || type.isComparable() ? new Literal(value, type) : call;
         } catch (GpuException e) {
             // It is an error only if some row needs the value.
             return call;

@@ -7,25 +7,20 @@ import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.ops.SampleCalls;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.FloatList;
-import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.AggregateFunction;
-import dev.reactorgpu.ops.internal.function.AggregateState;
 import dev.reactorgpu.ops.internal.function.FunctionBuilder;
 import dev.reactorgpu.ops.internal.function.Primitive;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.registry.FunctionRegistry;
 import dev.reactorgpu.testing.CudaCompiler;
-import java.math.BigDecimal;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,8 +30,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Compiles the kernels of every registered function, which needs NVRTC but no GPU. */
 class GeneratedKernelsTest {
     private static final String VALUES = Program.source(Evaluation.class, "values.cu");
+    private static final int TERMS_IN_KERNEL = Integer.getInteger("k", 32);
 
-    /** The terms of one kernel for each function. Keys and the aggregates use some operations that no scalar function does. */
+    /** The terms for each function. Keys and the aggregates use some operations that no scalar function does. */
     private static List<List<Term>> kernels() {
         List<List<Term>> kernels = new ArrayList<>();
         for (ScalarFunction function : FunctionRegistry.scalars()) {
@@ -45,7 +41,7 @@ class GeneratedKernelsTest {
                     .toList());
         }
         for (AggregateFunction function : FunctionRegistry.aggregates()) {
-            kernels.add(rowTerms(function));
+            kernels.add(SampleAggregates.rowTerms(function));
         }
         kernels.add(SampleCalls.COLUMNS.symbols().stream()
                 .filter(column -> column.type().isComparable())
@@ -54,49 +50,18 @@ class GeneratedKernelsTest {
         return kernels;
     }
 
-    /** The updates, merges and finishes, with a column in the place of each reduction, and the reductions' arguments. */
-    private static List<Term> rowTerms(AggregateFunction function) {
-        SymbolAllocator symbols = new SymbolAllocator();
-        SampleCalls.COLUMNS.symbols().forEach(column -> symbols.hidden(column.type()));
-        Deque<Term> pending = new ArrayDeque<>();
-        AggregateState state = new AggregateState() {
-            @Override
-            public Symbol column(Term update, UnaryOperator<Term> merge) {
-                Symbol column = symbols.hidden(update.type());
-                pending.addAll(List.of(update, merge.apply(column)));
-                return column;
-            }
-
-            @Override
-            public BigDecimal magnitude(Term decimal) {
-                return decimal.type().largest();
-            }
-        };
-        TermBuilder t = new TermBuilder(function.signature().name());
-        List<List<Term>> calls = SampleCalls.arguments(function.signature());
-        for (int i = 0; i < calls.size(); i += 1 + calls.size() / 16) {
-            pending.add(
-                    function.definition().declare(t, state, function.signature().coerce(t, calls.get(i))));
-        }
-        List<Term> terms = new ArrayList<>();
-        while (!pending.isEmpty()) {
-            terms.add(pending.remove().rewrite(term -> {
-                if (term instanceof Term.Reduce reduce) {
-                    pending.add(reduce.argument());
-                    return symbols.hidden(term.type());
-                }
-                return null;
-            }));
-        }
-        return terms;
-    }
-
+    /** A compilation has a fixed cost, and beyond some size it grows faster than the kernel. */
     private static void compileAll(int architecture) {
-        kernels().stream()
-                .map(terms -> Lists.filter(
-                        terms, term -> term instanceof Term.Call && term.type().isComparable()))
-                .map(terms -> new KernelSource(terms).text())
+        List<Term> terms = kernels().stream()
+                .flatMap(List::stream)
+                .filter(term ->
+                        term instanceof Term.Call && (term.type().isComparable() || KernelSource.isChoice(term)))
+                .map(Term::withoutSources)
                 .distinct()
+                .toList();
+        IntStream.iterate(0, from -> from < terms.size(), from -> from + TERMS_IN_KERNEL)
+                .mapToObj(from ->
+                        new KernelSource(terms.subList(from, Math.min(terms.size(), from + TERMS_IN_KERNEL))).text())
                 .toList()
                 .parallelStream()
                 .forEach(text -> CudaCompiler.assertCompiles(VALUES + text, architecture));
@@ -104,6 +69,10 @@ class GeneratedKernelsTest {
 
     @Test
     void theSamplesReachEveryFunctionAndOperation() {
+        assertThat(FunctionRegistry.scalars())
+                .filteredOn(function -> SampleCalls.of(function).isEmpty())
+                .extracting(function -> function.signature().name())
+                .isEmpty();
         assertThat(kernels()).noneMatch(List::isEmpty);
         assertThat(kernels().stream()
                         .flatMap(List::stream)

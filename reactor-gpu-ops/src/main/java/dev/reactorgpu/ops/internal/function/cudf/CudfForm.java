@@ -5,7 +5,10 @@ import ai.rapids.cudf.Scalar;
 import dev.reactorgpu.ops.internal.expr.DeviceForm;
 import dev.reactorgpu.ops.internal.expr.Term;
 
-/** Computes an operation with cuDF or with kernels of its own, for a whole column. It must give null where an argument is null, and cannot raise a fault. */
+/**
+ * Computes an operation with cuDF or with kernels of its own, for a whole column. The result can be of any type. It cannot raise
+ * a fault, and a row fails if any argument does.
+ */
 public interface CudfForm extends DeviceForm {
     void compute(Invocation call);
 

@@ -3,7 +3,6 @@ package dev.reactorgpu.ops.internal.function.cudf;
 import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
 
 import dev.reactorgpu.internal.host.Types;
-import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -28,7 +27,7 @@ public final class NestedFunctions {
             })
             .neverFails()
             .readsChild()
-            .onHost((call, struct) -> struct.child(position(call)))
+            .onHost(NestedFunctions::position)
             .onDevice(CudfForm.of(call ->
                     call.returns(call.temporary(call.column(0).getChildColumnView(position(call.term())))
                             .copyToColumnVector())));
@@ -43,14 +42,7 @@ public final class NestedFunctions {
             })
             .neverFails()
             .propagatesNulls()
-            .onHost(call -> a -> {
-                if (a[0] instanceof FloatList computed) {
-                    return (long) computed.size();
-                }
-                Values.Cell list = (Values.Cell) a[0];
-                return (long) list.column().offset(list.row() + 1)
-                        - list.column().offset(list.row());
-            })
+            .onHost(call -> a -> (long) Values.parts(a[0]).size())
             .onDevice(CudfForm.of(call -> call.returns(call.column(0).countElements())));
 
     private NestedFunctions() {}
