@@ -5,6 +5,7 @@ import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cpu.CpuBatch;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.RowCopier;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
@@ -227,6 +228,32 @@ public final class CpuKernels implements Kernels {
                 i -> i == 0
                         ? Cells.integers(4, parents.length, row -> parents[row], allocator)
                         : RowCopier.copy(List.of(elements), allocator));
+    }
+
+    @Override
+    public Batch collect(Batch values, Batch starts, boolean joined) {
+        HostColumn all = column(values, 0);
+        HostColumn firsts = column(starts, 0);
+        int runs = starts.rows();
+        IntToLongFunction offset = run -> {
+            int row = run < runs ? (int) firsts.getLong(run) : all.length();
+            return joined ? all.offset(row) : row;
+        };
+        ArrowBuf none = allocator.getEmpty();
+        try (HostColumn offsets = Cells.integers(4, runs + 1, offset, allocator)) {
+            HostColumn view = joined
+                    ? new HostColumn(Layout.BYTES, runs, 0, none, offsets.data(), all.data(), List.of())
+                    : new HostColumn(
+                            new Layout(Layout.Kind.LIST, 0, List.of(all.layout())),
+                            runs,
+                            0,
+                            none,
+                            offsets.data(),
+                            none,
+                            List.of(all));
+            return build(
+                    runs, 1, i -> RowCopier.copy(List.of(new RowCopier.Rows(view, RowRanges.of(0, runs))), allocator));
+        }
     }
 
     /** Each row holds two slots. The rows with the key of row {@code r} are in {@code order}, up to {@code ends[r]}. */

@@ -117,6 +117,11 @@ public final class CudfKernels implements Kernels {
     }
 
     @Override
+    public Batch collect(Batch values, Batch starts, boolean joined) {
+        return new CudfBatch(starts.rows(), List.of(GroupBy.collect(only(values), only(starts), joined)));
+    }
+
+    @Override
     public Batch index(Batch keys) {
         return HashIndex.build(keys);
     }

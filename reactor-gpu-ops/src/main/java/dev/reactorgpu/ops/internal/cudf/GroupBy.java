@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.cudf;
 
 import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
@@ -9,6 +10,7 @@ import ai.rapids.cudf.GroupByAggregationOnColumn;
 import ai.rapids.cudf.GroupByOptions;
 import ai.rapids.cudf.GroupByScanAggregation;
 import ai.rapids.cudf.ReplacePolicy;
+import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
@@ -18,6 +20,7 @@ import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.Reducer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -69,6 +72,27 @@ final class GroupBy {
                         .replaceNulls(ReplacePolicy.PRECEDING.onColumn(keyColumns.length)));
             }
             return widened(scanned, keyColumns.length, List.of(reducer));
+        }
+    }
+
+    static ColumnVector collect(ColumnVector values, ColumnVector starts, boolean joined) {
+        long runs = starts.getRowCount();
+        try (Owned scratch = new Owned()) {
+            ColumnVector end =
+                    scratch.add(ColumnVector.fromScalar(scratch.add(Scalar.fromInt((int) values.getRowCount())), 1));
+            ColumnVector bounds = scratch.add(ColumnVector.concatenate(starts, end));
+            if (!joined) {
+                return values.makeListFromOffsets(runs, bounds);
+            }
+            // The texts of a run lie side by side already, so only the offsets between them go.
+            ColumnVector offsets = scratch.add(scratch.add(ColumnView.fromDeviceBuffer(
+                            values.getOffsets(), 0, DType.INT32, (int) values.getRowCount() + 1))
+                    .copyToColumnVector());
+            ColumnVector kept =
+                    scratch.add(scratch.add(new Table(offsets)).gather(bounds)).getColumn(0);
+            return scratch.add(
+                            new ColumnView(DType.STRING, runs, Optional.of(0L), values.getData(), null, kept.getData()))
+                    .copyToColumnVector();
         }
     }
 

@@ -41,6 +41,13 @@ public record AggregateFunction(Signature signature, Form form) {
         Function<AggregateState, Term> declare(TermBuilder t, Bins bins, List<Term> arguments);
     }
 
+    /** The values themselves, in the order that the call names. */
+    public enum Collected implements Form {
+        LIST,
+        /** The second argument stands between them. */
+        TEXT
+    }
+
     /** One call's view of the bins. The terms that it gives have a value for each bin. */
     public interface Bins {
         AggregateState state();

@@ -58,6 +58,12 @@ public interface Kernels {
     /** For each element of the one list column, its row's number and the element. */
     Batch explode(Batch lists);
 
+    /**
+     * Makes a list of each run of the one column, which has no nulls, or with {@code joined} one text. A run goes from one of the
+     * {@code starts}, which rise from 0, to the next or to the end.
+     */
+    Batch collect(Batch values, Batch starts, boolean joined);
+
     /** Makes a hash table, as {@link #INDEX} columns with as many rows as {@code keys}. So it spills like any table. */
     Batch index(Batch keys);
 
