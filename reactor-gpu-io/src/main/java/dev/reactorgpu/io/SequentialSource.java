@@ -19,7 +19,8 @@ import reactor.core.publisher.Mono;
  *
  * @param <S> the source's own class
  */
-public abstract sealed class SequentialSource<S extends SequentialSource<S>> implements FileSource permits CsvSource {
+public abstract sealed class SequentialSource<S extends SequentialSource<S>> implements FileSource
+        permits CsvSource, JsonSource {
     final FileScanSpec spec;
 
     SequentialSource(FileScanSpec spec) {

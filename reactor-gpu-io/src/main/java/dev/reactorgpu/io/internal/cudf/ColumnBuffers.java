@@ -3,6 +3,7 @@ package dev.reactorgpu.io.internal.cudf;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
+import dev.reactorgpu.internal.cudf.ColumnParts;
 import dev.reactorgpu.internal.cudf.CudfTypes;
 import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.host.Buffers;

@@ -1,4 +1,4 @@
-package dev.reactorgpu.io.internal.cudf;
+package dev.reactorgpu.internal.cudf;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The device buffers of a column and of its children, which it borrows. */
-record ColumnParts(
+public record ColumnParts(
         DType type,
         long rows,
         long nulls,
@@ -23,7 +23,7 @@ record ColumnParts(
         List<ColumnParts> children) {
 
     /** The result takes over one reference to each buffer. */
-    ColumnVector toVector() {
+    public ColumnVector toVector() {
         try (Owned views = new Owned()) {
             List<DeviceMemoryBuffer> nested = new ArrayList<>();
             long[] handles = Stream.of(views(children, nested, views))

@@ -1,9 +1,10 @@
-package dev.reactorgpu.io.internal.cudf;
+package dev.reactorgpu.io.internal.text.cudf;
 
 import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.DeviceMemoryBuffer;
+import dev.reactorgpu.internal.cudf.ColumnParts;
 import dev.reactorgpu.internal.cudf.CudfTypes;
 import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Program;
@@ -18,11 +19,16 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Converts cells of a text on the device to columns, as {@code CellParser} does on the host. It waits for the stream once. */
-final class DeviceCells {
-    static final Program PROGRAM =
-            new Program(DeviceCells.class, "block.cu", "spans.cu", "numerals.cu", "moments.cu", "cells.cu");
+public final class DeviceCells {
+    public static final Program PROGRAM = new Program(
+            DeviceCells.class,
+            "/dev/reactorgpu/io/internal/cudf/block.cu",
+            "spans.cu",
+            "numerals.cu",
+            "moments.cu",
+            "cells.cu");
 
-    static final int SPAN_BYTES = 8;
+    public static final int SPAN_BYTES = 8;
 
     // The words of a column's totals.
     private static final int REFUSED = 0;
@@ -43,14 +49,14 @@ final class DeviceCells {
      * @param spans the address of a start and a size for each cell, as ints. The size of a null is negative
      * @param offsets those of a list or a map, which stay the caller's
      */
-    record Cells(
+    public record Cells(
             Field field,
             boolean lossless,
             int count,
             long spans,
             @Nullable DeviceMemoryBuffer offsets,
             List<Cells> children) {
-        Cells(Field field, boolean lossless, int count, long spans) {
+        public Cells(Field field, boolean lossless, int count, long spans) {
             this(field, lossless, count, spans, null, List.of());
         }
 
@@ -75,9 +81,9 @@ final class DeviceCells {
     /**
      * Gives null if a cell does not fit its column.
      *
-     * @param text the address of text without quotes or escapes in its cells, which {@link Arena#SPARE_BYTES} follow
+     * @param text the address of text without quotes or escapes in its cells, which 16 spare bytes follow
      */
-    static @Nullable List<ColumnVector> convert(long text, List<Cells> columns) {
+    public static @Nullable List<ColumnVector> convert(long text, List<Cells> columns) {
         if (columns.isEmpty()) {
             return List.of();
         }

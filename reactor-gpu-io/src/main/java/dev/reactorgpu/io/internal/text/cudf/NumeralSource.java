@@ -1,4 +1,4 @@
-package dev.reactorgpu.io.internal.cudf;
+package dev.reactorgpu.io.internal.text.cudf;
 
 import dev.reactorgpu.internal.cudf.Program;
 
