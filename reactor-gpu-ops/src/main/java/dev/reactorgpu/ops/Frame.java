@@ -17,9 +17,13 @@ import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.internal.analyzer.AggregateAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.AggregateCall;
+import dev.reactorgpu.ops.internal.analyzer.AsOfAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.JoinAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.MapGroupsAnalyzer;
+import dev.reactorgpu.ops.internal.analyzer.PivotAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
+import dev.reactorgpu.ops.internal.analyzer.SampleAnalyzer;
+import dev.reactorgpu.ops.internal.analyzer.SetAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.UnionAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
@@ -29,18 +33,24 @@ import dev.reactorgpu.ops.internal.execution.Explain;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
+import dev.reactorgpu.ops.internal.plan.OffsetNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.RebatchNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
-import dev.reactorgpu.ops.internal.plan.UnaryNode;
 import dev.reactorgpu.ops.internal.source.file.FileTableSource;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
 import dev.reactorgpu.ops.internal.source.parquet.ParquetTableSource;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -48,7 +58,7 @@ import reactor.core.publisher.Mono;
  * A lazy, immutable plan. Nothing is read before a subscription, and a wrong name or type is then an error signal that
  * comes before any row is read.
  *
- * <p>A frame that one plan uses twice is computed once. Filters, projections, explode, limit, union and rebatch keep the
+ * <p>A frame that one plan uses twice is computed once. Filters, projections, explode, limit, offset, union and rebatch keep the
  * order of the rows, and the other steps do not. All of them work on more rows than the device holds.
  */
 public final class Frame {
@@ -89,30 +99,64 @@ public final class Frame {
         return new Frame(new UnresolvedPlan(new FluxSource(requireNonNull(tables), Types.normalize(schema))));
     }
 
-    Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step) {
-        return then(expressions, step, false);
+    /** Takes the step's name, for errors, and all its expressions. */
+    Frame then(String name, Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step) {
+        return then(expressions, step, false).named(name);
     }
 
-    private Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step, boolean sorts) {
+    Frame then(Stream<UnresolvedExpr> expressions, Function<PlanBuilder, Plan> step, boolean sorts) {
         return new Frame(new UnresolvedPlan(
                 Stream.concat(Stream.of(plan), expressions.flatMap(UnresolvedExpr::subqueries)),
                 analyzer -> step.apply(analyzer.open(plan)),
                 sorts));
     }
 
-    private Frame then(UnaryNode node) {
-        return then(Stream.empty(), rows -> rows.then(node));
+    private Frame then(String name, Function<PlanBuilder, Plan> step) {
+        return then(name, Stream.empty(), step);
+    }
+
+    private Frame combine(
+            String name,
+            Frame other,
+            Stream<UnresolvedExpr> expressions,
+            BiFunction<PlanBuilder, PlanBuilder, Plan> step) {
+        return new Frame(new UnresolvedPlan(
+                        Stream.concat(Stream.of(plan, other.plan), expressions.flatMap(UnresolvedExpr::subqueries)),
+                        analyzer -> step.apply(analyzer.open(plan), analyzer.open(other.plan)))
+                .named(name));
+    }
+
+    Frame named(String step) {
+        return new Frame(plan.named(step));
+    }
+
+    static List<AggregateCall> calls(Aggregate... aggregates) {
+        return Stream.of(aggregates).map(aggregate -> aggregate.call).toList();
+    }
+
+    static Stream<UnresolvedExpr> expressions(List<UnresolvedExpr.Aliased> keys, List<AggregateCall> calls) {
+        return Stream.concat(
+                keys.stream().map(UnresolvedExpr.Aliased::value),
+                calls.stream().flatMap(call -> call.arguments().stream()));
+    }
+
+    static List<UnresolvedExpr.Sorted> order(List<SortKey> keys) {
+        return keys.stream().map(key -> key.unresolved).toList();
     }
 
     private static List<UnresolvedExpr.Aliased> outputs(Expr... columns) {
         return Stream.of(columns).map(Expr::output).toList();
     }
 
-    private static UnresolvedExpr.Aliased kept(String column) {
+    static UnresolvedExpr.Aliased kept(String column) {
         return Expr.col(column).output();
     }
 
-    private static void requireSome(int count, String what) {
+    private static List<UnresolvedExpr.Aliased> outputs(String... columns) {
+        return Stream.of(columns).map(Frame::kept).toList();
+    }
+
+    static void requireSome(int count, String what) {
         if (count == 0) {
             throw new IllegalArgumentException("There must be at least one " + what + ".");
         }
@@ -120,13 +164,13 @@ public final class Frame {
 
     /** Keeps the rows for which the condition is true. */
     public Frame filter(Expr condition) {
-        return then(Stream.of(condition.unresolved), rows -> rows.filter(condition.unresolved));
+        return then("filter", Stream.of(condition.unresolved), rows -> rows.filter(condition.unresolved));
     }
 
     public Frame select(Expr... columns) {
         requireSome(columns.length, "column to select");
         List<UnresolvedExpr.Aliased> outputs = outputs(columns);
-        return then(outputs.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.select(outputs));
+        return then("select", outputs.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.select(outputs));
     }
 
     public Frame select(String... columns) {
@@ -136,39 +180,46 @@ public final class Frame {
     /** Adds columns at the end, or in the place of those with the same names. */
     public Frame with(Expr... columns) {
         List<UnresolvedExpr.Aliased> added = outputs(columns);
-        return then(added.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.with(added));
+        return then("with", added.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.with(added));
     }
 
     public Frame drop(String... columns) {
         List<String> dropped = List.of(columns);
-        return then(Stream.empty(), rows -> rows.drop(dropped));
+        return then("drop", rows -> rows.drop(dropped));
     }
 
     public Frame rename(String from, String to) {
         requireNonNull(to);
-        return then(Stream.empty(), rows -> rows.rename(from, to));
+        return then("rename", rows -> rows.rename(from, to));
     }
 
     /** Puts text before each column's name, as one side of a self-join needs. */
     public Frame prefix(String prefix) {
         requireNonNull(prefix);
-        return then(Stream.empty(), rows -> rows.rename(name -> prefix + name));
+        return then("prefix", rows -> rows.rename(name -> prefix + name));
     }
 
     /** Gives a row for each element of a list, and none for a list that is empty or null. */
     public Frame explode(String column) {
         requireNonNull(column);
-        return then(Stream.empty(), rows -> rows.explode(column));
+        return then("explode", rows -> rows.explode(column));
     }
 
     /** Keeps the first rows, and cancels the sources once it has them. */
     public Frame limit(long rows) {
-        return then(new LimitNode(notNegative(rows)));
+        LimitNode node = new LimitNode(notNegative("A limit", rows));
+        return then("limit", input -> input.then(node));
     }
 
-    private static long notNegative(long rows) {
+    /** Drops the first rows. After a sort and before a limit, only the rows up to the limit's end are sorted. */
+    public Frame offset(long rows) {
+        OffsetNode node = new OffsetNode(notNegative("An offset", rows));
+        return then("offset", input -> input.then(node));
+    }
+
+    private static long notNegative(String what, long rows) {
         if (rows < 0) {
-            throw new IllegalArgumentException("A limit cannot be negative, but is " + rows + ".");
+            throw new IllegalArgumentException(what + " cannot be negative, but is " + rows + ".");
         }
         return rows;
     }
@@ -179,17 +230,107 @@ public final class Frame {
                 Stream.concat(branches.stream(), Stream.of(other.plan)).toList();
         return new Frame(
                 new UnresolvedPlan(
-                        all.stream(),
-                        analyzer -> UnionAnalyzer.analyze(
-                                all.stream().map(analyzer::open).toList())),
+                                all.stream(),
+                                analyzer -> UnionAnalyzer.analyze(
+                                        all.stream().map(analyzer::open).toList()))
+                        .named("union"),
                 all);
+    }
+
+    /** The distinct rows that the other has too. Columns are matched by name, and nulls equal each other. */
+    public Frame intersect(Frame other) {
+        return compare("intersect", other, JoinKind.SEMI, false);
+    }
+
+    /** The same, with each row as often as the frame that has it less often. */
+    public Frame intersectAll(Frame other) {
+        return compare("intersectAll", other, JoinKind.SEMI, true);
+    }
+
+    /** The distinct rows that the other lacks. Columns are matched by name, and nulls equal each other. */
+    public Frame except(Frame other) {
+        return compare("except", other, JoinKind.ANTI, false);
+    }
+
+    /** The same, but each of the other's rows takes away only one copy. */
+    public Frame exceptAll(Frame other) {
+        return compare("exceptAll", other, JoinKind.ANTI, true);
+    }
+
+    private Frame compare(String name, Frame other, JoinKind kind, boolean all) {
+        return combine(name, other, Stream.empty(), (left, right) -> SetAnalyzer.analyze(left, right, kind, all));
     }
 
     public Frame distinct() {
         return then(
-                Stream.empty(),
+                "distinct",
                 rows -> AggregateAnalyzer.analyze(
                         rows, rows.names().stream().map(Frame::kept).toList(), List.of()));
+    }
+
+    /** Keeps any one row of each group, with all its columns. */
+    public Frame distinctOn(String... keys) {
+        return distinctOn(List.of(keys));
+    }
+
+    /** Keeps the row of each group that is first in this order, or any one of several that tie. */
+    public Frame distinctOn(List<String> keys, SortKey... order) {
+        requireSome(keys.size(), "key to be distinct on");
+        List<String> columns = List.copyOf(keys);
+        List<UnresolvedExpr.Sorted> sorted = order(List.of(order));
+        return then(
+                "distinctOn",
+                sorted.stream().map(UnresolvedExpr.Sorted::value),
+                rows -> rows.distinctOn(columns, sorted));
+    }
+
+    /**
+     * Keeps each row with this probability. The same seed gives the same rows, however they are ordered, batched or run.
+     *
+     * @param keys rows in which these are equal are kept or dropped together, as they stream past. Without any, each row counts on its
+     *     own, which takes a sort and allows no nested columns
+     */
+    public Frame sample(double fraction, long seed, String... keys) {
+        if (!(fraction >= 0 && fraction <= 1)) {
+            throw new IllegalArgumentException("A fraction must be from 0 to 1, but is " + fraction + ".");
+        }
+        return share("sample", List.of(keys), seed, 0, fraction);
+    }
+
+    /** Puts each row into exactly one of the frames, with a probability in proportion to its weight. The rest is as for {@link #sample}. */
+    public List<Frame> split(double[] weights, long seed, String... keys) {
+        double[] ends = weights.clone();
+        Arrays.parallelPrefix(ends, Double::sum);
+        double total = ends.length == 0 ? 0 : ends[ends.length - 1];
+        if (!(total > 0 && Double.isFinite(total)) || DoubleStream.of(weights).anyMatch(weight -> weight < 0)) {
+            throw new IllegalArgumentException("Weights must not be negative, and need a finite sum above 0, but are "
+                    + Arrays.toString(weights) + ".");
+        }
+        return IntStream.range(0, ends.length)
+                .mapToObj(i -> share("split", List.of(keys), seed, i == 0 ? 0 : ends[i - 1] / total, ends[i] / total))
+                .toList();
+    }
+
+    private Frame share(String name, List<String> keys, long seed, double from, double to) {
+        return then(name, rows -> SampleAnalyzer.analyze(rows, keys, seed, from, to));
+    }
+
+    /** Makes a row of each of these columns' values that is not null: the other columns, the column's name, and the value in their common type. */
+    public Frame unpivot(String nameColumn, String valueColumn, String... columns) {
+        return unpivot("unpivot", nameColumn, valueColumn, List.of(columns), false);
+    }
+
+    /** The same, with a row for a null too. */
+    public Frame unpivotWithNulls(String nameColumn, String valueColumn, String... columns) {
+        return unpivot("unpivotWithNulls", nameColumn, valueColumn, List.of(columns), true);
+    }
+
+    private Frame unpivot(
+            String step, String nameColumn, String valueColumn, List<String> columns, boolean keepsNulls) {
+        requireSome(columns.size(), "column to unpivot");
+        requireNonNull(nameColumn);
+        requireNonNull(valueColumn);
+        return then(step, rows -> PivotAnalyzer.unpivot(rows, nameColumn, valueColumn, columns, keepsNulls));
     }
 
     /**
@@ -205,12 +346,13 @@ public final class Frame {
         }
         requireSome(keys.length, "key to partition by");
         List<String> columns = List.of(keys);
-        return then(Stream.empty(), rows -> rows.repartition(count, columns));
+        return then("repartition", rows -> rows.repartition(count, columns));
     }
 
     /** Gives every table but the last exactly this many rows. */
     public Frame rebatch(int rows) {
-        return then(new RebatchNode((int) Sizes.positive("The rows of a batch", rows)));
+        RebatchNode node = new RebatchNode((int) Sizes.positive("The rows of a batch", rows));
+        return then("rebatch", input -> input.then(node));
     }
 
     /** Nulls form one group, and so do NaNs and both zeros. */
@@ -219,12 +361,35 @@ public final class Frame {
     }
 
     public Grouped groupBy(String... keys) {
-        return new Grouped(Stream.of(keys).map(Frame::kept).toList());
+        return new Grouped(outputs(keys));
+    }
+
+    /** Groups by all keys, by all but the last, and so on down to none. */
+    public GroupingSets rollup(Expr... keys) {
+        return GroupingSets.rollup(this, outputs(keys));
+    }
+
+    public GroupingSets rollup(String... keys) {
+        return GroupingSets.rollup(this, outputs(keys));
+    }
+
+    /** Groups by every subset of at most 12 keys. */
+    public GroupingSets cube(Expr... keys) {
+        return GroupingSets.cube(this, outputs(keys));
+    }
+
+    public GroupingSets cube(String... keys) {
+        return GroupingSets.cube(this, outputs(keys));
+    }
+
+    /** Groups by each of at most 4,096 sets of columns. The result has the keys in the order of their first mention. */
+    public GroupingSets groupingSets(List<List<String>> sets) {
+        return GroupingSets.of(this, sets);
     }
 
     /** Gives one row, even for no rows. */
     public Frame aggregate(Aggregate... aggregates) {
-        return new Grouped(List.of()).aggregate(aggregates);
+        return new Grouped(List.of()).aggregate(aggregates).named("aggregate");
     }
 
     /** A frame and its keys. */
@@ -238,13 +403,28 @@ public final class Frame {
         /** Gives a row for each group, with the keys and then the aggregates. */
         public Frame aggregate(Aggregate... aggregates) {
             requireSome(keys.size() + aggregates.length, "key or aggregate");
-            List<AggregateCall> calls =
-                    Stream.of(aggregates).map(aggregate -> aggregate.call).toList();
+            List<AggregateCall> calls = calls(aggregates);
             return then(
-                    Stream.concat(
-                            keys.stream().map(UnresolvedExpr.Aliased::value),
-                            calls.stream().flatMap(call -> call.arguments().stream())),
+                    "groupBy(...).aggregate",
+                    expressions(keys, calls),
                     rows -> AggregateAnalyzer.analyze(rows, keys, calls));
+        }
+
+        /** Makes a column of each of these values, which are as for {@link Expr#lit} and may be null. Rows with other values are in no cell. */
+        public Pivot pivot(String column, @Nullable Object... values) {
+            return pivot(column, Arrays.asList(values));
+        }
+
+        public Pivot pivot(String column, Collection<?> values) {
+            return new Pivot(Frame.this, keys, requireNonNull(column), values);
+        }
+
+        /**
+         * The same for all the column's values but null, in ascending order. Each subscription runs this frame to find them, and more than
+         * 1,000 are an error.
+         */
+        public Mono<Pivot> pivot(GpuContext gpu, String column) {
+            return Pivot.ofAllValues(Frame.this, keys, column, gpu);
         }
 
         /** Same as {@link #mapGroups(Schema, TableFunction.Factory, MapOptions)} with {@link MapOptions#defaults()}. */
@@ -266,6 +446,7 @@ public final class Frame {
             Schema columns = Types.normalize(output);
             FunctionRunner.Factory runners = Internals.runners(requireNonNull(function), requireNonNull(options));
             return then(
+                    "groupBy(...).mapGroups",
                     keys.stream().map(UnresolvedExpr.Aliased::value),
                     rows -> MapGroupsAnalyzer.analyze(rows, keys, runners, columns));
         }
@@ -275,28 +456,46 @@ public final class Frame {
     public Frame join(Frame right, JoinType type, JoinOn on) {
         JoinKind kind = JoinKind.valueOf(type.name());
         UnresolvedExpr condition = on.condition == null ? null : on.condition.unresolved;
-        return new Frame(new UnresolvedPlan(
-                Stream.concat(Stream.of(plan, right.plan), on.expressions().flatMap(UnresolvedExpr::subqueries)),
-                analyzer -> JoinAnalyzer.analyze(
-                        analyzer.open(plan), analyzer.open(right.plan), kind, on.keys, condition)));
+        return combine(
+                "join",
+                right,
+                on.expressions(),
+                (first, second) -> JoinAnalyzer.analyze(first, second, kind, on.keys, condition));
     }
 
     public Frame crossJoin(Frame right) {
-        return join(right, JoinType.INNER, JoinOn.ALWAYS);
+        return join(right, JoinType.INNER, JoinOn.ALWAYS).named("crossJoin");
+    }
+
+    /**
+     * Gives each row with the columns of the right row that is nearest in time, or of any one of several that tie.
+     *
+     * @param type {@link JoinType#INNER} drops a row without a match, and {@link JoinType#LEFT} gives it nulls
+     */
+    public Frame asOfJoin(Frame right, JoinType type, AsOf on) {
+        if (type != JoinType.INNER && type != JoinType.LEFT) {
+            throw new IllegalArgumentException("An as-of join is INNER or LEFT, but this one is " + type + ".");
+        }
+        AsOfAnalyzer.Match match = on.match;
+        return combine(
+                "asOfJoin",
+                right,
+                Stream.empty(),
+                (first, second) -> AsOfAnalyzer.analyze(first, second, match, type == JoinType.LEFT));
     }
 
     /** Rows that tie come in any order. */
     public Frame sort(SortKey... keys) {
-        return top(SortNode.ALL_ROWS, keys);
+        return top(SortNode.ALL_ROWS, keys).named("sort");
     }
 
     /** The first rows in sorted order, without sorting the others. */
     public Frame top(long count, SortKey... keys) {
-        long limit = notNegative(count);
+        long limit = notNegative("A limit", count);
         requireSome(keys.length, "key to sort by");
-        List<UnresolvedExpr.Sorted> order =
-                Stream.of(keys).map(key -> key.unresolved).toList();
-        return then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> rows.sort(order, limit), true);
+        List<UnresolvedExpr.Sorted> order = order(List.of(keys));
+        return then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> rows.sort(order, limit), true)
+                .named("top");
     }
 
     /** Adds a column for each function. A partition may be larger than the device. */
@@ -304,6 +503,7 @@ public final class Frame {
         List<WindowCall> calls =
                 Stream.of(functions).map(function -> function.call).toList();
         return then(
+                "window",
                 Stream.concat(
                         window.order.stream().map(UnresolvedExpr.Sorted::value),
                         calls.stream().flatMap(call -> call.form().arguments().stream())),
@@ -321,7 +521,7 @@ public final class Frame {
         requireSome(output.getFields().size(), "column in the output");
         requireNonNull(operator);
         Schema columns = Types.normalize(output);
-        return then(Stream.empty(), rows -> rows.transform(operator, columns));
+        return then("transform", rows -> rows.transform(operator, columns));
     }
 
     /** The value of this frame's one column, for another frame's expressions. No row gives null, and two are an error. */

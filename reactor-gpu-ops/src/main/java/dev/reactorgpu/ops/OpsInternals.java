@@ -15,11 +15,15 @@ public final class OpsInternals {
         return frame.plan;
     }
 
+    /** The same frame, with this name for its last step in errors. For steps that the user did not write one by one. */
+    public static Frame named(Frame frame, String step) {
+        return frame.named(step);
+    }
+
     /** Adds a step that may use these keys. */
     public static Frame then(
             Frame frame, List<SortKey> keys, BiFunction<PlanBuilder, List<UnresolvedExpr.Sorted>, Plan> step) {
-        List<UnresolvedExpr.Sorted> order =
-                keys.stream().map(key -> key.unresolved).toList();
-        return frame.then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> step.apply(rows, order));
+        List<UnresolvedExpr.Sorted> order = Frame.order(keys);
+        return frame.then(order.stream().map(UnresolvedExpr.Sorted::value), rows -> step.apply(rows, order), false);
     }
 }

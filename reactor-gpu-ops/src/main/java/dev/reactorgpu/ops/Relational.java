@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 
 /**
- * The steps of {@link Frame} as operators for {@link Flux#transform}. Each owns its input tables and runs in their
+ * The common steps of {@link Frame} as operators for {@link Flux#transform}. Each owns its input tables and runs in their
  * context, so an input must have at least one table, if need be without rows.
  */
 public final class Relational {
@@ -28,7 +28,7 @@ public final class Relational {
 
     /** See {@link Frame#select(Expr...)}. */
     public static TableOperator project(Expr... columns) {
-        return plan(frame -> frame.select(columns));
+        return plan(frame -> frame.select(columns).named("project"));
     }
 
     /** See {@link Frame#explode}. */
@@ -41,6 +41,16 @@ public final class Relational {
         return plan(frame -> frame.limit(rows));
     }
 
+    /** See {@link Frame#offset}. */
+    public static TableOperator offset(long rows) {
+        return plan(frame -> frame.offset(rows));
+    }
+
+    /** See {@link Frame#sample}. */
+    public static TableOperator sample(double fraction, long seed, String... keys) {
+        return plan(frame -> frame.sample(fraction, seed, keys));
+    }
+
     /** See {@link Frame#union}. */
     public static TableOperator union(Flux<GpuTable> other) {
         return plan(frame -> frame.union(Frame.from(other)));
@@ -49,6 +59,11 @@ public final class Relational {
     /** See {@link Frame#distinct}. */
     public static TableOperator distinct() {
         return plan(Frame::distinct);
+    }
+
+    /** See {@link Frame#distinctOn(List, SortKey...)}. */
+    public static TableOperator distinctOn(List<String> keys, SortKey... order) {
+        return plan(frame -> frame.distinctOn(keys, order));
     }
 
     /** See {@link Frame#repartition}. */
@@ -63,7 +78,8 @@ public final class Relational {
 
     /** See {@link Frame#groupBy(String...)}. Without keys it is {@link Frame#aggregate}. */
     public static TableOperator aggregate(List<String> keys, Aggregate... aggregates) {
-        return plan(frame -> frame.groupBy(keys.toArray(String[]::new)).aggregate(aggregates));
+        return plan(frame ->
+                frame.groupBy(keys.toArray(String[]::new)).aggregate(aggregates).named("aggregate"));
     }
 
     /** See {@link Frame#join}. */

@@ -329,7 +329,8 @@ class ExpressionTest {
                     .isInstanceOf(GpuException.class)
                     .hasMessageContaining(message));
             assertThatThrownBy(() -> f.values(frame, X.eq(1)))
-                    .hasMessage("Cannot compute (x = 1): x is string and 1 is int32, which have no common type.");
+                    .hasMessage(
+                            "In select: Cannot compute (x = 1): x is string and 1 is int32, which have no common type.");
             assertThatThrownBy(() -> f.rows(frame.filter(X))).hasMessageContaining("x is string, but bool is needed");
         }
         assertThat(subscriptions).hasValue(0);

@@ -230,13 +230,14 @@ class FrameTest {
                             numbers.join(f.column(STRING), JoinType.INNER, on("n", "x")),
                                     "the join key n = x: n is int64 and x is string",
                             numbers.rename("m", "n"), "Column \"n\" would appear twice",
-                            numbers.union(f.column(STRING)), "they are [n, m] and [x]",
+                            numbers.union(f.column(STRING)),
+                                    "\"m\" is only in the first frame; \"x\" is only in the second",
                             numbers.explode("n"), "Column \"n\" is int64, but only a list",
                             numbers.drop("q"), "There is no column \"q\"",
                             numbers.window(Window.partitionBy(), WindowFunction.running(Aggregate.countDistinct(N))),
                                     "countDistinct(n): a count of distinct values can be a total",
                             numbers.transform(tables -> tables, Numbers.SCHEMA),
-                                    "A function in a plan gave a table with [n:int64 not null, m:int64 not null], but [n:int64 not null] was expected",
+                                    "A function in a plan gave a table with other columns than expected: \"m\" is not expected",
                             Frame.from(Flux.empty()), "Frame.from(flux, schema)")
                     .forEach((frame, message) -> assertThatThrownBy(() -> f.rows(frame))
                             .isInstanceOf(GpuException.class)

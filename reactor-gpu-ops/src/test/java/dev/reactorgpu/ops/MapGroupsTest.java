@@ -284,7 +284,8 @@ class MapGroupsTest {
                     .hasMessage("no luck");
             assertThatThrownBy(() -> f.rows(groups.mapGroups(KEYED, () -> SUMMARISE)))
                     .isInstanceOf(GpuException.class)
-                    .hasMessageContaining("A function over groups gave a table with [first:");
+                    .hasMessageContaining(
+                            "A function over groups gave a table with other columns than expected: \"first\" is not expected");
         }
     }
 

@@ -40,10 +40,22 @@ public final class Analyzer {
     public Plan analyze(UnresolvedPlan unresolved) {
         Plan plan = analyzed.get(unresolved);
         if (plan == null) {
-            plan = unresolved.analysis.apply(this);
+            // The inputs come first, so that whatever fails afterwards is this step's own fault.
+            for (UnresolvedPlan input : unresolved.inputs) {
+                analyze(input);
+            }
+            plan = analyzeStep(unresolved);
             analyzed.put(unresolved, plan);
         }
         return plan;
+    }
+
+    private Plan analyzeStep(UnresolvedPlan step) {
+        try {
+            return step.analysis.apply(this);
+        } catch (GpuException e) {
+            throw step.name == null ? e : new GpuException("In " + step.name + ": " + e.getMessage(), e.getCause());
+        }
     }
 
     public PlanBuilder open(UnresolvedPlan unresolved) {

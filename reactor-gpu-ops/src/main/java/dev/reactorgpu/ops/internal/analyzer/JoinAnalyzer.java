@@ -31,6 +31,15 @@ public final class JoinAnalyzer {
         boolean isShared() {
             return left instanceof UnresolvedExpr.Name && left.equals(right);
         }
+
+        /** The left value and the right one, in one type. */
+        List<Term> resolve(PlanBuilder leftRows, PlanBuilder rightRows) {
+            TermBuilder t = new TermBuilder("the join key " + left + " = " + right);
+            Term a = leftRows.term(left);
+            Term b = rightRows.term(right);
+            ValueType type = t.common(a, b);
+            return List.of(t.key(t.cast(a, type)), t.key(t.cast(b, type)));
+        }
     }
 
     public static Plan analyze(
@@ -38,17 +47,11 @@ public final class JoinAnalyzer {
         List<Symbol> leftKeys = new ArrayList<>();
         List<Symbol> rightKeys = new ArrayList<>();
         for (Key key : keys) {
-            TermBuilder t = new TermBuilder("the join key " + key.left + " = " + key.right);
-            Term a = left.term(key.left);
-            Term b = right.term(key.right);
-            ValueType type = t.common(a, b);
-            leftKeys.add(left.column(t.key(t.cast(a, type))));
-            rightKeys.add(right.column(t.key(t.cast(b, type))));
+            List<Term> values = key.resolve(left, right);
+            leftKeys.add(left.column(values.get(0)));
+            rightKeys.add(right.column(values.get(1)));
         }
-        Set<String> shared = keys.stream()
-                .filter(Key::isShared)
-                .map(key -> key.left.toString())
-                .collect(Collectors.toSet());
+        Set<String> shared = sharedNames(keys);
 
         // Both sides can stem from one plan.
         Map<Symbol, Symbol> copies = new HashMap<>();
@@ -90,13 +93,27 @@ public final class JoinAnalyzer {
                     fromEither ? new TermBuilder(name).coalesce(column, onRight.apply(right.resolve(name))) : column));
         }
         for (Symbol column : kind.pairs() ? right.visible() : List.<Symbol>of()) {
-            if (left.find(column.label()) == null) {
+            if (isAdded(column, left, shared)) {
                 outputs.add(Analyzer.NamedTerm.of(onRight.apply(column)));
-            } else if (!shared.contains(column.label())) {
-                throw onBothSides(column.label());
             }
         }
         return left.analyzer.output(join, outputs);
+    }
+
+    static Set<String> sharedNames(List<Key> keys) {
+        return keys.stream()
+                .filter(Key::isShared)
+                .map(key -> key.left.toString())
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether a column of the right side is one of its own in the result. It is an error if its name is taken by any but a shared key. */
+    static boolean isAdded(Symbol column, PlanBuilder left, Set<String> shared) {
+        boolean taken = left.find(column.label()) != null;
+        if (taken && !shared.contains(column.label())) {
+            throw onBothSides(column.label());
+        }
+        return !taken;
     }
 
     private static GpuException onBothSides(String name) {

@@ -11,6 +11,7 @@ import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
+import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
@@ -22,6 +23,7 @@ import dev.reactorgpu.ops.internal.plan.SingleRowNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.plan.UnaryNode;
+import dev.reactorgpu.ops.internal.plan.WindowNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -91,6 +93,11 @@ public final class PlanBuilder {
         return plan;
     }
 
+    /** Another builder on the same rows. What it computes from them is not kept for this one. */
+    PlanBuilder branch() {
+        return new PlanBuilder(analyzer, plan());
+    }
+
     /** Continues with a plan that has at least the same columns. */
     void extend(UnaryOperator<Plan> step) {
         plan = step.apply(plan());
@@ -111,7 +118,7 @@ public final class PlanBuilder {
                     + subquery.symbols() + ".");
         }
         Symbol own = subquery.symbols().get(0);
-        Symbol value = analyzer.symbols.hidden(own.type());
+        Symbol value = analyzer.symbols.named(UnresolvedExpr.Subquery.TEXT, own.type());
         Plan row = Plan.of(new SingleRowNode(), subquery).project(new ProjectNode(List.of(value), Map.of(value, own)));
         extend(input -> Plan.of(
                 new JoinNode(
@@ -141,6 +148,20 @@ public final class PlanBuilder {
     /** A column that is fit to group by. */
     Symbol key(UnresolvedExpr expression) {
         return column(new TermBuilder(expression.toString()).key(term(expression)));
+    }
+
+    /** The same for each of these names. */
+    List<Symbol> keys(List<String> names) {
+        return names.stream().map(name -> key(new UnresolvedExpr.Name(name))).toList();
+    }
+
+    /** A column that numbers the rows with equal keys from 1, in any order. */
+    Symbol rowNumber(List<Symbol> keys) {
+        Symbol number = analyzer.symbols.hidden(ValueType.INT64);
+        extend(rows -> Plan.of(
+                new WindowNode(keys, Ordering.NONE, Map.of(WindowNode.Rank.ROW_NUMBER, number), List.of(), List.of()),
+                rows));
+        return number;
     }
 
     Ordering ordering(List<UnresolvedExpr.Sorted> keys) {
@@ -216,12 +237,11 @@ public final class PlanBuilder {
     }
 
     public Plan repartition(int count, List<String> keys) {
-        return then(new RepartitionNode(
-                keys.stream()
-                        .map(key -> key(new UnresolvedExpr.Name(key)))
-                        .distinct()
-                        .toList(),
-                count));
+        return then(new RepartitionNode(Lists.distinct(keys(keys)), count));
+    }
+
+    public Plan distinctOn(List<String> keys, List<UnresolvedExpr.Sorted> order) {
+        return then(new DistinctOnNode(Lists.distinct(keys(keys)), ordering(order)));
     }
 
     public Plan explode(String name) {

@@ -56,6 +56,8 @@ public sealed interface UnresolvedExpr {
 
     /** The one value of a plan with one column and at most one row. */
     record Subquery(UnresolvedPlan plan) implements UnresolvedExpr {
+        static final String TEXT = "(subplan)";
+
         @Override
         public Stream<UnresolvedPlan> subqueries() {
             return Stream.of(plan);
@@ -63,7 +65,7 @@ public sealed interface UnresolvedExpr {
 
         @Override
         public String toString() {
-            return "(subplan)";
+            return TEXT;
         }
     }
 

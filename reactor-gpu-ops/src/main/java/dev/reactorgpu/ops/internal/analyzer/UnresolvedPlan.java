@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A plan that waits for the schemas of its sources. They are told apart by identity, and one that is used twice is analysed once. */
 public final class UnresolvedPlan {
@@ -19,12 +20,18 @@ public final class UnresolvedPlan {
     private final Set<TableSource> sources;
     private final int steps;
     private final boolean sorts;
+    final List<UnresolvedPlan> inputs;
     final Function<Analyzer, Plan> analysis;
+
+    /** The step as the user wrote it, for errors. */
+    final @Nullable String name;
 
     public UnresolvedPlan(TableSource source) {
         sources = Set.of(source);
         steps = 0;
         sorts = false;
+        inputs = List.of();
+        name = null;
         analysis = analyzer -> analyzer.scan(source);
     }
 
@@ -43,7 +50,23 @@ public final class UnresolvedPlan {
                 : all.stream()
                         .flatMap(input -> input.sources.stream())
                         .collect(Collectors.toCollection(LinkedHashSet::new));
+        this.inputs = all;
         this.analysis = analysis;
+        name = null;
+    }
+
+    private UnresolvedPlan(UnresolvedPlan other, String name) {
+        sources = other.sources;
+        steps = other.steps;
+        sorts = other.sorts;
+        inputs = other.inputs;
+        analysis = other.analysis;
+        this.name = name;
+    }
+
+    /** A copy whose last step has this name in errors. */
+    public UnresolvedPlan named(String step) {
+        return new UnresolvedPlan(this, step);
     }
 
     /** Whether some step is a sort or a top. */

@@ -6,8 +6,10 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.operator.AggregateOperator;
+import dev.reactorgpu.ops.internal.operator.AsOfOperator;
 import dev.reactorgpu.ops.internal.operator.Batching;
 import dev.reactorgpu.ops.internal.operator.Boundaries;
+import dev.reactorgpu.ops.internal.operator.DistinctOnOperator;
 import dev.reactorgpu.ops.internal.operator.FetchOperator;
 import dev.reactorgpu.ops.internal.operator.JoinOperator;
 import dev.reactorgpu.ops.internal.operator.KeyLookup;
@@ -26,13 +28,17 @@ import dev.reactorgpu.ops.internal.optimizer.DynamicFilterTargets;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
 import dev.reactorgpu.ops.internal.optimizer.SharedScans;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
+import dev.reactorgpu.ops.internal.plan.AsOfNode;
+import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
+import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
 import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
+import dev.reactorgpu.ops.internal.plan.OffsetNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanVisitor;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -228,6 +234,26 @@ final class OperatorFactory {
         @Override
         public Flux<PartitionedTable> visitLimit(LimitNode node, Plan plan) {
             return RowOperators.limit(context, input(plan), node.rows());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitOffset(OffsetNode node, Plan plan) {
+            return RowOperators.offset(context, input(plan), node.rows());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitExpand(ExpandNode node, Plan plan) {
+            return RowOperators.expand(context, input(plan), node, plan.output());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitDistinctOn(DistinctOnNode node, Plan plan) {
+            return DistinctOnOperator.apply(context, input(plan), node, plan.output());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitAsOf(AsOfNode node, Plan plan) {
+            return AsOfOperator.apply(context, input(plan), node);
         }
 
         @Override

@@ -2,10 +2,10 @@ package dev.reactorgpu.ops.internal.operator;
 
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.host.SchemaDifference;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
@@ -42,22 +42,14 @@ public final class Boundaries {
     }
 
     public static void requireColumns(Schema actual, Schema expected, String origin) {
-        if (!fits(actual, expected)) {
-            throw new GpuException(origin + " gave a table with " + RowType.describe(actual) + ", but "
-                    + RowType.describe(expected) + " was expected.");
+        String difference = SchemaDifference.between(actual.getFields(), expected.getFields(), Boundaries::fits);
+        if (!difference.isEmpty()) {
+            throw new GpuException(origin + " gave a table with other columns than expected: " + difference + ".");
         }
     }
 
-    private static boolean fits(Schema actual, Schema expected) {
-        List<Field> found = actual.getFields();
-        List<Field> wanted = expected.getFields();
-        return found.size() == wanted.size()
-                && IntStream.range(0, found.size()).allMatch(i -> fits(found.get(i), wanted.get(i)));
-    }
-
     private static boolean fits(Field actual, Field expected) {
-        return actual.getName().equals(expected.getName())
-                && (expected.isNullable() || !actual.isNullable())
+        return (expected.isNullable() || !actual.isNullable())
                 && (actual.equals(expected) || ValueType.of(actual).equals(ValueType.of(expected)));
     }
 

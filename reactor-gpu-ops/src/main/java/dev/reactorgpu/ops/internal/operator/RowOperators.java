@@ -2,10 +2,13 @@ package dev.reactorgpu.ops.internal.operator;
 
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.flow.Result;
+import dev.reactorgpu.internal.flow.Task;
+import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -17,7 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
-/** The operators that need no more than one table at a time. They keep the order. */
+/** The operators that need no more than one table at a time. All but {@link #expand} keep the order. */
 public final class RowOperators {
     private static final int LIMIT_WINDOW = 2;
 
@@ -62,6 +65,33 @@ public final class RowOperators {
                                                 HashPartition.follow(partition, copies)))));
     }
 
+    /** Makes a table for each projection of each table, so the order of the rows is lost. */
+    public static Flux<PartitionedTable> expand(
+            OperatorContext context, Flux<PartitionedTable> input, ExpandNode node, RowType output) {
+        // Nulls are filled in afterwards, which works for any type and needs no kernel for each pattern of them.
+        List<ProjectNode> projections = node.projections().stream()
+                .map(all -> ProjectNode.of(
+                        Lists.filter(
+                                all.columns(),
+                                column -> !all.definition(column).equals(Term.Literal.nullOf(column.type()))),
+                        all::definition))
+                .toList();
+        MemoryEstimate memory = MemoryEstimate.NONE.plusPerRow(output.rowBytes());
+        return context.inOrder(input, table -> {
+            try (table) {
+                return projections.stream()
+                        .map(projection -> context.<PartitionedTable>mapping(
+                                context.query().share(table),
+                                memory,
+                                (step, rows, partition) -> step.emit(
+                                        rows.project(projection.columns(), projection.assignments())
+                                                .conform(output),
+                                        null)))
+                        .toList();
+            }
+        });
+    }
+
     public static Flux<PartitionedTable> explode(
             OperatorContext context, Flux<PartitionedTable> input, ExplodeNode node, RowType output) {
         RowType exploded = Columns.ROW_NUMBERS.concat(output.select(List.of(node.element())));
@@ -87,13 +117,32 @@ public final class RowOperators {
                         return List.of(
                                 table.rows() <= room
                                         ? OperatorContext.passing(table)
-                                        : context.task(
-                                                List.of(table),
-                                                table.bytes(),
-                                                step -> Result.of(step.keep(
-                                                        step.open(table).slice(0, (int) room), table.partition()))));
+                                        : slicing(context, table, 0, (int) room));
                     });
         });
+    }
+
+    public static Flux<PartitionedTable> offset(OperatorContext context, Flux<PartitionedTable> input, long offset) {
+        return Flux.defer(() -> {
+            AtomicLong unwanted = new AtomicLong(offset);
+            return context.inOrder(input, table -> {
+                int dropped = (int) Math.min(table.rows(), unwanted.get());
+                unwanted.addAndGet(-dropped);
+                if (dropped == table.rows()) {
+                    table.close();
+                    return List.of();
+                }
+                return List.of(
+                        dropped == 0 ? OperatorContext.passing(table) : slicing(context, table, dropped, table.rows()));
+            });
+        });
+    }
+
+    private static Task<PartitionedTable> slicing(OperatorContext context, PartitionedTable table, int from, int to) {
+        return context.task(
+                List.of(table),
+                table.bytes(),
+                step -> Result.of(step.keep(step.open(table).slice(from, to), table.partition())));
     }
 
     public static Flux<PartitionedTable> singleRow(

@@ -10,6 +10,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
 import dev.reactorgpu.ops.internal.function.LogicFunctions;
 import dev.reactorgpu.ops.internal.plan.Conditions;
+import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
@@ -90,6 +91,12 @@ record FilterPushdown(List<Term> conditions) implements PropertyVisitor<Plan> {
     public Plan visitProject(ProjectNode node, Plan plan) {
         return pushThrough(
                 plan, symbol -> node.definition(symbol) instanceof Term.Call ? null : node.definition(symbol));
+    }
+
+    /** Only a condition on the keys drops whole groups. */
+    @Override
+    public Plan visitDistinctOn(DistinctOnNode node, Plan plan) {
+        return pushThrough(plan, symbol -> node.keys().contains(symbol) ? symbol : null);
     }
 
     @Override

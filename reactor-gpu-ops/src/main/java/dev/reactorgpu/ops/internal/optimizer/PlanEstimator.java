@@ -4,14 +4,18 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
+import dev.reactorgpu.ops.internal.plan.AsOfNode;
 import dev.reactorgpu.ops.internal.plan.Conditions;
+import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
+import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FetchNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
 import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
+import dev.reactorgpu.ops.internal.plan.OffsetNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanVisitor;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -29,6 +33,7 @@ import dev.reactorgpu.ops.internal.plan.WindowNode;
 import dev.reactorgpu.ops.internal.source.ColumnPredicate;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +101,12 @@ public final class PlanEstimator {
             return input(plan).withRows(Math.min(input(plan).rows(), rows));
         }
 
+        private PlanEstimate groups(Collection<Symbol> keys, Plan plan) {
+            return input(plan)
+                    .withRows(Math.min(
+                            KEPT_BY_AGGREGATE * input(plan).rows(), input(plan).combinations(keys)));
+        }
+
         @Override
         public PlanEstimate visitScan(ScanNode node, Plan plan) {
             TableStatistics statistics = node.table().statistics();
@@ -153,9 +164,7 @@ public final class PlanEstimator {
 
         @Override
         public PlanEstimate visitAggregate(AggregateNode node, Plan plan) {
-            return input(plan)
-                    .withRows(Math.min(
-                            KEPT_BY_AGGREGATE * input(plan).rows(), input(plan).combinations(node.keys())));
+            return groups(node.keys(), plan);
         }
 
         @Override
@@ -171,6 +180,26 @@ public final class PlanEstimator {
         @Override
         public PlanEstimate visitLimit(LimitNode node, Plan plan) {
             return atMost((double) node.rows(), plan);
+        }
+
+        @Override
+        public PlanEstimate visitExpand(ExpandNode node, Plan plan) {
+            return PlanEstimate.ofRows(input(plan).rows() * node.projections().size());
+        }
+
+        @Override
+        public PlanEstimate visitOffset(OffsetNode node, Plan plan) {
+            return input(plan).withRows(input(plan).rows() - (double) node.rows());
+        }
+
+        @Override
+        public PlanEstimate visitDistinctOn(DistinctOnNode node, Plan plan) {
+            return groups(node.keys(), plan);
+        }
+
+        @Override
+        public PlanEstimate visitAsOf(AsOfNode node, Plan plan) {
+            return input(plan);
         }
 
         @Override

@@ -24,6 +24,14 @@ public interface PlanVisitor<R> {
 
     R visitLimit(LimitNode node, Plan plan);
 
+    R visitExpand(ExpandNode node, Plan plan);
+
+    R visitOffset(OffsetNode node, Plan plan);
+
+    R visitDistinctOn(DistinctOnNode node, Plan plan);
+
+    R visitAsOf(AsOfNode node, Plan plan);
+
     R visitFetch(FetchNode node, Plan plan);
 
     R visitEarlierMatch(EarlierMatchNode node, Plan plan);

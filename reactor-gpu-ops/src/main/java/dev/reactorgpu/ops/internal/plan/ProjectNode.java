@@ -85,7 +85,11 @@ public record ProjectNode(List<Symbol> columns, Map<Symbol, Term> assignments) i
 
     @Override
     public String describe() {
-        return "Project " + columns.stream().map(this::describe).toList();
+        return "Project " + describeColumns();
+    }
+
+    String describeColumns() {
+        return columns.stream().map(this::describe).toList().toString();
     }
 
     private String describe(Symbol column) {

@@ -40,6 +40,26 @@ public interface PropertyVisitor<R> extends PlanVisitor<R> {
     }
 
     @Override
+    default R visitExpand(ExpandNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
+    default R visitOffset(OffsetNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
+    default R visitDistinctOn(DistinctOnNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
+    default R visitAsOf(AsOfNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
     default R visitFetch(FetchNode node, Plan plan) {
         return visitUnary(node, plan);
     }

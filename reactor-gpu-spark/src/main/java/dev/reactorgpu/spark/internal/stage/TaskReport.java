@@ -2,8 +2,9 @@ package dev.reactorgpu.spark.internal.stage;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.ops.internal.expr.RowType;
+import dev.reactorgpu.internal.host.SchemaDifference;
 import java.util.Map;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ public record TaskReport(
     /** Blocks carry no schema, so all the tables of a stage must have one. */
     public static Schema agreed(@Nullable Schema known, Schema next) {
         if (known != null && !known.getFields().equals(next.getFields())) {
-            throw new GpuException("The tables of one stage must have one schema, but there are both "
-                    + RowType.describe(known) + " and " + RowType.describe(next) + ".");
+            throw new GpuException("The tables of one stage must have one schema, but in a later one "
+                    + SchemaDifference.between(next.getFields(), known.getFields(), Field::equals) + ".");
         }
         return next;
     }

@@ -1,0 +1,69 @@
+package dev.reactorgpu.internal.host;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** Says in which columns two schemas differ, and how. */
+public final class SchemaDifference {
+    private static final int MOST_LISTED = 10;
+
+    private SchemaDifference() {}
+
+    /** Metadata does not count. The text is empty if nothing else differs. */
+    public static String between(List<Field> actual, List<Field> expected) {
+        return between(Types.withoutMetadata(actual), Types.withoutMetadata(expected), Field::equals);
+    }
+
+    /** Takes a test for whether an actual column may stand for the expected one of its name. */
+    public static String between(List<Field> actual, List<Field> expected, BiPredicate<Field, Field> fits) {
+        Map<String, Field> missing = new LinkedHashMap<>();
+        expected.forEach(field -> missing.put(field.getName(), field));
+        List<String> differences = new ArrayList<>();
+        for (Field field : actual) {
+            Field wanted = missing.remove(field.getName());
+            if (wanted == null) {
+                differences.add(quoted(field) + " is not expected");
+            } else if (!fits.test(field, wanted)) {
+                differences.add(quoted(field) + " " + difference(field, wanted));
+            }
+        }
+        missing.values().forEach(field -> differences.add(quoted(field) + " is missing"));
+        for (int i = 0; differences.isEmpty() && i < actual.size(); i++) {
+            if (!actual.get(i).getName().equals(expected.get(i).getName())) {
+                differences.add(quoted(actual.get(i)) + " is column " + (i + 1) + ", where " + quoted(expected.get(i))
+                        + " is expected");
+            }
+        }
+        return listed(differences);
+    }
+
+    /** Joins clauses, and only counts those past the first few. */
+    public static String listed(List<String> differences) {
+        int more = differences.size() - MOST_LISTED;
+        return more <= 0
+                ? String.join("; ", differences)
+                : String.join("; ", differences.subList(0, MOST_LISTED)) + "; and " + more + " more";
+    }
+
+    private static String difference(Field actual, Field expected) {
+        if (!Types.describe(actual).equals(Types.describe(expected))) {
+            return "is " + Types.describe(actual) + " instead of " + Types.describe(expected);
+        } else if (actual.isNullable() != expected.isNullable()) {
+            return actual.isNullable() ? "is nullable instead of not null" : "is not null instead of nullable";
+        }
+        return "is " + spelled(actual) + " instead of " + spelled(expected);
+    }
+
+    /** With what {@link Types#describe} leaves out. */
+    private static String spelled(Field field) {
+        return field + (field.getMetadata().isEmpty() ? "" : " with " + field.getMetadata());
+    }
+
+    private static String quoted(Field field) {
+        return "\"" + field.getName() + "\"";
+    }
+}
