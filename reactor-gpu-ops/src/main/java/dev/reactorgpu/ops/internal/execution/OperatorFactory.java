@@ -9,6 +9,7 @@ import dev.reactorgpu.ops.internal.operator.AggregateOperator;
 import dev.reactorgpu.ops.internal.operator.AsOfOperator;
 import dev.reactorgpu.ops.internal.operator.Batching;
 import dev.reactorgpu.ops.internal.operator.Boundaries;
+import dev.reactorgpu.ops.internal.operator.CollectOperator;
 import dev.reactorgpu.ops.internal.operator.DistinctOnOperator;
 import dev.reactorgpu.ops.internal.operator.FetchOperator;
 import dev.reactorgpu.ops.internal.operator.JoinOperator;
@@ -29,6 +30,7 @@ import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
 import dev.reactorgpu.ops.internal.optimizer.SharedScans;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.AsOfNode;
+import dev.reactorgpu.ops.internal.plan.CollectNode;
 import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
 import dev.reactorgpu.ops.internal.plan.ExpandNode;
@@ -207,6 +209,12 @@ final class OperatorFactory {
         @Override
         public Flux<PartitionedTable> visitAggregate(AggregateNode node, Plan plan) {
             return AggregateOperator.apply(context, input(plan), node, plan.output());
+        }
+
+        @Override
+        public Flux<PartitionedTable> visitCollect(CollectNode node, Plan plan) {
+            return CollectOperator.apply(
+                    context, input(plan), node.keys(), node.value(), node.separator(), node.source(), plan.output());
         }
 
         @Override

@@ -5,6 +5,7 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.AsOfNode;
+import dev.reactorgpu.ops.internal.plan.CollectNode;
 import dev.reactorgpu.ops.internal.plan.Conditions;
 import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
@@ -164,6 +165,11 @@ public final class PlanEstimator {
 
         @Override
         public PlanEstimate visitAggregate(AggregateNode node, Plan plan) {
+            return groups(node.keys(), plan);
+        }
+
+        @Override
+        public PlanEstimate visitCollect(CollectNode node, Plan plan) {
             return groups(node.keys(), plan);
         }
 

@@ -16,6 +16,8 @@ public interface PlanVisitor<R> {
 
     R visitAggregate(AggregateNode node, Plan plan);
 
+    R visitCollect(CollectNode node, Plan plan);
+
     R visitMapGroups(MapGroupsNode node, Plan plan);
 
     R visitWindow(WindowNode node, Plan plan);

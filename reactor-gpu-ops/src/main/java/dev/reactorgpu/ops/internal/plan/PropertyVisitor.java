@@ -20,6 +20,11 @@ public interface PropertyVisitor<R> extends PlanVisitor<R> {
     }
 
     @Override
+    default R visitCollect(CollectNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
     default R visitMapGroups(MapGroupsNode node, Plan plan) {
         return visitUnary(node, plan);
     }

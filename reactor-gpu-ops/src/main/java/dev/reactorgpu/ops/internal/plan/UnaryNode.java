@@ -15,6 +15,7 @@ public sealed interface UnaryNode extends PlanNode
         permits FilterNode,
                 ProjectNode,
                 AggregateNode,
+                CollectNode,
                 MapGroupsNode,
                 WindowNode,
                 SortNode,
