@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A database in memory. It gives values in the forms of {@link dev.reactorgpu.testing.Values}. */
 final class DuckDb implements AutoCloseable {
@@ -32,6 +33,10 @@ final class DuckDb implements AutoCloseable {
         } catch (SQLException e) {
             throw new IllegalStateException("DuckDB refuses " + sql, e);
         }
+    }
+
+    void create(String table, Schema schema, List<List<Object>> rows) {
+        execute(SqlRows.create(table, schema, rows));
     }
 
     List<List<Object>> rows(String query) {

@@ -1,20 +1,14 @@
 package dev.reactorgpu.ops;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.internal.host.Types;
-import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -26,8 +20,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * of {@link dev.reactorgpu.testing.Values}. Exact numbers are compared by value, whatever their types.
  */
 final class DuckDbComparison {
-    private static final long MICROS_IN_SECOND = 1_000_000;
-
     private record Pair(Expr expr, String sql, int ulps) {}
 
     private final Schema schema;
@@ -89,21 +81,18 @@ final class DuckDbComparison {
     }
 
     private List<List<Object>> expected(List<Field> results) {
-        List<Field> fields = schema.getFields();
         try (DuckDb duckDb = new DuckDb()) {
             statements.forEach(duckDb::execute);
-            duckDb.execute("CREATE TABLE input (" + declarations(fields) + ")");
-            duckDb.execute("INSERT INTO input VALUES "
-                    + join(rows.size(), row -> "(" + constants(fields, rows.get(row)) + ")"));
+            duckDb.create("input", schema, rows);
             return duckDb.rows("SELECT "
-                    + join(pairs.size(), i -> stored("(" + pairs.get(i).sql + ")", results.get(i)))
+                    + SqlRows.join(pairs.size(), i -> stored("(" + pairs.get(i).sql + ")", results.get(i)))
                     + " FROM input ORDER BY rowid");
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    private static boolean agree(Object ours, Object theirs, int ulps) {
+    static boolean agree(Object ours, Object theirs, int ulps) {
         if (ours instanceof List<?> left && theirs instanceof List<?> right) {
             return left.size() == right.size()
                     && IntStream.range(0, left.size()).allMatch(i -> agree(left.get(i), right.get(i), ulps));
@@ -121,7 +110,7 @@ final class DuckDbComparison {
     }
 
     /** Has DuckDB give a value in the form in which our column of this type does. */
-    private static String stored(String sql, Field field) {
+    static String stored(String sql, Field field) {
         ArrowType type = field.getType();
         return switch (type.getTypeID()) {
             case Binary -> "lower(hex(" + sql + "))";
@@ -135,90 +124,6 @@ final class DuckDbComparison {
     private static String count(String sql, TimeUnit unit) {
         return unit == TimeUnit.NANOSECOND
                 ? "epoch_ns(" + sql + ")"
-                : "epoch_us(" + sql + ") // " + MICROS_IN_SECOND / Types.unitsPerSecond(unit);
-    }
-
-    private static String declarations(List<Field> fields) {
-        return join(fields.size(), i -> '"' + fields.get(i).getName() + "\" " + sqlType(fields.get(i)));
-    }
-
-    private static String sqlType(Field field) {
-        ValueType type = ValueType.of(field);
-        List<Field> children = field.getChildren();
-        return switch (field.getType().getTypeID()) {
-            case Bool -> "BOOLEAN";
-            case Int ->
-                (type.isUnsigned() ? "U" : "")
-                        + List.of("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
-                                .get(Integer.numberOfTrailingZeros(type.width()));
-            case FloatingPoint -> type.width() == 4 ? "FLOAT" : "DOUBLE";
-            case Utf8 -> "TEXT";
-            case Binary -> "BLOB";
-            case Timestamp -> {
-                ArrowType.Timestamp timestamp = (ArrowType.Timestamp) field.getType();
-                yield timestamp.getTimezone() != null
-                        ? "TIMESTAMPTZ"
-                        : timestamp.getUnit() == TimeUnit.NANOSECOND ? "TIMESTAMP_NS" : "TIMESTAMP";
-            }
-            case Duration -> "INTERVAL";
-            case List -> sqlType(children.get(0)) + "[]";
-            case Struct -> "STRUCT(" + declarations(children) + ")";
-            case Map ->
-                "MAP(" + join(2, i -> sqlType(children.get(0).getChildren().get(i))) + ")";
-            default -> type.toString();
-        };
-    }
-
-    private static String constants(List<Field> fields, List<?> values) {
-        return join(fields.size(), i -> constant(fields.get(i), values.get(i)));
-    }
-
-    private static String constant(Field field, Object value) {
-        if (value == null) {
-            return "NULL::" + sqlType(field);
-        }
-        ValueType type = ValueType.of(field);
-        String sql = switch (field.getType().getTypeID()) {
-            case Int ->
-                type.isUnsigned()
-                        ? BigInteger.valueOf(((Number) value).longValue())
-                                .mod(BigInteger.ONE.shiftLeft(Byte.SIZE * type.width()))
-                                .toString()
-                        : value.toString();
-            case Utf8 -> "decode(unhex('" + HexFormat.of().formatHex(((String) value).getBytes(UTF_8)) + "'))";
-            case Binary -> "unhex('" + value + "')";
-            case Date -> "DATE '1970-01-01' + " + value;
-            case Timestamp -> {
-                ArrowType.Timestamp timestamp = (ArrowType.Timestamp) field.getType();
-                yield timestamp.getTimezone() == null && timestamp.getUnit() == TimeUnit.NANOSECOND
-                        ? "make_timestamp_ns(" + value + ")"
-                        : (timestamp.getTimezone() == null ? "make_timestamp(" : "make_timestamptz(")
-                                + micros(value, timestamp.getUnit()) + "::BIGINT)";
-            }
-            case Duration -> "to_microseconds(" + micros(value, ((ArrowType.Duration) field.getType()).getUnit()) + ")";
-            case List, Map -> {
-                List<?> elements = (List<?>) value;
-                Field element = field.getChildren().get(0);
-                String list = "[" + join(elements.size(), i -> constant(element, elements.get(i))) + "]";
-                yield field.getType() instanceof ArrowType.Map
-                        ? "map_from_entries(" + list + "::" + sqlType(element) + "[])"
-                        : list;
-            }
-            case Struct -> "row(" + constants(field.getChildren(), (List<?>) value) + ")";
-            default -> "'" + (value instanceof BigDecimal decimal ? decimal.toPlainString() : value) + "'";
-        };
-        return "(" + sql + ")::" + sqlType(field);
-    }
-
-    private static String micros(Object count, TimeUnit unit) {
-        return "("
-                + BigInteger.valueOf((Long) count)
-                        .multiply(BigInteger.valueOf(MICROS_IN_SECOND))
-                        .divide(BigInteger.valueOf(Types.unitsPerSecond(unit)))
-                + ")";
-    }
-
-    private static String join(int count, IntFunction<String> part) {
-        return IntStream.range(0, count).mapToObj(part).collect(Collectors.joining(", "));
+                : "epoch_us(" + sql + ") // " + SqlRows.MICROS_IN_SECOND / Types.unitsPerSecond(unit);
     }
 }
