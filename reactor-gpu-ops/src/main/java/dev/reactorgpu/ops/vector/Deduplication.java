@@ -15,7 +15,9 @@ import dev.reactorgpu.ops.OpsInternals;
 import dev.reactorgpu.ops.SortKey;
 import dev.reactorgpu.ops.internal.analyzer.VectorAnalyzer;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Semantic de-duplication, by NeMo Curator's rule. Rows are assigned to their nearest centroids, and ranked within each
@@ -98,9 +100,13 @@ public final class Deduplication {
         String name = idColumn;
         TableOperator refuse = tables -> tables.as(GpuFlux.rows())
                 .handle((row, sink) -> sink.error(new GpuException("Column \"" + name + "\" has "
-                        + (row.get(ID) == null ? "a null id" : "the id " + row.get(ID) + " more than once")
+                        + (row.get(ID) == null ? "a null id" : "the id " + shown(row.get(ID)) + " more than once")
                         + ", but each row needs an id of its own.")));
         return OpsInternals.then(bad, List.of(), (input, order) -> VectorAnalyzer.inspect(input, refuse));
+    }
+
+    private static @Nullable Object shown(@Nullable Object id) {
+        return id instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : id;
     }
 
     /** The rows whose score is below {@code 1 - eps} or null, with all their columns unchanged. {@code eps} is from 0 to 1. */

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Fixture;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -193,6 +194,10 @@ class DeduplicationTest {
                     fixture.frame(Embeddings.SCHEMA, List.of(row(7L, row(1f, 0f)), second)), 0.1));
             assertThatThrownBy(() -> with.apply(row(7L, row(-1f, 0f))))
                     .hasMessageContaining("\"id\" has the id 7 more than once");
+            Frame binaryIds = fixture.frame(Embeddings.SCHEMA, List.of(row(1L, row(1f, 0f)), row(2L, row(0f, 1f))))
+                    .with(Expr.lit(new byte[] {1, -1}).as("id"));
+            assertThatThrownBy(() -> fixture.rows(rule.survivors(binaryIds, 0.1)))
+                    .hasMessageContaining("the id 01ff more than once");
             assertThatThrownBy(() -> with.apply(row(null, row(-1f, 0f)))).hasMessageContaining("\"id\" has a null id");
             assertThatThrownBy(() -> with.apply(row(8L, row(1f))))
                     .hasMessageContaining("\"v\" has a vector of 1 elements");
