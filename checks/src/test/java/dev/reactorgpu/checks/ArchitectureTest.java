@@ -89,7 +89,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void thePlannerAndTheOperatorsKnowNothingOfParquet() {
+    void thePlannerAndTheOperatorsKnowNoFileFormat() {
         noClasses()
                 .that()
                 .resideInAnyPackage(
@@ -98,10 +98,14 @@ class ArchitectureTest {
                         "..spark.internal.stage",
                         "..spark.internal.block")
                 .and()
-                .resideOutsideOfPackage("..ops.internal.source.parquet")
+                .resideOutsideOfPackages("..ops.internal.source.parquet", "..ops.internal.source.file")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.reactorgpu.io..", "org.apache.parquet..", "..ops.internal.source.parquet")
+                .resideInAnyPackage(
+                        "dev.reactorgpu.io..",
+                        "org.apache.parquet..",
+                        "..ops.internal.source.parquet",
+                        "..ops.internal.source.file")
                 .check(ALL);
     }
 

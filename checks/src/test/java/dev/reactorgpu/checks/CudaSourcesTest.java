@@ -26,7 +26,8 @@ class CudaSourcesTest {
     private static final Pattern RESOURCE = Pattern.compile("\"([^\"]+\\.cu)\"");
     private static final Pattern DEFINES = Pattern.compile("\"(#define [^\"]*)\"");
 
-    private record Combination(String defines, List<Path> files) {
+    /** A function's helpers compile only inside a generated kernel, which {@code GeneratedKernelsTest} does. */
+    private record Combination(String defines, List<Path> files, boolean helpers) {
         String source() throws IOException {
             StringBuilder text = new StringBuilder(defines);
             for (Path file : files) {
@@ -69,10 +70,13 @@ class CudaSourcesTest {
             List<String> variants = groups(DEFINES, code);
             for (String arguments : groups(PROGRAM, code)) {
                 List<Path> files = groups(RESOURCE, arguments).stream()
-                        .map(name -> resources.resolve(name).normalize())
+                        .map(name -> name.startsWith("/")
+                                ? Path.of(resources.toString().replaceFirst("(?<=src/main/resources).*", name))
+                                : resources.resolve(name))
+                        .map(Path::normalize)
                         .toList();
                 for (String defines : variants.isEmpty() ? List.of("") : variants) {
-                    combinations.add(new Combination(defines.translateEscapes(), files));
+                    combinations.add(new Combination(defines.translateEscapes(), files, code.contains("CudaForm")));
                 }
             }
         }
@@ -80,7 +84,9 @@ class CudaSourcesTest {
     }
 
     static Stream<Combination> programs() throws IOException {
-        return combinations().stream().distinct();
+        return combinations().stream()
+                .filter(combination -> !combination.helpers)
+                .distinct();
     }
 
     @Test
