@@ -3,14 +3,16 @@ package dev.reactorgpu.ops.internal.analyzer;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.ops.internal.expr.Lists;
+import dev.reactorgpu.ops.internal.expr.StateColumn;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
+import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
-import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.plan.Ordering;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
@@ -19,19 +21,37 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Turns window functions into steps that never hold a whole partition. A total is an aggregate that is joined back, and the others are one node. */
+/**
+ * Turns window functions into steps that never hold a whole partition. A total is an aggregate that is joined back, and so is a range
+ * over keys that many rows may share. The others are passes over the sorted rows.
+ */
 public final class WindowAnalyzer {
+    private static final UnresolvedFrame RUNNING = UnresolvedFrame.rowsUpTo(0);
+    private static final WindowCall.Aggregated PARTITION_SIZE = new WindowCall.Aggregated(
+            AggregateCall.of("count", List.of(Literals.of(true)), List.of(), "count()"),
+            new UnresolvedFrame(false, null, null));
+    private static final Term ONE = Literal.of(1);
+
     private final PlanBuilder rows;
+    private final SymbolAllocator symbols;
     private final List<Symbol> partition;
+    private final Ordering order;
     private final Map<WindowCall.Form, Term> results = new HashMap<>();
 
-    private WindowAnalyzer(PlanBuilder rows, List<Symbol> partition) {
+    private WindowAnalyzer(PlanBuilder rows, List<Symbol> partition, Ordering order) {
         this.rows = rows;
         this.partition = partition;
+        this.order = order;
+        symbols = rows.analyzer.symbols;
     }
 
     public static Plan analyze(
@@ -39,29 +59,110 @@ public final class WindowAnalyzer {
             List<UnresolvedExpr> partitionBy,
             List<UnresolvedExpr.Sorted> orderBy,
             List<WindowCall> calls) {
-        WindowAnalyzer window = new WindowAnalyzer(
-                rows, partitionBy.stream().map(rows::key).distinct().toList());
-        List<WindowCall.Aggregated> totals = new ArrayList<>();
-        List<WindowCall.Form> ordered = new ArrayList<>();
-        for (WindowCall call : calls) {
-            if (call.form() instanceof WindowCall.Aggregated total && total.whole()) {
-                totals.add(total);
-            } else {
-                ordered.add(call.form());
+        List<Symbol> partition = partitionBy.stream().map(rows::key).distinct().toList();
+        List<WindowCall.Form> forms =
+                calls.stream().map(WindowCall::form).distinct().toList();
+        boolean needsOrder = !forms.stream().allMatch(WindowAnalyzer::isTotal);
+        WindowAnalyzer window =
+                new WindowAnalyzer(rows, partition, needsOrder ? rows.ordering(orderBy) : Ordering.NONE);
+        window.add(forms);
+        return rows.output(Stream.concat(
+                        rows.visible().stream().map(Analyzer.NamedTerm::of),
+                        calls.stream().map(call -> new Analyzer.NamedTerm(call.name(), window.result(call.form()))))
+                .toList());
+    }
+
+    private static boolean isTotal(WindowCall.Form form) {
+        return form instanceof WindowCall.Aggregated aggregated
+                && aggregated.frame().isWhole();
+    }
+
+    private Term result(WindowCall.Form form) {
+        return requireNonNull(results.get(form));
+    }
+
+    /** Joins come first, because they lose the order. */
+    private void add(List<WindowCall.Form> forms) {
+        Set<WindowCall.Aggregated> totals = new LinkedHashSet<>();
+        Map<WindowCall.Aggregated, List<Term>> byKeys = new LinkedHashMap<>();
+        Map<WindowCall.Aggregated, List<Term>> byRows = new LinkedHashMap<>();
+        Map<WindowCall.Form, Symbol> values = new LinkedHashMap<>();
+        for (WindowCall.Form form : forms) {
+            if (form instanceof WindowCall.Aggregated aggregated) {
+                if (isTotal(form)) {
+                    totals.add(aggregated);
+                } else {
+                    aggregated.call().requireState();
+                    (hasManyTies(aggregated.frame()) ? byKeys : byRows)
+                            .put(aggregated, aggregated.call().arguments(rows));
+                }
+            } else if (form instanceof WindowCall.Shifted shifted) {
+                values.put(form, column(shifted.value(), shifted.text()));
+            } else if (form instanceof WindowCall.Picked picked) {
+                values.put(form, column(picked.value(), picked.text()));
+            } else if (!(form instanceof WindowCall.Ranking)) {
+                totals.add(PARTITION_SIZE);
             }
         }
         if (!totals.isEmpty()) {
-            window.joinTotals(totals);
+            joinTotals(List.copyOf(totals));
         }
-        if (!ordered.isEmpty()) {
-            window.addNode(rows.ordering(orderBy), ordered);
+        if (!byKeys.isEmpty()) {
+            joinRanges(byKeys);
         }
-        return rows.output(Stream.concat(
-                        rows.visible().stream().map(Analyzer.NamedTerm::of),
-                        calls.stream()
-                                .map(call -> new Analyzer.NamedTerm(
-                                        call.name(), requireNonNull(window.results.get(call.form())))))
-                .toList());
+        addCounting(forms, values, byRows);
+        FramePlanner frames = new FramePlanner(rows, partition, order);
+        values.forEach((form, value) -> {
+            if (form instanceof WindowCall.Picked picked) {
+                results.put(form, frames.value(picked.frame(), value, picked.row(), new TermBuilder(picked.text())));
+            }
+        });
+        for (FrameState state : declare(byRows, frame -> !frame.equals(RUNNING))) {
+            state.finish(frames.aggregate(state.frame, state.columns, state.t), results);
+        }
+        frames.finish();
+    }
+
+    private Symbol column(UnresolvedExpr value, String text) {
+        return rows.column(new TermBuilder(text).comparable(rows.term(value)));
+    }
+
+    /** Any number of rows may tie, and whole days are few, so such a frame holds one state for each key and not its rows. */
+    private boolean hasManyTies(UnresolvedFrame frame) {
+        return frame.endsAtTies()
+                || (frame.byKey()
+                        && order.keys().stream().allMatch(key -> key.type().is(Kind.DATE)));
+    }
+
+    /** The state that the aggregates over one frame share, and their results in terms of it. */
+    private record FrameState(
+            UnresolvedFrame frame, List<StateColumn> columns, Map<WindowCall.Form, Term> finishes, TermBuilder t) {
+        void finish(UnaryOperator<Symbol> columnOf, Map<WindowCall.Form, Term> results) {
+            finishes.forEach((form, finish) -> results.put(form, finish.replace(columnOf)));
+        }
+    }
+
+    private List<FrameState> declare(
+            Map<WindowCall.Aggregated, List<Term>> arguments, Predicate<UnresolvedFrame> wanted) {
+        List<FrameState> states = new ArrayList<>();
+        for (UnresolvedFrame frame : arguments.keySet().stream()
+                .map(WindowCall.Aggregated::frame)
+                .distinct()
+                .filter(wanted)
+                .toList()) {
+            StateBuilder state = new StateBuilder(rows);
+            Map<WindowCall.Form, Term> finishes = new LinkedHashMap<>();
+            List<String> calls = new ArrayList<>();
+            arguments.forEach((form, terms) -> {
+                if (form.frame().equals(frame)) {
+                    finishes.put(form, form.call().declare(state, terms));
+                    calls.add(form.call().text());
+                }
+            });
+            states.add(new FrameState(
+                    frame, state.columns(), finishes, new TermBuilder("sliding(" + calls.get(0) + ", " + frame + ")")));
+        }
+        return states;
     }
 
     private void joinTotals(List<WindowCall.Aggregated> totals) {
@@ -69,54 +170,109 @@ public final class WindowAnalyzer {
                 totals.stream().map(WindowCall.Aggregated::call).toList();
         List<List<Term>> arguments =
                 calls.stream().map(call -> call.arguments(rows)).toList();
-        List<Symbol> keys = partition.isEmpty() ? List.of(rows.column(Literal.TRUE)) : partition;
+        List<Symbol> keys = orOneGroup(partition);
         AggregateAnalyzer.Grouped grouped =
                 AggregateAnalyzer.group(new PlanBuilder(rows.analyzer, rows.plan()), keys, calls, arguments);
-        Map<Symbol, Term> assignments = new LinkedHashMap<>();
-        Lists.concat(keys, grouped.results())
-                .forEach(term -> assignments.put(rows.analyzer.symbols.hidden(term.type()), term));
-        List<Symbol> columns = List.copyOf(assignments.keySet());
-        List<Symbol> added = columns.subList(keys.size(), columns.size());
-        Plan right = grouped.plan().project(new ProjectNode(columns, assignments));
-        rows.extend(left -> Plan.of(
-                new JoinNode(
-                        JoinKind.INNER,
-                        keys,
-                        List.copyOf(columns.subList(0, keys.size())),
-                        true,
-                        Literal.TRUE,
-                        Lists.concat(left.symbols(), added)),
-                left,
-                right));
+        Map<WindowCall.Form, Term> values = new LinkedHashMap<>();
         for (int i = 0; i < totals.size(); i++) {
-            results.put(totals.get(i), added.get(i));
+            values.put(totals.get(i), grouped.results().get(i));
         }
+        joinBack(keys, grouped.plan(), values);
     }
 
-    private void addNode(Ordering order, List<WindowCall.Form> forms) {
-        SymbolAllocator symbols = rows.analyzer.symbols;
+    private List<Symbol> orOneGroup(List<Symbol> keys) {
+        return keys.isEmpty() ? List.of(rows.column(Literal.TRUE)) : keys;
+    }
+
+    /** Reduces the rows to a state for each sort key, and lets the frames slide over those. */
+    private void joinRanges(Map<WindowCall.Aggregated, List<Term>> arguments) {
+        List<Symbol> keys = orOneGroup(Lists.distinct(Lists.concat(partition, order.keys())));
+        List<FrameState> states = declare(arguments, frame -> true);
+        List<StateColumn> all =
+                states.stream().flatMap(state -> state.columns.stream()).toList();
+        PlanBuilder groups = new PlanBuilder(rows.analyzer, Plan.of(AggregateNode.of(keys, all), rows.plan()));
+        FramePlanner frames = new FramePlanner(groups, partition, order);
+        Map<WindowCall.Form, Term> values = new LinkedHashMap<>();
+        for (FrameState state : states) {
+            Map<Symbol, Symbol> merged = new HashMap<>();
+            UnaryOperator<Symbol> renamed =
+                    column -> merged.computeIfAbsent(column, unused -> symbols.hidden(column.type()));
+            List<StateColumn> merging = state.columns.stream()
+                    .map(column -> new StateColumn(
+                            renamed.apply(column.symbol()),
+                            column.merge(),
+                            column.merge().replace(renamed)))
+                    .toList();
+            UnaryOperator<Symbol> framed = frames.aggregate(state.frame, merging, state.t);
+            state.finish(column -> framed.apply(renamed.apply(column)), values);
+        }
+        frames.finish();
+        joinBack(keys, groups.plan(), values);
+    }
+
+    /** Gives each row the values of its group. */
+    private void joinBack(List<Symbol> keys, Plan groups, Map<WindowCall.Form, Term> values) {
+        Map<Symbol, Term> assignments = new LinkedHashMap<>();
+        values.forEach((form, value) -> {
+            Symbol column = symbols.hidden(value.type());
+            assignments.put(column, value);
+            results.put(form, column);
+        });
+        Plan right = groups.project(new ProjectNode(Lists.concat(keys, assignments.keySet()), assignments));
+        rows.extend(left -> AggregateAnalyzer.join(rows.analyzer, JoinKind.INNER, keys, left, right));
+    }
+
+    /** Adds the one node for ranks, offsets and running aggregates, if there are any. */
+    private void addCounting(
+            List<WindowCall.Form> forms,
+            Map<WindowCall.Form, Symbol> values,
+            Map<WindowCall.Aggregated, List<Term>> arguments) {
         Map<WindowNode.Rank, Symbol> ranks = new EnumMap<>(WindowNode.Rank.class);
+        Function<WindowNode.Rank, Symbol> rank =
+                kind -> ranks.computeIfAbsent(kind, unused -> symbols.hidden(ValueType.INT64));
         List<WindowNode.Offset> offsets = new ArrayList<>();
-        Map<WindowCall.Aggregated, List<Term>> running = new LinkedHashMap<>();
         for (WindowCall.Form form : forms) {
             if (form instanceof WindowCall.Ranking ranking) {
-                results.put(form, ranks.computeIfAbsent(ranking.rank(), rank -> symbols.hidden(ValueType.INT64)));
+                results.put(form, rank.apply(ranking.rank()));
+            } else if (form instanceof WindowCall.PercentRank) {
+                results.put(form, percentRank(rank.apply(WindowNode.Rank.RANK), result(PARTITION_SIZE)));
+            } else if (form instanceof WindowCall.Ntile ntile) {
+                results.put(
+                        form, ntile(ntile.buckets(), rank.apply(WindowNode.Rank.ROW_NUMBER), result(PARTITION_SIZE)));
             } else if (form instanceof WindowCall.Shifted shifted) {
-                Symbol value = rows.column(new TermBuilder(shifted.text()).comparable(rows.term(shifted.value())));
+                Symbol value = requireNonNull(values.get(form));
                 Symbol output = symbols.hidden(value.type());
                 offsets.add(new WindowNode.Offset(output, value, shifted.rows()));
                 results.put(form, output);
-            } else {
-                WindowCall.Aggregated aggregated = (WindowCall.Aggregated) form;
-                if (aggregated.call().distinct()) {
-                    throw new TermBuilder(aggregated.call().text())
-                            .error("a count of distinct values can be a total, but it cannot run");
-                }
-                running.put(aggregated, aggregated.call().arguments(rows));
             }
         }
-        StateBuilder state = new StateBuilder(rows);
-        running.forEach((form, arguments) -> results.put(form, form.call().declare(state, arguments)));
-        rows.extend(input -> Plan.of(new WindowNode(partition, order, ranks, offsets, state.columns()), input));
+        List<StateColumn> running = new ArrayList<>();
+        for (FrameState state : declare(arguments, RUNNING::equals)) {
+            running.addAll(state.columns);
+            results.putAll(state.finishes);
+        }
+        if (!ranks.isEmpty() || !offsets.isEmpty() || !running.isEmpty()) {
+            rows.extend(input -> Plan.of(new WindowNode(partition, order, ranks, offsets, running), input));
+        }
+    }
+
+    private static Term percentRank(Term rank, Term size) {
+        TermBuilder t = new TermBuilder("percentRank");
+        return t.choose(
+                t.less(ONE, size), t.divide(t.floating(t.subtract(rank, ONE)), t.subtract(size, ONE)), Literal.of(0.0));
+    }
+
+    private static Term ntile(long count, Term rowNumber, Term size) {
+        TermBuilder t = new TermBuilder("ntile(" + count + ")");
+        Term shortRun = t.divide(size, Literal.of(count));
+        Term longRun = t.add(shortRun, ONE);
+        Term longRuns = t.remainder(size, Literal.of(count));
+        Term before = t.subtract(rowNumber, ONE);
+        return t.add(
+                t.choose(
+                        t.less(before, t.multiply(longRuns, longRun)),
+                        t.divide(before, longRun),
+                        t.divide(t.subtract(before, longRuns), shortRun)),
+                ONE);
     }
 }

@@ -25,8 +25,21 @@ public record WindowCall(Form form, String name) {
         }
     }
 
-    /** An aggregate of the whole partition, or of its rows up to each row. */
-    public record Aggregated(AggregateCall call, boolean whole) implements Form {
+    /** The row's place in its partition, from 0 to 1. */
+    public record PercentRank() implements Form {}
+
+    /** The number of the row's bucket, if the partition is cut into so many. */
+    public record Ntile(long buckets) implements Form {}
+
+    /** The value in one row of the frame, as {@link SlidingFrame.Pick} counts them. */
+    public record Picked(UnresolvedExpr value, int row, UnresolvedFrame frame, String text) implements Form {
+        @Override
+        public List<UnresolvedExpr> arguments() {
+            return List.of(value);
+        }
+    }
+
+    public record Aggregated(AggregateCall call, UnresolvedFrame frame) implements Form {
         @Override
         public List<UnresolvedExpr> arguments() {
             return call.arguments();

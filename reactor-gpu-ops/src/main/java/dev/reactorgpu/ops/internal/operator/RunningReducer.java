@@ -9,7 +9,6 @@ import dev.reactorgpu.ops.internal.expr.StateColumn;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
-import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,9 +58,11 @@ final class RunningReducer {
                 .map(key -> T.same(key, requireNonNull(earlier.get(key))))
                 .toList());
         for (StateColumn column : state) {
-            updates.put(column.symbol(), ofOneRow(column.update()));
+            updates.put(column.symbol(), StateTerms.ofOneRow(column.update()));
             if (inPairs.contains(column.symbol())) {
-                pairMerges.put(column.symbol(), T.choose(sameRun, ofPair(column.merge()), column.symbol()));
+                pairMerges.put(
+                        column.symbol(),
+                        T.choose(sameRun, StateTerms.ofPair(column.merge(), earlier), column.symbol()));
             } else {
                 plainMerges.put(
                         column.symbol(),
@@ -102,7 +103,7 @@ final class RunningReducer {
         Columns result = keyColumns;
         for (Map.Entry<Term.Reduce, Symbol> entry : reductions.entrySet()) {
             Term.Reduce reduce = entry.getKey();
-            Columns operand = states.compute(entry.getValue(), ofOneValue(reduce, reduce.argument()));
+            Columns operand = states.compute(entry.getValue(), StateTerms.ofOneValue(reduce, reduce.argument()));
             Reducer reducer = reduce.reducer() == Reducer.COUNT ? Reducer.SUM : reduce.reducer();
             result = result.beside(step.own(
                     step.kernels().runningReduce(keyColumns.batch(), operand.typed(), reducer),
@@ -123,57 +124,20 @@ final class RunningReducer {
         int pairs = rows.rows() / 2;
         int later = (rows.rows() - 1) / 2;
         KernelContext step = rows.step();
-        Columns odd = step.freeingTemporaries(() -> mergeInPairs(
-                step.freeingTemporaries(() -> mergeRows(everySecond(rows, 0, pairs), everySecond(rows, 1, pairs)))));
+        Columns odd = step.freeingTemporaries(() -> mergeInPairs(step.freeingTemporaries(
+                () -> mergeRows(Gathers.everySecond(rows, 0, pairs), Gathers.everySecond(rows, 1, pairs)))));
         List<Columns> results = new ArrayList<>(List.of(odd, rows.slice(0, 1)));
         if (later > 0) {
-            results.add(step.freeingTemporaries(() -> mergeRows(odd.slice(0, later), everySecond(rows, 2, later))));
+            results.add(
+                    step.freeingTemporaries(() -> mergeRows(odd.slice(0, later), Gathers.everySecond(rows, 2, later))));
         }
         Term evenRowsStart = T.multiply(T.remainder(T.add(Columns.ROW_NUMBER, Literal.of(1)), TWO), Literal.of(pairs));
-        return pick(step.concatenate(results), rows.rows(), T.add(T.divide(Columns.ROW_NUMBER, TWO), evenRowsStart));
+        return Gathers.at(
+                step.concatenate(results), rows.rows(), T.add(T.divide(Columns.ROW_NUMBER, TWO), evenRowsStart));
     }
 
     private Columns mergeRows(Columns first, Columns second) {
         return second.beside(first.as(RowType.of(earlier.values())))
                 .project(second.type().symbols(), pairMerges);
-    }
-
-    private static Columns everySecond(Columns rows, int first, int count) {
-        return pick(rows, count, T.add(T.multiply(Columns.ROW_NUMBER, TWO), Literal.of(first)));
-    }
-
-    private static Columns pick(Columns rows, int count, Term position) {
-        return rows.gather(
-                rows.step().rowNumbers(count).compute(Columns.ROW_NUMBER, T.cast(position, ValueType.INT32)));
-    }
-
-    private static Term ofOneRow(Term update) {
-        return update.rewrite(
-                term -> term instanceof Term.Reduce reduce ? ofOneValue(reduce, ofOneRow(reduce.argument())) : null);
-    }
-
-    private static Term ofOneValue(Term.Reduce reduce, Term value) {
-        return reduce.reducer() == Reducer.COUNT
-                ? T.choose(T.isNull(value), Literal.of(0), Literal.of(1))
-                : T.cast(value, reduce.type());
-    }
-
-    private Term ofPair(Term merge) {
-        return merge.rewrite(term -> term instanceof Term.Reduce reduce ? reducePair(reduce) : null);
-    }
-
-    private Term reducePair(Term.Reduce reduce) {
-        Term a = ofOneValue(
-                reduce,
-                reduce.argument()
-                        .rewrite(term -> term instanceof Term.Reduce inner
-                                ? reducePair(inner)
-                                : term instanceof Symbol column ? requireNonNull(earlier.get(column)) : null));
-        Term b = ofOneValue(reduce, ofPair(reduce.argument()));
-        return switch (reduce.reducer()) {
-            case COUNT, SUM -> T.coalesce(T.add(a, b), a, b);
-            case MIN -> T.choose(T.less(b, a), b, T.coalesce(a, b));
-            case MAX -> T.choose(T.less(a, b), b, T.coalesce(a, b));
-        };
     }
 }

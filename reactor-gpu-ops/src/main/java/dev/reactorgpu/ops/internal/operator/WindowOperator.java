@@ -63,7 +63,10 @@ public final class WindowOperator {
         if (denseRank != null) {
             state.add(StateColumn.of(denseRank, Reducer.SUM, T.choose(startsPeers, ONE, ZERO), Reducer.SUM));
         }
-        running(state);
+        if (!state.isEmpty()) {
+            running(state);
+        }
+        node.frames().forEach(frame -> rows = FramePass.apply(context, rows, frame));
         if (rank != null) {
             running(List.of(StateColumn.of(rank, Reducer.MAX, T.choose(startsPeers, rowNumber, ZERO), Reducer.MAX)));
         }

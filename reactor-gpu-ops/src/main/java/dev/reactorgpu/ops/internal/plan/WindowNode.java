@@ -29,8 +29,18 @@ public record WindowNode(
         Ordering order,
         Map<Rank, Symbol> ranks,
         List<Offset> offsets,
-        List<StateColumn> running)
+        List<StateColumn> running,
+        List<SlidingFrame> frames)
         implements UnaryNode {
+    public WindowNode(
+            List<Symbol> partition,
+            Ordering order,
+            Map<Rank, Symbol> ranks,
+            List<Offset> offsets,
+            List<StateColumn> running) {
+        this(partition, order, ranks, offsets, running, List.of());
+    }
+
     public enum Rank {
         ROW_NUMBER,
         RANK,
@@ -66,6 +76,7 @@ public record WindowNode(
         List<Symbol> read = new ArrayList<>(Lists.concat(partition, order.keys()));
         offsets.forEach(offset -> read.add(offset.value));
         running.forEach(column -> read.addAll(column.update().symbols()));
+        frames.forEach(frame -> read.addAll(frame.reads()));
         return read;
     }
 
@@ -74,6 +85,7 @@ public record WindowNode(
         List<Symbol> added = new ArrayList<>(ranks.values());
         offsets.forEach(offset -> added.add(offset.output));
         added.addAll(StateColumn.symbols(running));
+        frames.forEach(frame -> added.addAll(frame.outputs()));
         return input.concat(RowType.of(added));
     }
 
@@ -83,6 +95,7 @@ public record WindowNode(
         ranks.forEach((rank, column) -> columns.add(rank.name().toLowerCase(Locale.ROOT) + " as " + column));
         columns.addAll(offsets);
         running.forEach(column -> columns.add("running " + column));
+        columns.addAll(frames);
         return "Window by " + partition + " in the order " + order + " " + columns;
     }
 
