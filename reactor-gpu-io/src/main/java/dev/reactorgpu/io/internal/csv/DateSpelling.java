@@ -1,0 +1,102 @@
+package dev.reactorgpu.io.internal.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.text.Format;
+import java.text.ParsePosition;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Dates in a pattern of {@link DateTimeFormatter}, with English names. A time of day may follow, and make them timestamps. */
+public record DateSpelling(String pattern) implements Spelling {
+    /** Those that inference tries. Where two fit a whole column, it is ambiguous. */
+    static final List<DateSpelling> USUAL = Stream.of(
+                    "d/M/yyyy",
+                    "M/d/yyyy",
+                    "d-M-yyyy",
+                    "M-d-yyyy",
+                    "d.M.yyyy",
+                    "yyyy/M/d",
+                    "yyyy-M-d",
+                    "yyyy.M.d",
+                    "d [MMMM][MMM] yyyy",
+                    "d-MMM-yyyy",
+                    "[MMMM][MMM] d[,] yyyy")
+            .map(DateSpelling::new)
+            .toList();
+
+    /** These leave the century open, and which number is the year, so they are only ever suggested. */
+    static final List<DateSpelling> SHORT_YEARS =
+            Stream.of("d/M/yy", "M/d/yy").map(DateSpelling::new).toList();
+
+    private static final int LONGEST = 256;
+
+    static DateSpelling checked(String pattern) {
+        try {
+            DateTimeFormatter.ofPattern(pattern, Locale.US);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "\"" + pattern + "\" is not a date pattern such as dd/MM/yyyy: " + e.getMessage(), e);
+        }
+        return new DateSpelling(pattern);
+    }
+
+    @Override
+    public Rewriter rewriter() {
+        // Unlike the formatter, the format does not throw for each cell that is something else.
+        Format format = new DateTimeFormatterBuilder()
+                .parseCaseInsensitive()
+                .appendPattern(pattern)
+                .appendPattern("[[,] h:mm[:ss] a][[,]['T'][ ]H:mm[:ss[")
+                .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+                .appendPattern("]][XXX]]")
+                .parseDefaulting(ChronoField.ERA, 1)
+                .toFormatter(Locale.US)
+                .withResolverStyle(ResolverStyle.STRICT)
+                .toFormat();
+        return (text, from, to) -> {
+            if (to - from > LONGEST) {
+                return null;
+            }
+            String cell = new String(text, from, to - from, UTF_8);
+            ParsePosition position = new ParsePosition(0);
+            String iso = format.parseObject(cell, position) instanceof TemporalAccessor parsed
+                            && position.getIndex() == cell.length()
+                    ? iso(parsed)
+                    : null;
+            return iso == null ? null : iso.getBytes(UTF_8);
+        };
+    }
+
+    private static @Nullable String iso(TemporalAccessor parsed) {
+        LocalDate date = parsed.query(TemporalQueries.localDate());
+        LocalTime time = parsed.query(TemporalQueries.localTime());
+        if (date == null) {
+            return null;
+        } else if (time == null) {
+            // An hour without AM or PM is no time, and must not be dropped.
+            boolean partial =
+                    parsed.isSupported(ChronoField.HOUR_OF_AMPM) || parsed.isSupported(ChronoField.MINUTE_OF_HOUR);
+            return partial ? null : date.toString();
+        }
+        return parsed.isSupported(ChronoField.INSTANT_SECONDS)
+                ? Instant.from(parsed).toString()
+                : date.atTime(time).toString();
+    }
+
+    @Override
+    public String describe() {
+        return "in the pattern " + pattern;
+    }
+}

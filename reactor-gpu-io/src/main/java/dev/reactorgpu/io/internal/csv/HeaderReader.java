@@ -1,0 +1,228 @@
+package dev.reactorgpu.io.internal.csv;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reactorgpu.io.internal.cell.Utf8;
+import dev.reactorgpu.io.internal.filescan.RecordException;
+import dev.reactorgpu.io.internal.text.TextReader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Reads what lies above a file's rows: it finds the delimiter and the header, or says which option would settle them. */
+final class HeaderReader {
+    private static final String USUAL_DELIMITERS = ",;\t|";
+    private static final Pattern EXCEL_HINT = Pattern.compile("\"?sep=([^\"\\r\\n])\"?(?:\\r|\\n|$)");
+    private static final int FIRST_LOOK = 16 << 10;
+    /** Enough of a file with long records. */
+    private static final int WIDE_LOOK = 1 << 20;
+
+    private static final int ENOUGH_ROWS = 20;
+
+    /** The first is the best. A wrong delimiter leaves the header in one piece, where it would pass for a title. */
+    private static final Comparator<Preview> FIT = Comparator.comparing((Preview preview) -> !preview.isMostlyEven())
+            .thenComparing(preview -> preview.titles().size())
+            .thenComparing(Preview::ragged)
+            .thenComparing(preview -> -preview.width());
+
+    private final TextReader reader;
+    private final LayoutOptions options;
+    /** What {@link #reader} has next. */
+    private byte[] text = new byte[0];
+
+    private HeaderReader(TextReader reader, LayoutOptions options) {
+        this.reader = reader;
+        this.options = options;
+    }
+
+    /**
+     * Leaves the reader at the first row.
+     *
+     * @param known the names that the file is expected to have. Without a header, they are its columns in order
+     */
+    static CsvHeader read(TextReader reader, LayoutOptions options, List<String> known) {
+        return new HeaderReader(reader, options).read(known);
+    }
+
+    private CsvHeader read(List<String> known) {
+        Integer skipLines = options.skipLines();
+        skipLines(skipLines == null ? 0 : skipLines);
+        Matcher hint = EXCEL_HINT.matcher(new String(reader.peek(16), ISO_8859_1));
+        Character delimiter = options.delimiter();
+        if (hint.lookingAt() && Dialect.isDelimiter(hint.group(1).charAt(0))) {
+            delimiter = delimiter != null ? delimiter : hint.group(1).charAt(0);
+            skipLines(1);
+        }
+        Preview preview = preview(delimiter == null ? USUAL_DELIMITERS : delimiter.toString());
+        int recordBytes = (int) Math.max(1, text.length / Math.max(1, lineBreaks()));
+        if (preview.rows().isEmpty()) {
+            skipLines(Long.MAX_VALUE);
+            return new CsvHeader(preview.dialect(), List.of(), 1, recordBytes);
+        } else if (!options.hasHeader()) {
+            return new CsvHeader(preview.dialect(), positionalNames(preview, known), preview.width(), recordBytes);
+        }
+        Preview.Row first = preview.rows().get(0);
+        List<String> names = names(preview);
+        if (options.header() == null && Collections.disjoint(names, known) && preview.beginsWithData()) {
+            throw fault(
+                    first.firstLine(),
+                    "this line could be the header or the first row, since it has values where the rows have: "
+                            + names.subList(0, Math.min(names.size(), 5))
+                            + ". Use header(true) or --header if it has names,"
+                            + " and header(false) or --no-header if not.");
+        }
+        skipLines(first.lastLine());
+        return new CsvHeader(preview.dialect(), names, first.width(), recordBytes);
+    }
+
+    private Preview preview(String delimiters) {
+        for (int size = FIRST_LOOK; ; size *= 4) {
+            text = reader.peek(size);
+            boolean whole = text.length < size;
+            Preview best = best(delimiters, whole);
+            boolean last = whole || size >= TextReader.LONGEST_RECORD;
+            Preview.Fault fault = best.fault();
+            if (best.rows().size() >= (last ? 1 : size >= WIDE_LOOK ? 2 : ENOUGH_ROWS)) {
+                return best;
+            } else if (last && fault != null) {
+                throw fault(fault.line(), fault.problem());
+            } else if (whole) {
+                return best;
+            } else if (last) {
+                throw fault(1, TextReader.TOO_LONG + " The file may not be text.");
+            }
+        }
+    }
+
+    private Preview best(String delimiters, boolean whole) {
+        boolean findTitles = options.skipLines() == null && options.hasHeader();
+        String characters = new String(text, ISO_8859_1);
+        List<Preview> tables = delimiters
+                .chars()
+                .filter(symbol -> characters.indexOf(symbol) >= 0)
+                .mapToObj(symbol -> preview((char) symbol, whole, findTitles))
+                .filter(preview -> preview.width() > 1 && (preview.titles().isEmpty() || preview.isMostlyEven()))
+                .sorted(FIT)
+                .toList();
+        if (tables.isEmpty()) {
+            return Preview.of(text, whole, new Dialect(delimiters.charAt(0), false, options.quotes()), false);
+        }
+        Preview best = tables.get(0);
+        long line = best.rows().get(0).firstLine();
+        if (tables.size() > 1 && FIT.compare(best, tables.get(1)) == 0) {
+            throw fault(
+                    line,
+                    "the delimiter could be " + best.dialect().describe() + " or "
+                            + tables.get(1).dialect().describe() + ". Use delimiter() or --delimiter.");
+        } else if (best.dialect().delimiter() != delimiters.charAt(0) && mayBeOneColumn(best)) {
+            throw fault(
+                    line,
+                    "this line could be a header below a title, with "
+                            + best.dialect().describe()
+                            + " as the delimiter, or the first row of a single column. Use delimiter() or --delimiter.");
+        }
+        return best;
+    }
+
+    /** A word above lines such as {@code a|b} is also how a column of such values is written. */
+    private static boolean mayBeOneColumn(Preview preview) {
+        return preview.titles().size() == 1
+                && preview.titles().get(0).width() == 1
+                && !preview.titles().get(0).cells().get(0).contains(" ")
+                && !preview.beginsWithNames();
+    }
+
+    private Preview preview(char delimiter, boolean whole, boolean findTitles) {
+        Preview plain = Preview.of(text, whole, new Dialect(delimiter, false, options.quotes()), findTitles);
+        if (delimiter == ' ' || !new String(text, ISO_8859_1).contains(delimiter + " ")) {
+            return plain;
+        }
+        Preview spaced = Preview.of(text, whole, new Dialect(delimiter, true, options.quotes()), findTitles);
+        boolean always = spaced.width() > 1
+                && spaced.ragged() == 0
+                && spaced.titles().size() <= plain.titles().size()
+                && (spaced.fault() == null || plain.fault() != null || !whole)
+                && spaced.rows().stream().noneMatch(Preview.Row::hasBareDelimiter);
+        return always && spaced.rows().size() > 1 ? spaced : plain;
+    }
+
+    /** As DuckDB does, it numbers a name that is missing or taken. */
+    private List<String> names(Preview preview) {
+        Preview.Row row = preview.rows().get(0);
+        int width = row.width();
+        while (row.cells().get(width - 1).isEmpty()
+                && preview.below(width - 1).findAny().isEmpty()) {
+            width--;
+        }
+        List<String> written = new ArrayList<>();
+        for (String cell : row.cells().subList(0, width)) {
+            byte[] bytes = cell.getBytes(ISO_8859_1);
+            if (!Utf8.isValid(bytes, 0, bytes.length) || cell.indexOf('\0') >= 0) {
+                throw fault(row.firstLine(), "the header " + RowCursor.INVALID_TEXT);
+            }
+            String name = new String(bytes, UTF_8).replaceAll("^[\\h\\v]+|(?<![\\h\\v])[\\h\\v]+$", "");
+            written.add(name.isEmpty() ? "column" + written.size() : name);
+        }
+        Set<String> taken = new HashSet<>(written);
+        Map<String, Integer> repeats = new HashMap<>();
+        List<String> names = new ArrayList<>();
+        for (String name : written) {
+            String unique = name;
+            if (repeats.putIfAbsent(name, 0) != null) {
+                do {
+                    unique = name + "_" + repeats.merge(name, 1, Integer::sum);
+                } while (!taken.add(unique));
+            }
+            names.add(unique);
+        }
+        return names;
+    }
+
+    private List<String> positionalNames(Preview preview, List<String> known) {
+        if (!known.isEmpty() && known.size() != preview.width()) {
+            throw fault(
+                    preview.rows().get(0).firstLine(),
+                    "the row has " + preview.width() + " fields, with "
+                            + preview.dialect().describe() + " as the delimiter, but the schema has " + known.size()
+                            + " columns.");
+        }
+        return known.isEmpty()
+                ? IntStream.range(0, preview.width())
+                        .mapToObj(i -> "column" + i)
+                        .toList()
+                : known;
+    }
+
+    private long lineBreaks() {
+        return IntStream.range(0, text.length).filter(i -> endsLine(text, i)).count();
+    }
+
+    private static boolean endsLine(byte[] bytes, int at) {
+        return bytes[at] == '\n' || (bytes[at] == '\r' && (at + 1 == bytes.length || bytes[at + 1] != '\n'));
+    }
+
+    private void skipLines(long lines) {
+        for (long left = lines; left > 0; ) {
+            byte[] next = reader.peek(FIRST_LOOK + 1);
+            int at = 0;
+            while (left > 0 && at < Math.min(FIRST_LOOK, next.length)) {
+                left -= endsLine(next, at++) ? 1 : 0;
+            }
+            reader.skip(at);
+            left = at == 0 ? 0 : left;
+        }
+    }
+
+    private RecordException fault(long line, String problem) {
+        return reader.file().fault(reader.offset(), line, null, problem);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.reactorgpu.io.internal.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.io.internal.filescan.RecordException;
+import dev.reactorgpu.io.internal.text.TextPiece;
+import dev.reactorgpu.io.internal.text.TextReader;
+import dev.reactorgpu.io.internal.value.Malformed;
+import java.util.Arrays;
+import java.util.function.Function;
+
+/** The rows of a piece: its records without the blank ones, each checked against the header. */
+final class RowCursor {
+    static final String INVALID_TEXT =
+            "is not valid in the charset that is used, which is UTF-8 unless another is named."
+                    + " Use charset() or --charset, such as windows-1252 or UTF-16 for a file from Excel.";
+
+    private final TextPiece piece;
+    private final CsvHeader header;
+    private final boolean keepEmptyRows;
+    private final byte[] nullText;
+    private final RecordCursor record;
+
+    RowCursor(TextPiece piece, CsvHeader header, CsvFormat format) {
+        this.piece = piece;
+        this.header = header;
+        keepEmptyRows = format.layout().keepEmptyRows();
+        nullText = format.values().nullText().getBytes(UTF_8);
+        record = new RecordCursor(piece.text(), header.dialect());
+    }
+
+    /** The current row. */
+    RecordCursor record() {
+        return record;
+    }
+
+    boolean next() {
+        try {
+            while (record.next()) {
+                if (!isSkipped()) {
+                    check();
+                    return true;
+                }
+            }
+            return false;
+        } catch (Malformed e) {
+            throw faults(record.width()).apply(requireNonNull(e.getMessage()));
+        }
+    }
+
+    /** With one column, a blank line is how a null is written. */
+    private boolean isSkipped() {
+        return header.width() > 1 && (record.width() == 1 || !keepEmptyRows) && record.isBlank();
+    }
+
+    private void check() {
+        int width = record.width();
+        if (record.from(width) + width - 1 > TextReader.LONGEST_RECORD) {
+            throw piece.fault(record.line(), null, TextReader.TOO_LONG);
+        } else if (width != header.width()) {
+            throw faults(Math.min(width, header.width()))
+                    .apply("the row has " + width + (width == 1 ? " field" : " fields") + " instead of "
+                            + header.width()
+                            + ", with " + header.dialect().describe()
+                            + " as the delimiter. A value that holds the delimiter"
+                            + " must be in quotes. If the delimiter is another, use delimiter() or --delimiter, and if the"
+                            + " table begins further down, skipLines() or --skip-lines.");
+        }
+        for (int field = header.names().size(); field < width; field++) {
+            if (record.to(field) > record.from(field)) {
+                throw faults(field).apply(record.excerpt(field) + " has no name in the header.");
+            }
+        }
+    }
+
+    /** Text is null only without quotes, and keeps its spaces. */
+    boolean isNullText(int field) {
+        return !record.isQuoted(field) && spellsNull(record.from(field), record.to(field));
+    }
+
+    /** For any other type, neither quotes nor spaces count. */
+    boolean isNullValue(int field) {
+        return spellsNull(record.trimmedFrom(field), record.trimmedTo(field));
+    }
+
+    private boolean spellsNull(int from, int to) {
+        return from == to || Arrays.equals(record.bytes(), from, to, nullText, 0, nullText.length);
+    }
+
+    /** Makes errors about a field of the current row, also after the cursor has moved on. */
+    Function<String, RecordException> faults(int field) {
+        long line = record.lineOf(field);
+        String column = field < header.names().size() ? header.names().get(field) : "#" + (field + 1);
+        TextPiece place = piece;
+        return problem -> place.fault(line, column, problem);
+    }
+}
