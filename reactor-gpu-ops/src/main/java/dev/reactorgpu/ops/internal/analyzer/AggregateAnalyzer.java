@@ -4,6 +4,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
+import dev.reactorgpu.ops.internal.function.AggregateFunction;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
@@ -48,11 +49,14 @@ public final class AggregateAnalyzer {
             PlanBuilder input, List<Symbol> groupBy, List<AggregateCall> calls, List<List<Term>> arguments) {
         List<Symbol> keys = groupBy.isEmpty() ? List.of(input.column(Literal.TRUE)) : Lists.distinct(groupBy);
         List<BoundCall> plain = new ArrayList<>();
+        List<BoundCall> collected = new ArrayList<>();
         Map<List<Term>, List<BoundCall>> byBins = new LinkedHashMap<>();
         for (int i = 0; i < calls.size(); i++) {
             BoundCall call = new BoundCall(i, calls.get(i), arguments.get(i));
             if (call.call.hasState()) {
                 plain.add(call);
+            } else if (call.call.form() instanceof AggregateFunction.Collected) {
+                collected.add(call);
             } else {
                 List<Term> bin = BinnedAggregates.binOf(call).stream()
                         .map(Term::withoutSources)
@@ -61,22 +65,35 @@ public final class AggregateAnalyzer {
             }
         }
         Term[] results = new Term[calls.size()];
-        List<List<BoundCall>> binned = List.copyOf(byBins.values());
-        List<Plan> parts = new ArrayList<>();
-        if (binned.size() == 1 && (plain.isEmpty() || binned.get(0).stream().noneMatch(call -> call.call.distinct()))) {
-            // The bins keep the plain state too, so that the rows pass only once. Distinct values tend to be too many
-            // for that.
-            parts.add(BinnedAggregates.plan(input, keys, binned.get(0), plain, results));
-        } else {
-            if (!plain.isEmpty() || binned.isEmpty()) {
-                PlanBuilder rows = binned.isEmpty() ? input : branch(input);
-                StateBuilder state = new StateBuilder(rows);
-                plain.forEach(call -> results[call.position] = call.call.declare(state, call.arguments));
-                parts.add(Plan.of(AggregateNode.of(keys, state.columns()), rows.plan()));
-            }
-            binned.forEach(part -> parts.add(BinnedAggregates.plan(branch(input), keys, part, List.of(), results)));
+        List<Plan> collections = collected.stream()
+                .map(call -> CollectedAggregates.plan(branch(input), keys, call, results))
+                .toList();
+        Plan groups =
+                reduce(collected.isEmpty() ? input : branch(input), keys, plain, List.copyOf(byBins.values()), results);
+        for (Plan collection : collections) {
+            groups = join(input.analyzer, JoinKind.LEFT, keys, groups, collection);
         }
-        return new Grouped(joinAll(input.analyzer, keys, parts), List.of(results));
+        return new Grouped(groups, List.of(results));
+    }
+
+    /** Gives a row for every group, and fills in the results of the calls. */
+    private static Plan reduce(
+            PlanBuilder input, List<Symbol> keys, List<BoundCall> plain, List<List<BoundCall>> binned, Term[] results) {
+        if (binned.isEmpty()) {
+            StateBuilder state = new StateBuilder(input);
+            plain.forEach(call -> results[call.position] = call.call.declare(state, call.arguments));
+            return Plan.of(AggregateNode.of(keys, state.columns()), input.plan());
+        }
+        // If the bins keep the plain state too, the rows pass only once. Distinct values tend to be too many for that.
+        if (binned.size() == 1 && (plain.isEmpty() || binned.get(0).stream().noneMatch(call -> call.call.distinct()))) {
+            return BinnedAggregates.plan(input, keys, binned.get(0), plain, results);
+        }
+        List<Plan> parts = new ArrayList<>();
+        if (!plain.isEmpty()) {
+            parts.add(reduce(branch(input), keys, plain, List.of(), results));
+        }
+        binned.forEach(part -> parts.add(BinnedAggregates.plan(branch(input), keys, part, List.of(), results)));
+        return joinAll(input.analyzer, keys, parts);
     }
 
     /** A call with its place among the results, and what {@link AggregateCall#arguments(PlanBuilder)} gave. */

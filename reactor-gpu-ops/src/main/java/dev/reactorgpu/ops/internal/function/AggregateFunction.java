@@ -15,10 +15,6 @@ public record AggregateFunction(Signature signature, Form form) {
         return new AggregateFunction(declared.signature(), form);
     }
 
-    public Definition definition() {
-        return (Definition) form;
-    }
-
     public sealed interface Form {}
 
     /** A few state columns stand for any number of rows. */

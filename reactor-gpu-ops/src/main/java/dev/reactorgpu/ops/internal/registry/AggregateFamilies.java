@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.registry;
 
+import dev.reactorgpu.ops.internal.function.CollectAggregates;
 import dev.reactorgpu.ops.internal.function.DistinctCountAggregates;
 import dev.reactorgpu.ops.internal.function.MinMaxAggregates;
 import dev.reactorgpu.ops.internal.function.QuantileAggregates;
@@ -16,6 +17,7 @@ final class AggregateFamilies {
             VarianceAggregates.class,
             QuantileAggregates.class,
             DistinctCountAggregates.class,
+            CollectAggregates.class,
             SortKeyFunctions.class);
 
     private AggregateFamilies() {}
