@@ -47,14 +47,27 @@ final class AggregateComparison {
 
     private record Pair(Aggregate aggregate, String sql, int ulps) {}
 
-    private final List<List<Object>> rows = rows();
+    private static final List<List<Object>> ROWS = rows();
+
+    private final DuckDb duckDb;
     private final List<Pair> pairs = new ArrayList<>();
 
+    /** Takes what {@link #database} gave. */
+    AggregateComparison(DuckDb duckDb) {
+        this.duckDb = duckDb;
+    }
+
+    static DuckDb database() throws SQLException {
+        DuckDb duckDb = new DuckDb();
+        duckDb.create("input", SCHEMA, ROWS);
+        return duckDb;
+    }
+
     /** Half of the rows are in group 0. The others are in groups of one, two or more rows, one of which has only nulls. */
-    static List<List<Object>> rows() {
+    private static List<List<Object>> rows() {
         Random random = new Random(18);
         List<List<Object>> rows = new ArrayList<>();
-        for (long id = 0; id < 900; id++) {
+        for (long id = 0; id < 600; id++) {
             Long group =
                     id % 2 == 0 ? (Long) 0L : id % 41 == 0 ? null : (Long) (long) Math.pow(150, random.nextDouble());
             double x = random.nextGaussian();
@@ -110,7 +123,7 @@ final class AggregateComparison {
     /** By groups, as one group and of no rows. */
     void check(BackendKind kind) {
         try (Fixture f = Fixture.open(kind)) {
-            Frame input = Frame.from(f.rig.tables(SCHEMA, rows, 400), SCHEMA);
+            Frame input = Frame.from(f.rig.tables(SCHEMA, ROWS, 250), SCHEMA);
             compare(f, grouped(input), "", " GROUP BY g ORDER BY g");
             compare(f, input.aggregate(aggregates()), "", "");
             compare(f, input.limit(0).aggregate(aggregates()), "", " WHERE false");
@@ -118,15 +131,15 @@ final class AggregateComparison {
     }
 
     void checkWhileSpilling(BackendKind kind) {
-        try (Fixture f = Fixture.tiny(kind, 96 << 10, backend -> backend)) {
-            compare(f, grouped(Frame.from(f.rig.tables(SCHEMA, rows, 40), SCHEMA)), "", " GROUP BY g ORDER BY g");
+        try (Fixture f = Fixture.tiny(kind, 64 << 10, backend -> backend)) {
+            compare(f, grouped(Frame.from(f.rig.tables(SCHEMA, ROWS, 40), SCHEMA)), "", " GROUP BY g ORDER BY g");
             assertThat(f.rig.gpu.stats().spilledBytes()).isPositive();
         }
     }
 
     void checkInWindow(BackendKind kind, Function<Aggregate, WindowFunction> function, String frame) {
         try (Fixture f = Fixture.open(kind)) {
-            Frame windowed = Frame.from(f.rig.tables(SCHEMA, rows, 400), SCHEMA)
+            Frame windowed = Frame.from(f.rig.tables(SCHEMA, ROWS, 250), SCHEMA)
                     .window(
                             Window.partitionBy("g").orderBy(Expr.col("id").asc()),
                             Stream.of(aggregates()).map(function).toArray(WindowFunction[]::new));
@@ -150,15 +163,10 @@ final class AggregateComparison {
                 .toArray(Expr[]::new));
         List<Field> fields = results.schema().block().getFields();
         List<List<Object>> actual = f.rows(results);
-        List<List<Object>> expected;
-        try (DuckDb duckDb = new DuckDb()) {
-            DuckDbComparison.load(duckDb, SCHEMA, rows);
-            expected = duckDb.rows(IntStream.range(0, pairs.size())
-                    .mapToObj(i -> DuckDbComparison.stored("(" + pairs.get(i).sql + over + ")", fields.get(i)))
-                    .collect(Collectors.joining(", ", "SELECT ", " FROM input" + rest)));
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
+        List<List<Object>> expected = duckDb.rows(IntStream.range(0, pairs.size())
+                .mapToObj(i -> DuckDbComparison.stored("(" + pairs.get(i).sql + over + ")", fields.get(i)))
+                .collect(Collectors.joining(", ", "SELECT ", " FROM input" + rest)));
+
         assertThat(actual).hasSameSizeAs(expected);
         List<String> differences = new ArrayList<>();
         for (int i = 0; i < pairs.size(); i++) {

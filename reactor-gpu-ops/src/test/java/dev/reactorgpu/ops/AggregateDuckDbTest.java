@@ -23,19 +23,33 @@ import static dev.reactorgpu.ops.Aggregate.stddev;
 import static dev.reactorgpu.ops.Aggregate.sum;
 import static dev.reactorgpu.ops.Aggregate.variance;
 import static dev.reactorgpu.ops.Expr.col;
-import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.testing.OnBothBackends;
+import java.sql.SQLException;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 
 /** Where we skip nulls or settle ties and DuckDB does not, the SQL says so. */
 class AggregateDuckDbTest {
     private static final Expr POSITIVE = col("i").gt(0);
     private static final Expr RARE = col("i").eq(7);
 
+    private static DuckDb duckDb;
+
+    @BeforeAll
+    static void load() throws SQLException {
+        duckDb = AggregateComparison.database();
+    }
+
+    @AfterAll
+    static void close() throws SQLException {
+        duckDb.close();
+    }
+
     private static AggregateComparison withState() {
-        return new AggregateComparison()
+        return new AggregateComparison(duckDb)
                 .same(boolAnd("b"), "bool_and(b)")
                 .same(boolOr(RARE), "bool_or(i = 7)")
                 .same(argMin("s", "id"), "arg_min(s, id)")
@@ -72,14 +86,16 @@ class AggregateDuckDbTest {
                 .same(count().filter(POSITIVE), "count(*) FILTER (i > 0)")
                 .same(count("l").filter(col("b")), "count(l) FILTER (b)")
                 .same(sum("d").filter(POSITIVE).filter(col("b")), "sum(d) FILTER (i > 0 AND b)")
-                .same(sum(Expr.lit(1000).div(col("i"))).filter(col("i").ne(0)), "sum(1000 // i) FILTER (i <> 0)")
+                .same(
+                        sum(Expr.lit(1000).div(col("i"))).filter(col("i").ne(0)),
+                        "sum(1000 // nullif(i, 0)) FILTER (i <> 0)")
                 .same(max("s").filter(RARE), "max(s) FILTER (i = 7)")
                 .near(mean("x").filter(RARE), "avg(x) FILTER (i = 7)")
                 .near(stddev("x").filter(POSITIVE), "stddev(x) FILTER (i > 0)");
     }
 
     private static AggregateComparison quantiles() {
-        return new AggregateComparison()
+        return new AggregateComparison(duckDb)
                 .same(median("i"), "median(i)")
                 .near(quantile("i", 0.95), "quantile_cont(i, 0.95)")
                 .same(quantileDiscrete("i", 0.07), "quantile_disc(i, 0.07)")
@@ -111,7 +127,7 @@ class AggregateDuckDbTest {
     }
 
     private static AggregateComparison distinctValues() {
-        return new AggregateComparison()
+        return new AggregateComparison(duckDb)
                 .same(count(), "count(*)")
                 .same(sum("i").distinct(), "sum(DISTINCT i)")
                 .near(mean("i").distinct().filter(col("b")), "avg(DISTINCT i) FILTER (b)")
@@ -120,7 +136,7 @@ class AggregateDuckDbTest {
                 .same(count("s").distinct().filter(col("b")), "count(DISTINCT s) FILTER (b)")
                 .same(
                         countDistinct(Expr.lit(1000).div(col("i"))).filter(POSITIVE),
-                        "count(DISTINCT 1000 // i) FILTER (i > 0)")
+                        "count(DISTINCT 1000 // nullif(i, 0)) FILTER (i > 0)")
                 .same(countDistinct("f"), "count(DISTINCT f)")
                 .same(countDistinct("g"), "count(DISTINCT g)")
                 .same(approxCountDistinct("b"), "count(DISTINCT b)")
@@ -131,7 +147,7 @@ class AggregateDuckDbTest {
     }
 
     private static AggregateComparison collections() {
-        return new AggregateComparison()
+        return new AggregateComparison(duckDb)
                 .same(collectList("big"), "list(big ORDER BY big) FILTER (big IS NOT NULL)")
                 .same(
                         collectList("f", col("b").desc().nullsFirst()),
@@ -157,17 +173,17 @@ class AggregateDuckDbTest {
 
     @OnBothBackends
     void groupsOneGroupAndNoRows(BackendKind kind) {
-        assertAll(all().map(comparison -> () -> comparison.check(kind)));
+        all().forEach(comparison -> comparison.check(kind));
     }
 
     @OnBothBackends
     void groupsWhileSpilling(BackendKind kind) {
-        assertAll(all().map(comparison -> () -> comparison.checkWhileSpilling(kind)));
+        all().forEach(comparison -> comparison.checkWhileSpilling(kind));
     }
 
     @OnBothBackends
     void aggregatesWithStateRun(BackendKind kind) {
-        new AggregateComparison()
+        new AggregateComparison(duckDb)
                 .same(boolAnd("b"), "bool_and(b)")
                 .same(argMin("s", "x"), "arg_min(s, x)")
                 .same(last("i", col("id").desc()), "arg_min(i, id)")
@@ -179,7 +195,7 @@ class AggregateDuckDbTest {
 
     @OnBothBackends
     void everyKindCanBeATotal(BackendKind kind) {
-        new AggregateComparison()
+        new AggregateComparison(duckDb)
                 .same(median("i").filter(col("b")), "median(i) FILTER (b)")
                 .same(approxCountDistinct("b"), "count(DISTINCT b)")
                 .same(sum("i").distinct(), "sum(DISTINCT i)")

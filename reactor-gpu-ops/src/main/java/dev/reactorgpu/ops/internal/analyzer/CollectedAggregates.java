@@ -9,6 +9,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.AggregateFunction;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.plan.AggregateNode;
+import dev.reactorgpu.ops.internal.plan.CollectNode;
 import dev.reactorgpu.ops.internal.plan.Ordering;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import java.util.Collections;
