@@ -1,6 +1,7 @@
 package dev.reactorgpu.checks;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleNameEndingWith;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -100,12 +101,13 @@ class ArchitectureTest {
                 .and()
                 .resideOutsideOfPackages("..ops.internal.source.parquet", "..ops.internal.source.file")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(
-                        "dev.reactorgpu.io..",
-                        "org.apache.parquet..",
-                        "..ops.internal.source.parquet",
-                        "..ops.internal.source.file")
+                .dependOnClassesThat(resideInAnyPackage(
+                                "dev.reactorgpu.io..",
+                                "org.apache.parquet..",
+                                "..ops.internal.source.parquet",
+                                "..ops.internal.source.file")
+                        // Casts parse numbers as the text formats do.
+                        .and(DescribedPredicate.not(resideInAPackage("..io.internal.text.."))))
                 .check(ALL);
     }
 

@@ -436,7 +436,7 @@ public final class Expr {
         return function("like", this, pattern);
     }
 
-    /** {@link #like} with both sides in lower case. */
+    /** {@link #like}, where each code point counts as its lower case. */
     public Expr ilike(String pattern) {
         return function("ilike", this, pattern);
     }
@@ -478,7 +478,10 @@ public final class Expr {
         return function("replaceMatches", this, regex, replacement);
     }
 
-    /** Like {@link #replaceMatches}, but {@code $0} to {@code $9} stand for groups, and a backslash escapes the next character. */
+    /**
+     * Like {@link #replaceMatches}, but {@code $0} to {@code $9} stand for groups, and a backslash escapes the next character.
+     * A group that is used must not be optional, repeated or in an alternative.
+     */
     public Expr replaceGroups(String regex, String replacement) {
         return function("replaceGroups", this, regex, replacement);
     }
@@ -492,7 +495,7 @@ public final class Expr {
         return function("substring", this, start, length);
     }
 
-    /** The same with computed positions. */
+    /** The same with computed positions: a negative start counts from the end, and a negative length reaches backwards. */
     public Expr substring(Object start, Object length) {
         return function("substring", this, start, length);
     }
@@ -580,7 +583,7 @@ public final class Expr {
         return function("lower", this);
     }
 
-    /** Like the other parts of a URL, it is null if the URL has none. */
+    /** Like the other parts of a URL, it is as written, or null if the URL has none. */
     public Expr urlScheme() {
         return function("urlScheme", this);
     }
@@ -593,6 +596,7 @@ public final class Expr {
         return function("urlPort", this);
     }
 
+    /** It may be empty, but is never missing. */
     public Expr urlPath() {
         return function("urlPath", this);
     }
@@ -610,9 +614,17 @@ public final class Expr {
         return function("urlParameter", this, name);
     }
 
-    /** The value at a path such as {@code $.items[0].name}, as text, or null if there is none. A string loses its quotes and escapes. */
+    /**
+     * The value at a path such as {@code $.items[0].name}, as text, or null if there is none. A string loses its quotes and escapes.
+     * Text that is not JSON is an error.
+     */
     public Expr json(String path) {
         return function("json", this, path);
+    }
+
+    /** Whether the string is JSON that {@link #json} can read. */
+    public Expr isJson() {
+        return function("isJson", this);
     }
 
     /** The digest of text or bytes, in lower-case hexadecimal. */
@@ -625,7 +637,7 @@ public final class Expr {
         return function("sha256", this);
     }
 
-    /** An int64 that is the same on both backends and in every release. */
+    /** An int64 that is the same on both backends and in every release. Null for a null. */
     public Expr hash() {
         return function("hash", this);
     }

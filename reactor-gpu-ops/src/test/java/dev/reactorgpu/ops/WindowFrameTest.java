@@ -110,19 +110,7 @@ class WindowFrameTest {
                 f.rows(Frame.from(f.rig.tables(SCHEMA, ROWS, 30), SCHEMA).window(window, functions)));
         actual.sort(Comparator.comparing(row -> (Long) row.get(0)));
         try (DuckDb duckDb = new DuckDb()) {
-            duckDb.execute(
-                    "CREATE TABLE t AS SELECT id, part, k, f, DATE '1970-01-01' + dt::INT AS dt, make_timestamp(ts) AS ts, x, s FROM (VALUES "
-                            + ROWS.stream()
-                                    .map(row -> row.stream()
-                                            .map(cell -> cell == null
-                                                    ? "NULL"
-                                                    : "'" + cell + "'::"
-                                                            + (cell instanceof Long
-                                                                    ? "BIGINT"
-                                                                    : cell instanceof Double ? "DOUBLE" : "TEXT"))
-                                            .collect(Collectors.joining(", ", "(", ")")))
-                                    .collect(Collectors.joining(", "))
-                            + ") v(id, part, k, f, dt, ts, x, s)");
+            duckDb.create("t", SCHEMA, ROWS);
             List<List<Object>> expected =
                     duckDb.rows("SELECT " + calls.stream().map(Call::sql).collect(Collectors.joining(", "))
                             + " FROM t WINDOW w AS (" + sql + ") ORDER BY id");

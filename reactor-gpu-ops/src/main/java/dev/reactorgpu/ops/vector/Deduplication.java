@@ -74,16 +74,18 @@ public final class Deduplication {
      * the earliest row that has that cosine, or the row itself if the score is 0. A row without a direction has a null score.
      */
     public Frame scores(Frame rows) {
-        Frame scores = OpsInternals.then(
-                rows,
-                keys,
-                (input, order) -> VectorAnalyzer.earlierMatches(
-                        input,
-                        vectorColumn,
-                        idColumn,
-                        centroids.assignment,
-                        new VectorAnalyzer.Ranking(order, keep == Keep.HARD),
-                        List.of(ID, MAX_ID, SCORE)));
+        Frame scores = OpsInternals.named(
+                OpsInternals.then(
+                        rows,
+                        keys,
+                        (input, order) -> VectorAnalyzer.earlierMatches(
+                                input,
+                                vectorColumn,
+                                idColumn,
+                                centroids.assignment,
+                                new VectorAnalyzer.Ranking(order, keep == Keep.HARD),
+                                List.of(ID, MAX_ID, SCORE))),
+                "Deduplication.scores");
         return requireDistinctIds(scores).union(scores);
     }
 
@@ -119,7 +121,9 @@ public final class Deduplication {
         if (!(eps >= 0 && eps <= 1)) {
             throw new IllegalArgumentException("eps must be from 0 to 1, but is " + eps + ".");
         }
-        Frame duplicates = scores.filter(col(SCORE).ge(1 - eps)).select(col(ID).as(idColumn));
-        return rows.join(duplicates, JoinType.ANTI, JoinOn.on(idColumn));
+        String step = "Deduplication.survivors";
+        Frame duplicates = OpsInternals.named(scores.filter(col(SCORE).ge(1 - eps)), step);
+        Frame ids = OpsInternals.named(duplicates.select(col(ID).as(idColumn)), step);
+        return OpsInternals.named(rows.join(ids, JoinType.ANTI, JoinOn.on(idColumn)), step);
     }
 }

@@ -70,18 +70,20 @@ public final class VectorSearch {
      */
     public Frame nearest(Frame rows) {
         boolean unit = metric == Metric.COSINE;
-        Frame found = OpsInternals.then(
-                rows,
-                List.of(),
-                (input, keys) -> VectorAnalyzer.search(
-                        input,
-                        vectorColumn,
-                        idColumn,
-                        unit ? queries.withUnitLength() : queries.asGiven(),
-                        k,
-                        unit,
-                        metric == Metric.DOT,
-                        List.of(QUERY, PLACE, ID, SCORE)));
+        Frame found = OpsInternals.named(
+                OpsInternals.then(
+                        rows,
+                        List.of(),
+                        (input, keys) -> VectorAnalyzer.search(
+                                input,
+                                vectorColumn,
+                                idColumn,
+                                unit ? queries.withUnitLength() : queries.asGiven(),
+                                k,
+                                unit,
+                                metric == Metric.DOT,
+                                List.of(QUERY, PLACE, ID, SCORE))),
+                "VectorSearch.nearest");
         Expr score = switch (metric) {
             case COSINE -> Expr.when(col(SCORE).lt(-2), -1, col(SCORE).plus(1));
             case DOT -> col(SCORE);
