@@ -6,27 +6,30 @@ import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.function.Durations;
+import dev.reactorgpu.ops.internal.function.Zones;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 
 /** The literals for Java values. */
 public final class Literals {
-    private static final long NANOS_IN_SECOND = 1_000_000_000;
-
     private Literals() {}
 
     public static UnresolvedExpr of(@Nullable Object value) {
         Term.Literal literal = literal(value);
-        String text =
-                value instanceof Instant || value instanceof LocalDateTime ? value.toString() : literal.toString();
+        String text = value instanceof Temporal || value instanceof Duration ? value.toString() : literal.toString();
         return new UnresolvedExpr.Constant(literal, text);
     }
 
@@ -65,6 +68,12 @@ public final class Literals {
             return timestamp(instant, "UTC");
         } else if (value instanceof LocalDateTime local) {
             return timestamp(local.toInstant(ZoneOffset.UTC), null);
+        } else if (value instanceof OffsetDateTime time) {
+            return literal(time.toZonedDateTime());
+        } else if (value instanceof ZonedDateTime time) {
+            return timestamp(time.toInstant(), Zones.name(time.getZone()));
+        } else if (value instanceof Duration duration) {
+            return duration(duration);
         }
         throw new IllegalArgumentException(
                 "The " + value.getClass().getSimpleName() + " " + value + " cannot be a literal.");
@@ -78,14 +87,19 @@ public final class Literals {
         return Term.Literal.of(value.setScale(Math.max(0, value.scale())));
     }
 
+    private static Term.Literal duration(Duration value) {
+        try {
+            return Durations.literal(value);
+        } catch (ArithmeticException e) {
+            throw new IllegalArgumentException("The literal " + value + " is out of a duration's range.", e);
+        }
+    }
+
     /** Microseconds reach further than nanoseconds, so they are used unless they are too coarse. */
     private static Term.Literal timestamp(Instant instant, @Nullable String zone) {
         TimeUnit unit = instant.getNano() % 1_000 == 0 ? TimeUnit.MICROSECOND : TimeUnit.NANOSECOND;
-        long perSecond = Types.unitsPerSecond(unit);
         try {
-            long count = Math.addExact(
-                    Math.multiplyExact(instant.getEpochSecond(), perSecond),
-                    instant.getNano() / (NANOS_IN_SECOND / perSecond));
+            long count = Durations.count(instant.getEpochSecond(), instant.getNano(), Types.unitsPerSecond(unit));
             return new Term.Literal(count, ValueType.of(new ArrowType.Timestamp(unit, zone)));
         } catch (ArithmeticException e) {
             throw new IllegalArgumentException("The literal " + instant + " is out of a timestamp's range.", e);

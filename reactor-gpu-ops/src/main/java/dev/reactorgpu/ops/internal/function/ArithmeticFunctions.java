@@ -19,22 +19,24 @@ import java.util.function.Function;
 
 /**
  * Arithmetic: in float64 if either side is a float, else in decimals if either side is one, else in int64. On the device, floats use the
- * intrinsics that the compiler does not fuse, so that they round as they do in Java.
+ * intrinsics that the compiler does not fuse, so that they round as they do in Java. {@link Durations} spells arithmetic on time with these.
  */
 public final class ArithmeticFunctions {
-    public static final Primitive ADD = binary("add", "+", ArithmeticFunctions::sumOfDecimals)
+    public static final Primitive ADD = binary("add", "+", ArithmeticFunctions::sumOfDecimals, Durations::add)
             .failsWhen(ArithmeticFunctions::canOverflow)
             .propagatesNulls()
             .onHost(call -> host(call, BigDecimal::add, Double::sum))
             .onDevice(CudaForm.statements(call -> device(call, "add(v#0, v#1)", "__dadd_rn(v#0, v#1)")));
 
-    public static final Primitive SUBTRACT = binary("subtract", "-", ArithmeticFunctions::sumOfDecimals)
+    public static final Primitive SUBTRACT = binary(
+                    "subtract", "-", ArithmeticFunctions::sumOfDecimals, Durations::subtract)
             .failsWhen(ArithmeticFunctions::canOverflow)
             .propagatesNulls()
             .onHost(call -> host(call, BigDecimal::subtract, (x, y) -> x - y))
             .onDevice(CudaForm.statements(call -> device(call, "add(v#0, -(i128) v#1)", "__dsub_rn(v#0, v#1)")));
 
-    public static final Primitive MULTIPLY = binary("multiply", "*", ArithmeticFunctions::productOfDecimals)
+    public static final Primitive MULTIPLY = binary(
+                    "multiply", "*", ArithmeticFunctions::productOfDecimals, Durations::multiply)
             .failsWhen(ArithmeticFunctions::canOverflow)
             .propagatesNulls()
             .onHost(call -> host(call, BigDecimal::multiply, (x, y) -> x * y))
@@ -72,7 +74,10 @@ public final class ArithmeticFunctions {
                     : "v#r = v#0 / v#1;"));
 
     /** It has the sign of the dividend. */
-    public static final Primitive REMAINDER = binary("remainder", "%", ArithmeticFunctions::remainderOfDecimals)
+    public static final Primitive REMAINDER = named("remainder")
+            .takes(Parameter.NUMBER, Parameter.NUMBER)
+            .resolvedBy((t, self, a) -> resolve(t, self, a, ArithmeticFunctions::remainderOfDecimals))
+            .infix("%")
             .failsWhen(call -> call.type().isExact())
             .propagatesNulls()
             .onHost(call -> host(
@@ -101,18 +106,28 @@ public final class ArithmeticFunctions {
         Term resolve(TermBuilder t, Operation operation, Term left, Term right);
     }
 
-    private static FunctionBuilder.Resolved binary(String name, String operator, DecimalRule decimals) {
+    private interface TimeRule {
+        Term resolve(TermBuilder t, Term left, Term right);
+    }
+
+    private static FunctionBuilder.Resolved binary(String name, String operator, DecimalRule decimals, TimeRule times) {
         return named(name)
-                .takes(Parameter.NUMBER, Parameter.NUMBER)
-                .resolvedBy((t, self, a) -> resolve(t, self, a, decimals))
+                .takes(Parameter.ANY, Parameter.ANY)
+                .resolvedBy((t, self, a) -> Durations.areInvolved(a)
+                        ? times.resolve(t, a.get(0), a.get(1))
+                        : resolve(t, self, a.stream().map(t::number).toList(), decimals))
                 .infix(operator);
     }
 
     private static FunctionBuilder.Resolved unary(String name) {
-        return named(name).takes(Parameter.NUMBER).resolvedBy((t, self, a) -> {
-            ValueType own = a.get(0).type();
+        return named(name).takes(Parameter.ANY).resolvedBy((t, self, a) -> {
+            if (Durations.areInvolved(a)) {
+                return Durations.onCount(t, a.get(0), count -> t.call(self, ValueType.INT64, count));
+            }
+            Term number = t.number(a.get(0));
+            ValueType own = number.type();
             ValueType type = own.is(Kind.INTEGER) ? ValueType.INT64 : own.is(Kind.FLOAT) ? ValueType.FLOAT64 : own;
-            return t.call(self, type, t.cast(a.get(0), type));
+            return t.call(self, type, t.cast(number, type));
         });
     }
 

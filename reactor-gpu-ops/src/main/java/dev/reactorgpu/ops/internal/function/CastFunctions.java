@@ -130,8 +130,8 @@ public final class CastFunctions {
             return cast(t, t.choose(term, yes, t.choose(t.not(term), no, Literal.nullOf(no.type()))), to);
         } else if (from.isNumber() && to.is(Kind.BOOL)) {
             return t.not(t.equal(term, Literal.of(0)));
-        } else if (Moments.isMoment(from) && Moments.isMoment(to)) {
-            return Moments.convert(t, term, to);
+        } else if (TimeCasts.exists(from, to)) {
+            return TimeCasts.cast(t, term, to);
         } else if ((from.isNumber() && toNumber)
                 || (from.is(Kind.STRING) && ((toNumber && to.isExact()) || to.is(Kind.DATE)))
                 || (to.is(Kind.STRING) && (from.isExact() || from.is(Kind.DATE)))) {

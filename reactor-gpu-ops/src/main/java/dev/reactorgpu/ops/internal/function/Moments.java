@@ -2,15 +2,17 @@ package dev.reactorgpu.ops.internal.function;
 
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.ops.internal.expr.Term;
-import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
-import java.util.Set;
+import java.time.Duration;
+import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
 
-/** What the functions of dates and timestamps share: their types, and arithmetic on the stored integers. */
+/** What the functions of dates, timestamps and durations share: their types and their stored integers. A moment is a date or a timestamp. */
 final class Moments {
     static final long SECONDS_IN_DAY = 86_400;
+    static final long NANOS_IN_SECOND = 1_000_000_000;
 
     static final String CALENDAR_CUDA = """
             struct Date {
@@ -40,39 +42,68 @@ final class Moments {
             HELPER int month_length(i64 year, int month) { return days_of(year + month / 12, month % 12 + 1, 1) - days_of(year, month, 1); }
             """;
 
-    private static final Set<String> UTC = Set.of("UTC", "Etc/UTC", "Z", "+00:00");
-
     private Moments() {}
+
+    static ValueType timestamp(TimeUnit unit, @Nullable String zone) {
+        return ValueType.of(new ArrowType.Timestamp(unit, zone));
+    }
+
+    static ValueType duration(TimeUnit unit) {
+        return ValueType.of(new ArrowType.Duration(unit));
+    }
 
     static boolean isMoment(ValueType type) {
         return type.is(Kind.DATE) || type.is(Kind.TIMESTAMP);
     }
 
+    static boolean isDuration(ValueType type) {
+        return type.arrow() instanceof ArrowType.Duration;
+    }
+
+    /** Whether both are moments, or both are durations. */
+    static boolean areAlike(ValueType a, ValueType b) {
+        return (isMoment(a) && isMoment(b)) || (isDuration(a) && isDuration(b));
+    }
+
+    static @Nullable String zone(ValueType type) {
+        return type.arrow() instanceof ArrowType.Timestamp timestamp ? timestamp.getTimezone() : null;
+    }
+
     static boolean isZoned(ValueType type) {
-        return type.arrow() instanceof ArrowType.Timestamp timestamp && timestamp.getTimezone() != null;
+        return zone(type) != null;
+    }
+
+    /** That of a timestamp or a duration. */
+    static TimeUnit unit(ValueType type) {
+        return type.arrow() instanceof ArrowType.Timestamp timestamp
+                ? timestamp.getUnit()
+                : ((ArrowType.Duration) type.arrow()).getUnit();
     }
 
     static long unitsInDay(ValueType type) {
-        return type.arrow() instanceof ArrowType.Timestamp timestamp
-                ? SECONDS_IN_DAY * Types.unitsPerSecond(timestamp.getUnit())
-                : 1;
+        return type.is(Kind.DATE) ? 1 : SECONDS_IN_DAY * Types.unitsPerSecond(unit(type));
+    }
+
+    /** The time that one step of the stored integer stands for. */
+    static Duration tick(ValueType type) {
+        return Duration.ofNanos(SECONDS_IN_DAY * NANOS_IN_SECOND / unitsInDay(type));
+    }
+
+    /** The type of a timestamp or a duration in another unit. */
+    static ValueType inUnit(ValueType type, TimeUnit unit) {
+        return isDuration(type) ? duration(unit) : timestamp(unit, zone(type));
+    }
+
+    static ValueType withoutZone(ValueType type) {
+        return isZoned(type) ? timestamp(unit(type), null) : type;
     }
 
     static ValueType common(TermBuilder t, ValueType a, ValueType b) {
         if (a.kind() == b.kind() && isZoned(a) != isZoned(b)) {
-            throw t.error(a + " and " + b + " have no common type, because only one has a time zone");
+            throw t.error(a + " and " + b + " have no common type, because only one has a time zone."
+                    + " Use assumeZone or withoutZone");
         }
         return unitsInDay(a) >= unitsInDay(b) ? a : b;
-    }
-
-    /** Checks that the stored integer counts days as the calendar of the value does. */
-    private static void requireCalendar(TermBuilder t, ValueType type) {
-        if (type.arrow() instanceof ArrowType.Timestamp timestamp
-                && isZoned(type)
-                && !UTC.contains(timestamp.getTimezone())) {
-            throw t.error(
-                    "calendar functions work in UTC only, but the type is " + type + ". Cast it to a timestamp in UTC");
-        }
     }
 
     static Term require(TermBuilder t, Term term) {
@@ -81,42 +112,14 @@ final class Moments {
         } else if (!isMoment(term.type())) {
             throw t.error(term + " is " + term.type() + ", but a date or a timestamp is needed");
         }
-        requireCalendar(t, term.type());
         return term;
     }
 
-    static Term stored(TermBuilder t, Term moment) {
-        return t.call(CastFunctions.RETYPE, ValueType.INT64, moment);
+    static Term stored(TermBuilder t, Term value) {
+        return t.call(CastFunctions.RETYPE, ValueType.INT64, value);
     }
 
     static Term fromStored(TermBuilder t, Term count, ValueType type) {
         return t.call(CastFunctions.RETYPE, type, t.cast(count, ValueType.integer(type.width())));
-    }
-
-    static Term convert(TermBuilder t, Term term, ValueType to) {
-        if (!isZoned(term.type()) || !isZoned(to)) {
-            requireCalendar(t, term.type());
-            requireCalendar(t, to);
-        }
-        long have = unitsInDay(term.type());
-        long want = unitsInDay(to);
-        return fromStored(
-                t,
-                want >= have
-                        ? t.multiply(stored(t, term), Literal.of(want / have))
-                        : floorDiv(t, stored(t, term), have / want),
-                to);
-    }
-
-    /** The remainder of a division by a positive number that is never negative itself. */
-    static Term floorMod(TermBuilder t, Term value, long divisor) {
-        return t.remainder(t.add(t.remainder(value, Literal.of(divisor)), Literal.of(divisor)), Literal.of(divisor));
-    }
-
-    static Term floorDiv(TermBuilder t, Term value, long divisor) {
-        Term rest = t.remainder(value, Literal.of(divisor));
-        return t.subtract(
-                t.divide(value, Literal.of(divisor)),
-                t.choose(t.less(rest, Literal.of(0)), Literal.of(1), Literal.of(0)));
     }
 }

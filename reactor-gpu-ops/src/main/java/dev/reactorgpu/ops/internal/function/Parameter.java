@@ -19,7 +19,7 @@ public enum Parameter {
     STRING,
     /** A date or a timestamp. */
     MOMENT,
-    /** The same, as a date. */
+    /** The same, as the date in its zone. */
     DATE,
     /** A list of floats, in its own type. */
     VECTOR,

@@ -136,7 +136,7 @@ public final class TermBuilder {
             return ExactNumbers.common(left, right);
         } else if (a.isNumber() && b.isNumber()) {
             return ValueType.FLOAT64;
-        } else if (Moments.isMoment(a) && Moments.isMoment(b)) {
+        } else if (Moments.areAlike(a, b)) {
             return Moments.common(this, a, b);
         }
         throw error(left + " is " + a + " and " + right + " is " + b + ", which have no common type");

@@ -7,6 +7,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
 import dev.reactorgpu.ops.internal.function.ConditionalFunctions;
 import dev.reactorgpu.ops.internal.function.LogicFunctions;
+import dev.reactorgpu.ops.internal.function.ZoneFunctions;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +84,7 @@ public sealed interface ColumnPredicate extends Serializable {
     }
 
     private static Optional<ColumnPredicate> compare(Term term, Test test, List<Term> values) {
-        return term instanceof Symbol column
+        return ZoneFunctions.withoutZoneChanges(term) instanceof Symbol column
                         && column.type().isComparable()
                         && !column.type().is(Kind.NULL)
                         && values.stream()
