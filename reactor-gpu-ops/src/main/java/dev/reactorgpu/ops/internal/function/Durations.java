@@ -19,7 +19,7 @@ public final class Durations {
     /** In the coarsest unit that is exact, so that it leaves a timestamp's unit alone. Throws an {@link ArithmeticException} if it is too long for that. */
     public static Literal literal(Duration value) {
         TimeUnit unit = Stream.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND)
-                .filter(coarse -> value.getNano() % (Moments.NANOS_IN_SECOND / Types.unitsPerSecond(coarse)) == 0)
+                .filter(coarse -> value.toNanosPart() % (Moments.NANOS_IN_SECOND / Types.unitsPerSecond(coarse)) == 0)
                 .findFirst()
                 .orElse(TimeUnit.NANOSECOND);
         return new Literal(

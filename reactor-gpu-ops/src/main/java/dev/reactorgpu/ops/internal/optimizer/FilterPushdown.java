@@ -9,6 +9,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
 import dev.reactorgpu.ops.internal.function.LogicFunctions;
+import dev.reactorgpu.ops.internal.function.ZoneFunctions;
 import dev.reactorgpu.ops.internal.plan.Conditions;
 import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
@@ -86,11 +87,14 @@ record FilterPushdown(List<Term> conditions) implements PropertyVisitor<Plan> {
         return plan.mapInputs(input -> push(input, conditions));
     }
 
-    /** A constant counts as passed on, too. */
+    /** A constant counts as passed on, too, and so does a timestamp in another zone. */
     @Override
     public Plan visitProject(ProjectNode node, Plan plan) {
         return pushThrough(
-                plan, symbol -> node.definition(symbol) instanceof Term.Call ? null : node.definition(symbol));
+                plan,
+                symbol -> ZoneFunctions.withoutZoneChanges(node.definition(symbol)) instanceof Term.Call
+                        ? null
+                        : node.definition(symbol));
     }
 
     /** Only a condition on the keys drops whole groups. */
