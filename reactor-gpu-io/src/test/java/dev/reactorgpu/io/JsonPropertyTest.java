@@ -137,7 +137,8 @@ class JsonPropertyTest {
                             DATE '0001-01-01' + i::INT * 3651 AS day, make_timestamp(i * 7654321987654 - 2999999999999999) AS at,
                             [{'k': j, 'tags': [j::VARCHAR || 'é', NULL]} FOR j IN range(i % 4)] AS items
                         FROM range(1000) numbers(i)) TO 'FILE'""".replace("FILE", lines.toString()));
-            duckDb.run("COPY (FROM read_json('" + lines + "')) TO '" + parquet + "'");
+            duckDb.run(
+                    "COPY (SELECT * REPLACE (id::BIGINT AS id) FROM read_json('" + lines + "')) TO '" + parquet + "'");
             JsonSource source = JsonSource.of(lines);
             assertThat(JsonFiles.types(source))
                     .isEqualTo("id:int64 flag:bool ratio:float64 text:string day:date at:timestamp(us)"
