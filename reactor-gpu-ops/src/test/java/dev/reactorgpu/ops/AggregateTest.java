@@ -20,9 +20,12 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.RandomTables;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -31,6 +34,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 
 /** What DuckDB is no measure of: error bounds, values that it rounds, limits and refusals. */
@@ -122,15 +126,69 @@ class AggregateTest {
     }
 
     @OnBothBackends
-    void aLargeOffsetDoesNotCancelACovariance(BackendKind kind) {
+    void aLargeOffsetDoesNotCancelACovarianceAndAnOverflowIsNoNumber(BackendKind kind) {
         Expr x = N.plus(1e12);
         Expr y = N.times(-2).plus(1e12);
         try (Fixture f = Fixture.open(kind)) {
-            List<Object> found = f.rows(f.numbers(1_000, 100).aggregate(covariance(x, y), correlation(x, y)))
+            List<Object> found = f.rows(f.numbers(1_000, 100)
+                            .aggregate(
+                                    covariance(x, y),
+                                    correlation(x, y),
+                                    correlation(N.times(1e200), y),
+                                    covariance(x, y.div(N))))
                     .get(0);
 
             assertThat((Double) found.get(0)).isCloseTo(-1000 * 1001 / 6.0, within(1e-6));
             assertThat((Double) found.get(1)).isBetween(-1.0, -1 + 1e-12);
+            assertThat(found.subList(2, 4)).containsOnly(Double.NaN);
+        }
+    }
+
+    @OnBothBackends
+    void severalSortKeysOfAnyTypeKeepTheirOrder(BackendKind kind) {
+        List<Field> keys = RandomTables.SCALARS.stream()
+                .filter(type -> ValueType.of(type).isComparable())
+                .map(type -> Fields.field(type.toString(), type))
+                .toList();
+        Schema schema = new Schema(keys);
+        try (Fixture f = Fixture.open(kind)) {
+            Frame rows = f.frame(schema, new RandomTables(2).rows(schema, 60));
+            List<Aggregate> packed = new ArrayList<>();
+            List<Aggregate> plain = new ArrayList<>();
+            for (Field field : keys) {
+                Expr key = col(field.getName());
+                packed.addAll(List.of(first(key, key.asc(), key.asc()), first(key, key.desc(), key.asc())));
+                plain.addAll(List.of(Aggregate.min(key), Aggregate.max(key)));
+            }
+
+            assertThat(f.rows(rows.aggregate(packed.toArray(Aggregate[]::new))))
+                    .isEqualTo(f.rows(rows.aggregate(plain.toArray(Aggregate[]::new))));
+        }
+    }
+
+    @Test
+    void everyTypeHasQuantilesAndCanBeCollected() {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            for (ArrowType type : RandomTables.SCALARS) {
+                Schema schema = Fields.schema(Fields.field("x", type));
+                Frame rows = f.frame(schema, new RandomTables(2).rows(schema, 30));
+                Frame values = rows.filter(col("x").isNotNull());
+
+                assertThat(f.rows(rows.aggregate(collectList("x").as("x")).explode("x")))
+                        .containsExactlyInAnyOrderElementsOf(f.rows(values));
+                if (ValueType.of(type).isComparable()) {
+                    Frame found = rows.aggregate(
+                            Aggregate.min("x").as("min"),
+                            quantileDiscrete("x", 0).as("least"),
+                            median("x"),
+                            approxQuantile("x", 0.5),
+                            approxCountDistinct("x"));
+                    assertThat(f.values(found, col("min").eq(col("least"))))
+                            .as("%s", type)
+                            .containsExactly(type instanceof ArrowType.Null ? null : Boolean.TRUE);
+                    assertThat(f.rows(found)).hasSize(1);
+                }
+            }
         }
     }
 

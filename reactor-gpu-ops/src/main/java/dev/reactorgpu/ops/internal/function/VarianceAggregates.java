@@ -43,16 +43,18 @@ public final class VarianceAggregates {
     }
 
     private static Term correlation(TermBuilder t, AggregateState state, Term x, Term y) {
-        Term ratio = t.divide(
-                products(t, state, x, x, y),
-                t.multiply(
-                        t.apply(MathFunctions.SQRT, products(t, state, x, x, x)),
-                        t.apply(MathFunctions.SQRT, products(t, state, x, y, y))));
+        Term spread = t.multiply(
+                t.apply(MathFunctions.SQRT, products(t, state, x, x, x)),
+                t.apply(MathFunctions.SQRT, products(t, state, x, y, y)));
+        Term ratio = t.divide(products(t, state, x, x, y), spread);
         // Rounding can take the ratio just beyond 1, which is then its own sign. NaN stays what it is.
         Term size = t.apply(ArithmeticFunctions.ABS, ratio);
         Term bounded = t.choose(t.less(Literal.of(1.0), size), t.divide(ratio, size), ratio);
-        return t.choose(
-                t.or(List.of(isConstant(t, state, x), isConstant(t, state, y))), Literal.of(Double.NaN), bounded);
+        Term undefined = t.or(List.of(
+                isConstant(t, state, x),
+                isConstant(t, state, y),
+                t.equal(spread, Literal.of(Double.POSITIVE_INFINITY))));
+        return t.choose(undefined, Literal.of(Double.NaN), bounded);
     }
 
     /** The deviations do not tell, since the mean of equal values may be rounded. */
