@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.internal.cudf.Program;
+import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.XxHash64;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -115,6 +116,6 @@ public final class HashFunctions {
                 : type.arrow() instanceof ArrowType.Time time
                         ? time.getUnit()
                         : ((ArrowType.Duration) type.arrow()).getUnit();
-        return java.util.concurrent.TimeUnit.valueOf(unit + "S").toNanos(1);
+        return Duration.ofSeconds(1).toNanos() / Types.unitsPerSecond(unit);
     }
 }

@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.function.cudf;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,9 +43,11 @@ final class Patterns {
         return result;
     }
 
-    /** Like {@link #neverEmpty}, and the result's only capturing group is the given one. */
+    /** Like {@link #neverEmpty}, and the result's only capturing group is the given one. Group 0 is the whole match. */
     static String capturing(String pattern, int group) {
-        return Captures.only(neverEmpty(pattern), group);
+        return group == 0
+                ? "(" + Captures.only(neverEmpty(pattern), List.of()) + ")"
+                : Captures.only(neverEmpty(pattern), List.of(group));
     }
 
     /**

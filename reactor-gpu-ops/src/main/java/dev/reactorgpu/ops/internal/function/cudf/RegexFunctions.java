@@ -19,6 +19,7 @@ import dev.reactorgpu.ops.internal.function.TermBuilder;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Regular expressions. A call's pattern has been rewritten by {@link Patterns} so that it means the same on both backends. */
 public final class RegexFunctions {
@@ -74,6 +75,46 @@ public final class RegexFunctions {
                     .replaceRegex(
                             new RegexProgram((String) call.term().constant(1), CaptureGroups.NON_CAPTURE),
                             call.text(2)))));
+
+    /** The call's pattern captures only the groups that are used, and the parts of the {@link Replacement} follow it. */
+    public static final Primitive REPLACE_GROUPS = named("replace_groups")
+            .takes(Parameter.STRING, Parameter.CONSTANT_STRING, Parameter.CONSTANT_STRING)
+            .resolvedBy((t, self, a) -> {
+                Replacement replacement = t.parse(Replacement::parse, a.get(2));
+                String pattern =
+                        t.parse(written -> Captures.only(Patterns.neverEmpty(written), replacement.groups()), a.get(1));
+                Term[] arguments = Stream.concat(
+                                Stream.of(a.get(0), Literal.of(pattern)), replacement.renumbered().parts().stream())
+                        .toArray(Term[]::new);
+                return t.call(self, ValueType.STRING, arguments);
+            })
+            .neverFails()
+            .propagatesNulls()
+            .onHost(call -> {
+                Pattern pattern = Patterns.compile((String) call.constant(1));
+                return a -> {
+                    StringBuilder result = new StringBuilder();
+                    Matcher match = pattern.matcher((String) a[0]);
+                    while (match.find()) {
+                        match.appendReplacement(result, "");
+                        for (int i = 2; i < a.length; i++) {
+                            result.append(a[i] instanceof Long group ? match.group(group.intValue()) : a[i]);
+                        }
+                    }
+                    return match.appendTail(result).toString();
+                };
+            })
+            .onDevice(CudfForm.of(call -> {
+                List<Literal> parts = call.term().arguments().stream()
+                        .skip(2)
+                        .map(Literal.class::cast)
+                        .toList();
+                Replacement.CudfSpelling spelling =
+                        new Replacement(parts).forCudf((String) call.term().constant(1));
+                call.returns(call.column(0)
+                        .stringReplaceWithBackrefs(
+                                new RegexProgram(spelling.pattern(), CaptureGroups.EXTRACT), spelling.template()));
+            }));
 
     /** Shorter texts are in too many values to be worth a search. */
     private static final int SHORTEST_REQUIRED = 3;

@@ -7,31 +7,14 @@ import ai.rapids.cudf.ColumnView;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.Parameter;
 import dev.reactorgpu.ops.internal.function.Primitive;
+import dev.reactorgpu.ops.internal.function.SubstringFunctions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** The functions that make new strings. */
+/** The functions that make new strings for a whole column at once. */
 public final class StringBuildingFunctions {
-    public static final Primitive UPPER = named("upper")
-            .takes(Parameter.STRING)
-            .returns(ValueType.STRING)
-            .neverFails()
-            .propagatesNulls()
-            .onHost(call -> a -> ((String) a[0]).toUpperCase(Locale.ROOT))
-            .onDevice(CudfForm.of(call -> call.returns(call.column(0).upper())));
-
-    /** As in cuDF, a letter's neighbours do not matter. In Java they do for the last sigma of a word. */
-    public static final Primitive LOWER = named("lower")
-            .takes(Parameter.STRING)
-            .returns(ValueType.STRING)
-            .neverFails()
-            .propagatesNulls()
-            .onHost(call -> a -> ((String) a[0]).replace('Σ', 'σ').toLowerCase(Locale.ROOT))
-            .onDevice(CudfForm.of(call -> call.returns(call.column(0).lower())));
-
     public static final Primitive CONCAT = named("concat")
             .takesMany(Parameter.STRING, Parameter.STRING)
             .returns(ValueType.STRING)
@@ -62,6 +45,14 @@ public final class StringBuildingFunctions {
             .propagatesNulls()
             .onHost(call -> a -> ((String) a[0]).replace((String) a[1], (String) a[2]))
             .onDevice(CudfForm.of(call -> call.returns(call.column(0).stringReplace(call.text(1), call.text(2)))));
+
+    public static final Primitive SPLIT = named("split")
+            .takes(Parameter.STRING, Parameter.CONSTANT_STRING)
+            .returns(ValueType.listOf(ValueType.STRING))
+            .neverFails()
+            .propagatesNulls()
+            .onHost(call -> a -> SubstringFunctions.split((String) a[0], (String) a[1]))
+            .onDevice(CudfForm.of(call -> SplitKernel.split(call)));
 
     private StringBuildingFunctions() {}
 }

@@ -178,7 +178,7 @@ public final class VectorKernels {
     }
 
     /** The column takes over all the buffers. */
-    private static ColumnVector lists(
+    static ColumnVector lists(
             int rows,
             long nulls,
             @Nullable DeviceMemoryBuffer validity,
@@ -200,7 +200,7 @@ public final class VectorKernels {
         return validity;
     }
 
-    private static @Nullable DeviceMemoryBuffer copyValidity(ColumnView column, Owned owner) {
+    static @Nullable DeviceMemoryBuffer copyValidity(ColumnView column, Owned owner) {
         if (column.getNullCount() == 0) {
             return null;
         }
@@ -210,7 +210,7 @@ public final class VectorKernels {
         return validity;
     }
 
-    private static DeviceMemoryBuffer copy(BaseDeviceMemoryBuffer source, long bytes, Owned owner) {
+    static DeviceMemoryBuffer copy(BaseDeviceMemoryBuffer source, long bytes, Owned owner) {
         DeviceMemoryBuffer target = owner.add(Launches.allocate(bytes));
         target.copyFromDeviceBufferAsync(0, source, 0, bytes, Cuda.DEFAULT_STREAM);
         return target;
