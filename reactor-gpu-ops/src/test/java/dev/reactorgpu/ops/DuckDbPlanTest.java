@@ -41,14 +41,14 @@ class DuckDbPlanTest {
     @OnBothBackends
     void randomPlansMatchDuckDb(BackendKind kind, @TempDir Path folder) throws SQLException {
         try (Fixture f = Fixture.open(kind)) {
-            check(f, kind, 0, folder);
+            check(f, plans(kind), 0, folder, DuckDbPlanTest::anyPlan);
         }
     }
 
     @OnBothBackends
     void randomPlansMatchDuckDbWhileSpilling(BackendKind kind, @TempDir Path folder) throws SQLException {
         try (Fixture f = Fixture.tiny(kind, TINY, backend -> backend)) {
-            check(f, kind, 1, folder);
+            check(f, plans(kind), 1, folder, DuckDbPlanTest::anyPlan);
             if (plans(kind) >= ENOUGH_FOR_EVERY_STRATEGY) {
                 assertThat(strategies.toString()).contains("partitioned", "external");
                 assertThat(f.rig.gpu.stats().spilledBytes()).isPositive();
@@ -56,18 +56,44 @@ class DuckDbPlanTest {
         }
     }
 
-    private void check(Fixture f, BackendKind kind, int parity, Path folder) throws SQLException {
-        try (DuckDb duckDb = new DuckDb()) {
-            List<SqlTable> sources = SqlTable.sources(f.rig, duckDb, folder);
-            assertAll(IntStream.range(FIRST_SEED, FIRST_SEED + plans(kind))
-                    .filter(seed -> (seed & 1) == parity)
-                    .mapToObj(seed -> () -> check(f, duckDb, sources, seed)));
+    @OnBothBackends
+    void reshapingStepsMatchDuckDb(BackendKind kind, @TempDir Path folder) throws SQLException {
+        try (Fixture f = Fixture.open(kind)) {
+            check(f, plans(kind) / 2, 0, folder, DuckDbPlanTest::reshaping);
         }
     }
 
-    private void check(Fixture f, DuckDb duckDb, List<SqlTable> sources, int seed) {
+    @OnBothBackends
+    void reshapingStepsMatchDuckDbWhileSpilling(BackendKind kind, @TempDir Path folder) throws SQLException {
+        try (Fixture f = Fixture.tiny(kind, TINY, backend -> backend)) {
+            check(f, plans(kind) / 2, 1, folder, DuckDbPlanTest::reshaping);
+        }
+    }
+
+    private static SqlTable anyPlan(SqlPlans plans, int seed) {
+        return plans.plan(1 + Math.floorMod(seed / 2, 5));
+    }
+
+    private static SqlTable reshaping(SqlPlans plans, int seed) {
+        return plans.reshaping(Math.floorMod(seed / 2, SqlSteps.ALL.size()));
+    }
+
+    private interface Shape {
+        SqlTable of(SqlPlans plans, int seed);
+    }
+
+    private void check(Fixture f, int count, int parity, Path folder, Shape shape) throws SQLException {
+        try (DuckDb duckDb = new DuckDb()) {
+            List<SqlTable> sources = SqlTable.sources(f.rig, duckDb, folder);
+            assertAll(IntStream.range(FIRST_SEED, FIRST_SEED + count)
+                    .filter(seed -> (seed & 1) == parity)
+                    .mapToObj(seed -> () -> check(f, duckDb, sources, seed, shape)));
+        }
+    }
+
+    private void check(Fixture f, DuckDb duckDb, List<SqlTable> sources, int seed, Shape shape) {
         SqlPlans plans = new SqlPlans(seed, duckDb, sources);
-        SqlTable plan = assertDoesNotThrow(() -> plans.plan(1 + Math.floorMod(seed / 2, 5)), "seed " + seed);
+        SqlTable plan = assertDoesNotThrow(() -> shape.of(plans, seed), "seed " + seed);
         SqlPlans.Ordering order = plans.partialOrder(plan);
         boolean sorted = seed % 3 == 0 && !order.values().isEmpty();
         String query = "FROM " + plan.name() + (sorted ? order.sql() : "");

@@ -235,9 +235,9 @@ class FrameTest {
                             numbers.explode("n"), "Column \"n\" is int64, but only a list",
                             numbers.drop("q"), "There is no column \"q\"",
                             numbers.window(Window.partitionBy(), WindowFunction.running(Aggregate.countDistinct(N))),
-                                    "countDistinct(n): a count of distinct values can be a total",
+                                    "countDistinct(n): an aggregate of distinct values can be a total",
                             numbers.transform(tables -> tables, Numbers.SCHEMA),
-                                    "A function in a plan gave a table with other columns than expected: \"m\" is not expected",
+                                    "The operator in transform gave a table with other columns than expected: \"m\" is not expected",
                             Frame.from(Flux.empty()), "Frame.from(flux, schema)")
                     .forEach((frame, message) -> assertThatThrownBy(() -> f.rows(frame))
                             .isInstanceOf(GpuException.class)

@@ -75,6 +75,13 @@ class LifecycleTest {
                             WindowFunction.running(Aggregate.sum(N)))));
 
     static {
+        OPERATORS.put(
+                "reshaping",
+                frame -> frame.offset(450)
+                        .rollup(N.mod(3).as("a"), N.mod(500).as("b"))
+                        .aggregate(Aggregate.max(N).as("n"))
+                        .distinctOn(List.of("b"), N.desc())
+                        .asOfJoin(frame, JoinType.LEFT, AsOf.forward("n")));
         ArrowFunction same = (input, step) -> input;
         Schema keyed = Fields.schema(Fields.field("n", Fields.INT64), Fields.field("k", Fields.INT64));
         OPERATORS.put(

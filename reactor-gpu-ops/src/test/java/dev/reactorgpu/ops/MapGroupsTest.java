@@ -285,7 +285,7 @@ class MapGroupsTest {
             assertThatThrownBy(() -> f.rows(groups.mapGroups(KEYED, () -> SUMMARISE)))
                     .isInstanceOf(GpuException.class)
                     .hasMessageContaining(
-                            "A function over groups gave a table with other columns than expected: \"first\" is not expected");
+                            "The function in mapGroups gave a table with other columns than expected: \"first\" is not expected");
         }
     }
 

@@ -117,6 +117,15 @@ class PlanPropertyTest {
     }
 
     @OnBothBackends
+    void reshapingStepsMatchTheModelWhileSpilling(BackendKind kind) {
+        try (Fixture f = Fixture.tiny(kind, 2 * TINY, backend -> backend)) {
+            for (int step : IntStream.range(0, RandomSteps.COUNT).toArray()) {
+                check(f, FIRST_SEED, Math.max(1, PLANS / 25), plans -> new RandomSteps(plans).plan(step));
+            }
+        }
+    }
+
+    @OnBothBackends
     void randomPlansOverFilesMatchTheModel(BackendKind kind, @TempDir Path folder) {
         try (Fixture f = Fixture.tiny(kind, 4 * TINY, backend -> backend)) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, f.rig).store(folder);

@@ -79,13 +79,13 @@ final class RandomPlans {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private List<Integer> someColumns(int least) {
+    List<Integer> someColumns(int least) {
         List<Integer> columns = new ArrayList<>(ALL);
         Collections.shuffle(columns, random);
         return columns.subList(0, least + random.nextInt(3 - least));
     }
 
-    private static String[] names(List<Integer> columns) {
+    static String[] names(List<Integer> columns) {
         return columns.stream().map(NAMES::get).toArray(String[]::new);
     }
 

@@ -31,7 +31,7 @@ final class SqlPlans {
     record Ordering(List<SqlValue> values, SortKey[] keys, String sql) {}
 
     /** The result has the type of an aggregate's column, and its SQL. */
-    private record AggregateCall(Aggregate aggregate, SqlValue result) {}
+    record AggregateCall(Aggregate aggregate, SqlValue result) {}
 
     SqlPlans(int seed, DuckDb duckDb, List<SqlTable> sources) {
         // Neighbouring seeds would begin with much the same choices.
@@ -51,7 +51,17 @@ final class SqlPlans {
             return select(
                     source, Stream.concat(Stream.of(source.columns().get(0)), some(source.columns(), 7).stream()));
         }
-        SqlTable input = plan(depth - 1);
+        return after(plan(depth - 1), depth);
+    }
+
+    /** One of {@link SqlSteps#ALL}, at times with another step before or after it. */
+    SqlTable reshaping(int step) {
+        SqlTable reshaped =
+                SqlSteps.ALL.get(step).apply(new SqlSteps(this, random, duckDb), plan(random.nextInt(3) / 2));
+        return random.nextBoolean() || reshaped.rows() > MOST_ROWS ? reshaped : after(reshaped, 1);
+    }
+
+    private SqlTable after(SqlTable input, int depth) {
         while (true) {
             SqlTable output = step(input, depth);
             if (output.rows() <= MOST_ROWS && (output.rows() > 0 || input.rows() == 0 || random.nextInt(6) == 0)) {
@@ -77,47 +87,47 @@ final class SqlPlans {
     }
 
     /** A second input, with names of its own. At times it shares the first one's plan. */
-    private SqlTable other(SqlTable first, int depth) {
+    SqlTable other(SqlTable first, int depth) {
         return random.nextInt(4) == 0
                 ? select(first, first.columns().stream())
                 : plan(random.nextInt(Math.min(depth, 2)));
     }
 
-    private <T> T pick(List<T> choices) {
+    <T> T pick(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private <T> List<T> some(List<T> choices, int most) {
+    <T> List<T> some(List<T> choices, int most) {
         List<T> shuffled = new ArrayList<>(choices);
         Collections.shuffle(shuffled, random);
         return shuffled.subList(0, Math.min(most, shuffled.size()));
     }
 
-    private <T> List<T> upTo(int most, Supplier<T> next) {
+    <T> List<T> upTo(int most, Supplier<T> next) {
         return Stream.generate(next).limit(1 + random.nextInt(most)).toList();
     }
 
-    private static <T> List<T> both(List<T> first, List<T> second) {
+    static <T> List<T> both(List<T> first, List<T> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 
-    private static <T> String listed(List<T> items, Function<T, String> text) {
+    static <T> String listed(List<T> items, Function<T, String> text) {
         return items.stream().map(text).collect(Collectors.joining(", "));
     }
 
-    private static String[] namesOf(List<SqlValue> columns) {
+    static String[] namesOf(List<SqlValue> columns) {
         return columns.stream().map(SqlValue::sql).toArray(String[]::new);
     }
 
-    private SqlExpressions over(SqlTable table) {
+    SqlExpressions over(SqlTable table) {
         return new SqlExpressions(random, table.columns());
     }
 
-    private SqlValue newColumn(SqlValue value) {
+    SqlValue newColumn(SqlValue value) {
         return value.asColumn("c" + names++);
     }
 
-    private SqlTable run(Frame frame, List<SqlValue> columns, String query) {
+    SqlTable run(Frame frame, List<SqlValue> columns, String query) {
         String name = "t" + script.size();
         String statement =
                 "CREATE OR REPLACE TABLE %s (%s) AS %s".formatted(name, listed(columns, SqlValue::sql), query);
@@ -145,18 +155,18 @@ final class SqlPlans {
                 "SELECT " + listed(values, SqlValue::sql) + " FROM " + input.name());
     }
 
-    private SqlTable keep(SqlTable input, List<SqlValue> columns) {
+    SqlTable keep(SqlTable input, List<SqlValue> columns) {
         return select(input, columns, columns);
     }
 
     /** Drops the columns that cannot be compared. */
-    private SqlTable onlyKeys(SqlTable input) {
+    SqlTable onlyKeys(SqlTable input) {
         return input.keys().isEmpty()
                 ? select(input, Stream.of(over(input).value(Kind.INTEGER, 1)))
                 : keep(input, input.keys());
     }
 
-    private SqlTable filter(SqlTable input, SqlValue condition) {
+    SqlTable filter(SqlTable input, SqlValue condition) {
         return run(
                 input.frame().filter(condition.expr()),
                 input.columns(),
@@ -169,7 +179,7 @@ final class SqlPlans {
                 input, upTo(5, () -> random.nextInt(8) == 0 ? values.inexact(1) : values.value(values.keyKind(), 3)));
     }
 
-    private SqlTable with(SqlTable input, List<SqlValue> values) {
+    SqlTable with(SqlTable input, List<SqlValue> values) {
         List<SqlValue> added = values.stream().map(this::newColumn).toList();
         return run(
                 input.frame().with(named(values, added)),
@@ -253,7 +263,7 @@ final class SqlPlans {
     }
 
     /** @param frame what follows each aggregate function in the SQL */
-    private AggregateCall aggregateCall(SqlTable input, String frame, boolean mayBeDistinct) {
+    AggregateCall aggregateCall(SqlTable input, String frame, boolean mayBeDistinct) {
         SqlExpressions values = over(input);
         int choice = random.nextInt(mayBeDistinct ? 10 : 9);
         SqlValue x = values.value(choice < 5 ? values.numberKind() : values.keyKind(), random.nextInt(2));
@@ -337,7 +347,7 @@ final class SqlPlans {
     }
 
     /** Only equal rows tie, so it does not matter how the engines break ties. */
-    private Ordering totalOrder(SqlTable input) {
+    Ordering totalOrder(SqlTable input) {
         return orderBy(some(input.columns(), Integer.MAX_VALUE));
     }
 

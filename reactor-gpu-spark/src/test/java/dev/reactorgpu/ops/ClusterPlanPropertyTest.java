@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.spark.LocalSpark;
+import dev.reactorgpu.spark.StageProfile;
 import dev.reactorgpu.testing.OnBothBackends;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -51,6 +53,21 @@ class ClusterPlanPropertyTest {
                     FIRST_SEED + 1_000_000,
                     PLANS,
                     plans -> plans.pick(List.of(true, false)) ? plans.plan(3) : new RandomJoins(plans).tree());
+        }
+    }
+
+    @OnBothBackends
+    void reshapingStepsMatch(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=1m", "broadcast-limit=0")) {
+            for (int step : IntStream.range(0, RandomSteps.COUNT).toArray()) {
+                check(local, List.of(), FIRST_SEED, Math.max(1, PLANS / 8), plans -> new RandomSteps(plans).plan(step));
+            }
+            assertThat(local.takeStages().stream()
+                            .filter(stage -> stage.tasks() > 1)
+                            .map(StageProfile::description)
+                            .toList()
+                            .toString())
+                    .contains("Expand", "DistinctOn", "AsOfJoin");
         }
     }
 

@@ -301,12 +301,12 @@ final class OperatorFactory {
             Flux<PartitionedTable> once = Flux.defer(() -> subscribed.getAndSet(true)
                     ? Flux.error(
                             new GpuException(
-                                    "A function in a plan subscribed to its input twice. Retry or repeat the whole plan instead."))
+                                    "The operator in transform subscribed to its input twice. Retry or repeat the whole plan instead."))
                     : input);
             Flux<GpuTable> tables = Internals.publish(
                             Boundaries.leave(context, once, plan.input(0).output()))
                     .transform(node.operator());
-            return Boundaries.enter(context, Internals.claim(tables), plan.output(), "A function in a plan");
+            return Boundaries.enter(context, Internals.claim(tables), plan.output(), "The operator in transform");
         }
     }
 }

@@ -31,7 +31,7 @@ import reactor.core.publisher.Operators;
  * third joins small results. They are apart because only a step's inputs are safe from spilling, and the calls may not be retryable.
  */
 final class GroupTasks {
-    static final String ORIGIN = "A function over groups";
+    static final String ORIGIN = "The function in mapGroups";
 
     private final OperatorContext context;
     private final MapGroupsNode node;
