@@ -56,8 +56,7 @@ final class SqlPlans {
 
     /** One of {@link SqlSteps#ALL}, at times with another step before or after it. */
     SqlTable reshaping(int step) {
-        SqlTable reshaped =
-                SqlSteps.ALL.get(step).apply(new SqlSteps(this, random, duckDb), plan(random.nextInt(3) / 2));
+        SqlTable reshaped = SqlSteps.ALL.get(step).apply(new SqlSteps(this, random), plan(random.nextInt(3) / 2));
         return random.nextBoolean() || reshaped.rows() > MOST_ROWS ? reshaped : after(reshaped, 1);
     }
 

@@ -26,12 +26,10 @@ final class SqlSteps {
 
     private final SqlPlans plans;
     private final Random random;
-    private final DuckDb duckDb;
 
-    SqlSteps(SqlPlans plans, Random random, DuckDb duckDb) {
+    SqlSteps(SqlPlans plans, Random random) {
         this.plans = plans;
         this.random = random;
-        this.duckDb = duckDb;
     }
 
     private SqlTable groupingSets(SqlTable table) {
