@@ -11,6 +11,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The click log as DuckDB writes it in a text format, beside the Parquet files that it was made from. */
 record ClickText(TextFormat format, Path root) {
@@ -49,8 +50,16 @@ record ClickText(TextFormat format, Path root) {
         return List.of(requireNonNull(folder().toFile().listFiles((dir, name) -> name.endsWith(format.extension()))));
     }
 
-    /** As a table in DuckDB, which infers the types. */
+    /**
+     * As a table in DuckDB, with the types that we infer. DuckDB's own choice for the ids in JSON is 128 bits, which it
+     * rounds to doubles in Parquet.
+     */
     String table() {
-        return "read_" + format.inDuckDb + "(" + Sql.literal(folder() + "/*." + format.extension()) + ")";
+        String columns = Sql.run("DESCRIBE FROM " + Sql.files(original())).stream()
+                .map(column -> column.get(0) + ": "
+                        + Sql.literal(String.valueOf(column.get(1)).replaceFirst(".*INT.*", "BIGINT")))
+                .collect(Collectors.joining(", ", "{", "}"));
+        return "read_" + format.inDuckDb + "(" + Sql.literal(folder() + "/*." + format.extension()) + ", columns = "
+                + columns + ")";
     }
 }

@@ -30,7 +30,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Each run lists the files, infers the types, and ends when all output is written. Generating the input needs pyarrow. */
+/** Each run lists the files and ends when all output is written. Ours also infer the types. Generating the input needs pyarrow. */
 @Command(
         name = "convert",
         sortOptions = false,
@@ -111,7 +111,8 @@ public final class ConvertCommand implements Callable<Integer> {
                         input.files().size(),
                         compression);
         String expected = checksum(input.original());
-        double theirs = measure("DuckDB", input, output, expected, () -> convertInDuckDb(input, output));
+        String table = input.table();
+        double theirs = measure("DuckDB", input, output, expected, () -> convertInDuckDb(table, output));
         FileSource source = input.format().source(input.folder());
         ParquetSink sink = ParquetSink.to(output).compression(compression);
         double ours = measure(
@@ -128,7 +129,7 @@ public final class ConvertCommand implements Callable<Integer> {
     }
 
     /** DuckDB is fastest with a file for each thread and with Zstd at level 1, which is also ours. */
-    private void convertInDuckDb(ClickText input, Path output) {
+    private void convertInDuckDb(String table, Path output) {
         String codec = switch (compression) {
             case NONE -> "uncompressed";
             case AUTO, SNAPPY -> "snappy";
@@ -136,7 +137,7 @@ public final class ConvertCommand implements Callable<Integer> {
         };
         Sql.run(
                 "SET preserve_insertion_order = " + keepOrder,
-                "COPY (FROM " + input.table() + ") TO "
+                "COPY (FROM " + table + ") TO "
                         + Sql.literal(keepOrder ? output.resolve("clicks.parquet") : output)
                         + " (FORMAT parquet, COMPRESSION " + codec
                         + (keepOrder ? "" : ", PER_THREAD_OUTPUT") + ")");
