@@ -76,7 +76,10 @@ class CudaSourcesTest {
                         .map(Path::normalize)
                         .toList();
                 for (String defines : variants.isEmpty() ? List.of("") : variants) {
-                    combinations.add(new Combination(defines.translateEscapes(), files, code.contains("CudaForm")));
+                    combinations.add(new Combination(
+                            defines.translateEscapes(),
+                            files,
+                            resources.endsWith("function") || code.contains("CudaForm")));
                 }
             }
         }

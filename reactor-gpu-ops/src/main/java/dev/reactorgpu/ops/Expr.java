@@ -171,7 +171,7 @@ public final class Expr {
         return other instanceof Period period ? shifted(period, " + " + period) : infix("add", "+", other);
     }
 
-    /** It takes what {@link #plus} does. One timestamp minus another is a duration. */
+    /** It takes what {@link #plus} does. One timestamp minus another is a duration, and one date minus another is the days. */
     public Expr minus(Object other) {
         return other instanceof Period period
                 ? shifted(period.negated(), " - " + period)
@@ -183,6 +183,7 @@ public final class Expr {
                 "plusPeriod", arguments(this, period.toTotalMonths(), period.getDays()), "(" + unresolved + text + ")");
     }
 
+    /** A duration can be multiplied by an integer. */
     public Expr times(Object other) {
         return infix("multiply", "*", other);
     }
@@ -729,7 +730,7 @@ public final class Expr {
         return function("truncate", this, unit.toString());
     }
 
-    /** The start of the span that this lies in. Spans count from Monday, 3 January 2000. */
+    /** The start of the span that this lies in. Spans lie on the zone's clocks, and count from Monday, 3 January 2000. */
     public Expr bucket(Duration width) {
         return function("bucket", this, width);
     }
@@ -739,7 +740,7 @@ public final class Expr {
         return function("bucketPeriod", this, width.toTotalMonths(), width.getDays());
     }
 
-    /** The units since 1970 began in UTC, rounded down. */
+    /** The units since 1970 began in UTC, or the units in a duration, rounded down. */
     public Expr toEpoch(TemporalUnit unit) {
         return function("toEpoch", this, unit.toString());
     }

@@ -11,10 +11,14 @@ import dev.reactorgpu.ops.Frame;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One table of 13 columns, which {@code generate.py} writes with Zstd. */
 record ClickLog(Path folder, long rows) implements Suite {
     private static final String TABLE = "clicks";
+    private static final List<ClickQuery> QUERIES = Stream.concat(
+                    ClickQueries.ALL.stream(), AnalyticsQueries.ALL.stream())
+            .toList();
     private static final int ROWS_IN_FILE = 1_000_000;
 
     @Override
@@ -51,16 +55,16 @@ record ClickLog(Path folder, long rows) implements Suite {
 
     @Override
     public int queryCount() {
-        return ClickQueries.ALL.size();
+        return QUERIES.size();
     }
 
     @Override
     public Query query(int number) {
-        return ClickQueries.ALL.get(number - 1).on(Frame.scan(ParquetSource.of(table())));
+        return QUERIES.get(number - 1).on(Frame.scan(ParquetSource.of(table())));
     }
 
     @Override
     public List<String> sql(int number) {
-        return List.of(ClickQueries.ALL.get(number - 1).sql());
+        return List.of(QUERIES.get(number - 1).sql());
     }
 }

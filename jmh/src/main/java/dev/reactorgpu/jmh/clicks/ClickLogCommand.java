@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 /** The queries on a click log. Generating it needs pyarrow. */
 @Command(
         name = "click-log",
-        description = "Times 17 queries on a click log against DuckDB on the same files, and compares each answer.")
+        description = "Times 27 queries on a click log against DuckDB on the same files, and compares each answer.")
 public final class ClickLogCommand extends SuiteCommand {
     @Option(names = "--rows", paramLabel = "N", description = "A file has a million of them (default: 100 million).")
     private long rows = 100_000_000;

@@ -1,5 +1,8 @@
 package dev.reactorgpu.jmh.clicks;
 
+import static dev.reactorgpu.jmh.clicks.ClickQuery.query;
+import static dev.reactorgpu.jmh.clicks.ClickQuery.sorted;
+import static dev.reactorgpu.jmh.clicks.ClickQuery.top;
 import static dev.reactorgpu.ops.Aggregate.count;
 import static dev.reactorgpu.ops.Aggregate.countDistinct;
 import static dev.reactorgpu.ops.Aggregate.max;
@@ -11,31 +14,21 @@ import static dev.reactorgpu.ops.JoinType.INNER;
 import static dev.reactorgpu.ops.WindowFunction.lag;
 import static dev.reactorgpu.ops.WindowFunction.rowNumber;
 
-import dev.reactorgpu.jmh.suite.Query;
 import dev.reactorgpu.ops.Aggregate;
 import dev.reactorgpu.ops.Expr;
-import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.Window;
 import java.time.LocalDateTime;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
-/** What people ask of a click log. Every order is total, so each query has one answer. */
+/** Counts, tops, patterns and joins on a click log. */
 final class ClickQueries {
-    private static final Aggregate VIEWS = count().as("views");
-    private static final Aggregate USERS = countDistinct("user_id").as("users");
+    static final Aggregate VIEWS = count().as("views");
+    static final Aggregate USERS = countDistinct("user_id").as("users");
     private static final Expr IS_HUMAN = col("is_bot").not();
-    private static final Window HISTORY =
+    static final Window HISTORY =
             Window.partitionBy("user_id").orderBy(col("event_time").asc());
 
-    /** One query in both forms, and the columns that order its rows. */
-    record Definition(String sql, UnaryOperator<Frame> steps, List<String> orderedBy) {
-        Query on(Frame clicks) {
-            return new Query(steps.apply(clicks), orderedBy);
-        }
-    }
-
-    static final List<Definition> ALL = List.of(
+    static final List<ClickQuery> ALL = List.of(
             // 1: counts
             query(
                     "SELECT count(*), count(dwell_ms), sum(revenue) FROM clicks WHERE NOT is_bot AND device <> 0",
@@ -171,21 +164,4 @@ final class ClickQueries {
                     "region"));
 
     private ClickQueries() {}
-
-    private static Definition query(String sql, UnaryOperator<Frame> steps, String... orderedBy) {
-        return new Definition(sql, steps, List.of(orderedBy));
-    }
-
-    private static Definition sorted(String sql, UnaryOperator<Frame> steps, String key) {
-        return query(sql + " ORDER BY " + key, clicks -> steps.apply(clicks).sort(col(key).asc()), key);
-    }
-
-    /** The ten rows with the largest measure. A unique key breaks ties. */
-    private static Definition top(String sql, UnaryOperator<Frame> steps, String measure, String key) {
-        return query(
-                sql + " ORDER BY " + measure + " DESC, " + key + " LIMIT 10",
-                clicks -> steps.apply(clicks).top(10, col(measure).desc(), col(key).asc()),
-                measure,
-                key);
-    }
 }

@@ -20,10 +20,10 @@ class ClickLogTest {
         int status = ClickLogCommand.commandLine(new ClickLogCommand())
                 .setOut(new PrintWriter(out))
                 .execute("--rows=30000", "--backend=cpu", "--data=" + folder);
-        assertThat(out.toString().strip()).contains("written by parquet-cpp").endsWith("17 of 17 match");
+        assertThat(out.toString().strip()).contains("written by parquet-cpp").endsWith("27 of 27 match");
         assertThat(status).isZero();
         // A saved answer has two lines before its rows.
-        assertThat(IntStream.rangeClosed(1, 17))
+        assertThat(IntStream.rangeClosed(1, 27))
                 .allSatisfy(
                         query -> assertThat(Files.readAllLines(folder.resolve("rows-30000/answers/" + query + ".tsv")))
                                 .hasSizeGreaterThan(2));
