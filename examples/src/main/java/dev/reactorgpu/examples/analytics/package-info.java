@@ -1,0 +1,5 @@
+/** Everyday questions about a click log. */
+@NullMarked
+package dev.reactorgpu.examples.analytics;
+
+import org.jspecify.annotations.NullMarked;
