@@ -1,10 +1,13 @@
 package dev.reactorgpu.io;
 
-/** The codec of a sink's pages. */
+/** The codec of a sink's files. */
 public enum Compression {
-    /** Snappy for the columns that it shrinks, and none for the others, such as most vectors. */
+    /** For Parquet, Snappy for the columns that it shrinks, and none for the others, such as most vectors. Otherwise none. */
     AUTO,
     NONE,
+    /** For Parquet only. */
     SNAPPY,
-    ZSTD
+    ZSTD,
+    /** For CSV and JSON lines only. */
+    GZIP
 }

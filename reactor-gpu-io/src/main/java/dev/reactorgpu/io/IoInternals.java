@@ -71,7 +71,7 @@ public final class IoInternals {
         return source.spec;
     }
 
-    public static WriteSpec spec(ParquetSink sink) {
+    public static WriteSpec spec(FileSink<?> sink) {
         return sink.spec();
     }
 

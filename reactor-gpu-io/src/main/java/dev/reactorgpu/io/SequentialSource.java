@@ -20,7 +20,7 @@ import reactor.core.publisher.Mono;
  * @param <S> the source's own class
  */
 public abstract sealed class SequentialSource<S extends SequentialSource<S>> implements FileSource
-        permits CsvSource, JsonSource {
+        permits CsvSource, JsonSource, ArrowSource {
     final FileScanSpec spec;
 
     SequentialSource(FileScanSpec spec) {

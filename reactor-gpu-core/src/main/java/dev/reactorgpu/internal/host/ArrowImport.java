@@ -16,6 +16,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.BaseListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Copies Arrow vectors into a host table. Whatever lies under a null is left behind. */
@@ -35,6 +36,14 @@ public final class ArrowImport {
                 copier(vector, table.column(i)).copy(0, rows);
             }
             return table.build(rows);
+        }
+    }
+
+    /** Some rows of a borrowed vector, whose normalised type is the field's. */
+    public static HostColumn copy(FieldVector vector, Field field, int from, int to, BufferAllocator allocator) {
+        try (ColumnBuilder column = new ColumnBuilder(Layout.of(field), allocator)) {
+            copier(vector, column).copy(from, to);
+            return column.build();
         }
     }
 

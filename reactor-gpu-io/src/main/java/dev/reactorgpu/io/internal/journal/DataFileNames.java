@@ -27,6 +27,11 @@ public final class DataFileNames {
         return "part-" + writer + "-" + name + "." + format.extension();
     }
 
+    /** Whether a write of any format gave the file its name. */
+    public static boolean isOurs(String fileName) {
+        return NAME.matcher(fileName).matches();
+    }
+
     /** Whether a file has the name that a write gave it. */
     public static boolean isOurs(String fileName, FileFormat format) {
         Matcher name = NAME.matcher(fileName);

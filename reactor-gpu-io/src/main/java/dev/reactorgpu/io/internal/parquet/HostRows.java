@@ -1,10 +1,8 @@
 package dev.reactorgpu.io.internal.parquet;
 
-import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.encode.Chunk;
 import dev.reactorgpu.io.internal.encode.ChunkEncoder;
 import dev.reactorgpu.io.internal.encode.EncodedChunk;
@@ -96,11 +94,7 @@ record HostRows(ParquetEncoder encoder, List<HostTable> tables, int[] columns, b
                 addRowGroup(half, again, memory, out);
             }
         } else {
-            throw new DatasetException("A file of " + encoder.spec().root() + " with a single row would take "
-                    + Sizes.format(encoder.sizeAlone(group))
-                    + ", but the most for a file is "
-                    + Sizes.format(encoder.spec().maxFileBytes())
-                    + ". Raise maxFileSize.");
+            throw encoder.spec().rowTooLarge(encoder.sizeAlone(group));
         }
     }
 }

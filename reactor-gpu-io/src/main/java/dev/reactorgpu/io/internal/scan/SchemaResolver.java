@@ -7,7 +7,7 @@ import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.KeyMetadata;
 import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.metadata.SourceMetadata;
-import dev.reactorgpu.io.internal.schema.SchemaUnion;
+import dev.reactorgpu.io.internal.union.SchemaUnion;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

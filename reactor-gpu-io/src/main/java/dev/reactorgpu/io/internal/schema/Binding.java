@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.host.UtcTimestamps;
 import dev.reactorgpu.io.internal.format.ParquetField;
+import dev.reactorgpu.io.internal.union.Widening;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;

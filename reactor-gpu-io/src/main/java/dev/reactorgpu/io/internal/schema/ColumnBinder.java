@@ -5,6 +5,7 @@ import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.host.UtcTimestamps;
 import dev.reactorgpu.io.internal.dataset.CaseInsensitiveNames;
 import dev.reactorgpu.io.internal.format.ParquetField;
+import dev.reactorgpu.io.internal.union.Widening;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,27 +1,36 @@
 package dev.reactorgpu.io.internal.stream;
 
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
 import java.math.BigDecimal;
 import org.apache.arrow.flatbuf.Endianness;
 import org.apache.arrow.flatbuf.FieldNode;
 import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.LargeVarCharVector;
 import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ViewVarCharVector;
 import org.apache.arrow.vector.complex.LargeListVector;
 import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.arrow.vector.util.Text;
 import org.apache.arrow.vector.validate.ValidateVectorBufferVisitor;
 
 /** What Arrow's reader takes on trust. A damaged message must neither become a wrong table nor cost far more than its size. */
-final class ArrowChecks {
+public final class ArrowChecks {
     /** A map takes two levels in Arrow. */
     private static final int MAX_DEPTH = 2 * Types.MAX_DEPTH + 2;
 
@@ -30,10 +39,15 @@ final class ArrowChecks {
 
     private ArrowChecks() {}
 
-    static void checkSchemaHeader(Message header) {
-        var schema = (org.apache.arrow.flatbuf.Schema) header.header(new org.apache.arrow.flatbuf.Schema());
+    public static Schema readSchema(Message header) {
+        require(header.headerType() == MessageHeader.Schema, "The Arrow stream does not begin with a schema.");
+        checkSchema((org.apache.arrow.flatbuf.Schema) header.header(new org.apache.arrow.flatbuf.Schema()));
+        return MessageSerializer.deserializeSchema(header);
+    }
+
+    public static void checkSchema(org.apache.arrow.flatbuf.Schema schema) {
         require(schema.endianness() == Endianness.Little, "The Arrow stream is big-endian.");
-        long room = header.getByteBuffer().capacity();
+        long room = schema.getByteBuffer().capacity();
         for (int i = 0; i < schema.fieldsLength(); i++) {
             room = checkField(schema.fields(i), 0, room);
         }
@@ -54,7 +68,7 @@ final class ArrowChecks {
         schema.getFields().forEach(column -> refuseViews(column.getName(), column));
     }
 
-    /** Arrow cannot validate them. */
+    /** Many views can share their bytes, so a small body could make a huge table. */
     private static void refuseViews(String column, Field field) {
         ArrowType type = field.getType();
         require(
@@ -83,7 +97,20 @@ final class ArrowChecks {
         }
     }
 
-    static void checkValues(VectorSchemaRoot root) {
+    /** Gives the batch as checked vectors, which {@code owner} closes. */
+    public static VectorSchemaRoot load(Schema schema, ArrowRecordBatch batch, BufferAllocator allocator, Owned owner) {
+        VectorSchemaRoot vectors = owner.add(VectorSchemaRoot.create(schema, allocator));
+        VectorSchemaRoot root = new VectorSchemaRoot(schema, vectors.getFieldVectors(), batch.getLength()) {
+            /** Arrow would fill a column that is too short with zeroes. */
+            @Override
+            public void setRowCount(int rows) {}
+        };
+        new VectorLoader(root).load(batch);
+        checkValues(root);
+        return root;
+    }
+
+    private static void checkValues(VectorSchemaRoot root) {
         for (FieldVector vector : root.getFieldVectors()) {
             String column = "Column \"" + vector.getField().getName() + "\"";
             require(
@@ -116,8 +143,25 @@ final class ArrowChecks {
             text.validateScalars();
         } else if (vector instanceof LargeVarCharVector text) {
             text.validateScalars();
+        } else if (vector instanceof BaseVariableWidthViewVector views) {
+            checkViews(views);
         }
         vector.getChildrenFromFields().forEach(ArrowChecks::checkData);
+    }
+
+    /** Reading a view allocates the length that it claims. */
+    private static void checkViews(BaseVariableWidthViewVector views) {
+        long longest = views.getDataBuffers().stream()
+                .mapToLong(ArrowBuf::capacity)
+                .reduce(BaseVariableWidthViewVector.INLINE_SIZE, Math::max);
+        for (int row = 0; row < views.getValueCount(); row++) {
+            if (!views.isNull(row)) {
+                int length = views.getValueLength(row);
+                require(length >= 0 && length <= longest, "A value is longer than its buffer.");
+                byte[] value = views.get(row);
+                require(!(views instanceof ViewVarCharVector) || Text.validateUTF8NoThrow(value), "It is not UTF-8.");
+            }
+        }
     }
 
     private static void checkOffsets(FieldVector vector) {

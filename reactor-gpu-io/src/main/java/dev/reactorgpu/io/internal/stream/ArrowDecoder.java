@@ -16,7 +16,6 @@ import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
@@ -56,11 +55,7 @@ final class ArrowDecoder {
     }
 
     private static Schema readSchema(Message header) {
-        if (header.headerType() != MessageHeader.Schema) {
-            throw new ArrowStreamException("The Arrow stream does not begin with a schema.");
-        }
-        ArrowChecks.checkSchemaHeader(header);
-        Schema schema = MessageSerializer.deserializeSchema(header);
+        Schema schema = ArrowChecks.readSchema(header);
         ArrowChecks.checkTypes(schema);
         return schema;
     }
@@ -80,15 +75,7 @@ final class ArrowDecoder {
         ArrowRecordBatch batch = owned.add(MessageSerializer.deserializeRecordBatch(layout, body));
         body.getReferenceManager().retain();
 
-        VectorSchemaRoot vectors = owned.add(VectorSchemaRoot.create(requireNonNull(schema), allocator));
-        VectorSchemaRoot root = new VectorSchemaRoot(schema, vectors.getFieldVectors(), batch.getLength()) {
-            /** Arrow would fill a column that is too short with zeroes. */
-            @Override
-            public void setRowCount(int rows) {}
-        };
-        new VectorLoader(root).load(batch);
-        ArrowChecks.checkValues(root);
-        return root;
+        return ArrowChecks.load(requireNonNull(schema), batch, allocator, owned);
     }
 
     /** Arrow reports damaged input with many kinds of exception. */

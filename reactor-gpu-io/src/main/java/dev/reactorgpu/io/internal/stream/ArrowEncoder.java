@@ -27,7 +27,8 @@ import reactor.core.publisher.SynchronousSink;
 
 /** An Arrow IPC stream with one record batch for each table. */
 public final class ArrowEncoder implements TableEncoder {
-    private interface Content {
+    /** Some messages. */
+    public interface Content {
         void writeTo(WriteChannel channel) throws IOException;
     }
 
@@ -51,7 +52,7 @@ public final class ArrowEncoder implements TableEncoder {
         return bytes(channel -> ArrowStreamWriter.writeEndOfStream(channel, IpcOption.DEFAULT));
     }
 
-    private static byte[] bytes(Content content) {
+    public static byte[] bytes(Content content) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             content.writeTo(new WriteChannel(Channels.newChannel(bytes)));

@@ -2,7 +2,6 @@ package dev.reactorgpu.io.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.reactorgpu.Row;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** An object for each row, as lines or as one array. */
@@ -28,15 +27,18 @@ public final class JsonEncoder extends TextEncoder {
     }
 
     @Override
-    void append(Row row, StringBuilder text) {
-        if (array && !firstRow) {
-            text.append(',');
-        }
-        firstRow = false;
-        text.append(ValueText.json(row));
+    RowWriter rows(Schema schema) {
         if (!array) {
-            text.append('\n');
+            return JsonText.lines(schema);
         }
+        RowWriter objects = JsonText.objects(schema.getFields());
+        return (columns, row, out) -> {
+            if (!firstRow) {
+                out.append(',');
+            }
+            firstRow = false;
+            objects.write(columns, row, out);
+        };
     }
 
     @Override

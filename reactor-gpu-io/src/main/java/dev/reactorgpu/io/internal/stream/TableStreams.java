@@ -7,7 +7,7 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.flow.Concat;
 import dev.reactorgpu.internal.flow.ContextBoundary;
-import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.host.SchemaDifference;
 import dev.reactorgpu.internal.util.Threads;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -53,9 +53,10 @@ public final class TableStreams {
     }
 
     private static void requireSameColumns(Schema first, Schema next) {
-        if (!Types.withoutMetadata(first.getFields()).equals(Types.withoutMetadata(next.getFields()))) {
-            throw new GpuException("The tables of one body must have the same columns, but " + next.getFields()
-                    + " follows " + first.getFields() + ".");
+        String difference = SchemaDifference.between(next.getFields(), first.getFields());
+        if (!difference.isEmpty()) {
+            throw new GpuException(
+                    "The tables of one body must have the same columns, but in a later one " + difference + ".");
         }
     }
 }

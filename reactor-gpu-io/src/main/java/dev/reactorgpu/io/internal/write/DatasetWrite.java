@@ -45,7 +45,7 @@ public final class DatasetWrite implements Resource {
     /** Another writer may replace the file between the listing and the read. */
     private @Nullable ExistingFile readFirst(Storage storage, List<StoredFile> listed) {
         for (List<StoredFile> files = listed; !files.isEmpty(); ) {
-            StoredFile file = files.get(0);
+            StoredFile file = spec.format().representative(files);
             try {
                 return spec.format().readExisting(storage, file);
             } catch (DatasetException e) {

@@ -62,7 +62,9 @@ record ExistingData(WriteSpec spec, Storage storage, List<StoredFile> files) {
                 for (StoredFile file : kept) {
                     var unused = partitionOf.apply(file.path());
                 }
-                spec.format().readExisting(storage, kept.get(0)).requireSameSchema(plan);
+                spec.format()
+                        .readExisting(storage, spec.format().representative(kept))
+                        .requireSameSchema(plan);
             }
         } catch (DatasetException e) {
             throw spec.mode() == WriteSpec.Mode.OVERWRITE

@@ -1,6 +1,8 @@
 package dev.reactorgpu.io.internal.write;
 
+import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.commit.CommitProtocol;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.ReadSet;
@@ -30,6 +32,12 @@ public record WriteSpec(
     /** An empty one, for one write. */
     public ReadSet newReadSet() {
         return new ReadSet(storages, root);
+    }
+
+    /** The failure for a row whose file would take this much. */
+    public DatasetException rowTooLarge(long fileBytes) {
+        return new DatasetException("A file of " + root + " with a single row would take " + Sizes.format(fileBytes)
+                + ", but the most for a file is " + Sizes.format(maxFileBytes) + ". Raise maxFileSize.");
     }
 
     DatasetLocation location() {

@@ -1,4 +1,4 @@
-package dev.reactorgpu.io.internal.schema;
+package dev.reactorgpu.io.internal.union;
 
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.host.Types;

@@ -1,4 +1,4 @@
-package dev.reactorgpu.io.internal.schema;
+package dev.reactorgpu.io.internal.union;
 
 import dev.reactorgpu.internal.host.Types;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
@@ -21,7 +21,7 @@ public final class Widening {
     }
 
     /** Returns null if there is none. Takes types without children. */
-    static @Nullable ArrowType common(ArrowType a, ArrowType b) {
+    public static @Nullable ArrowType common(ArrowType a, ArrowType b) {
         if (isSame(a, b) || b instanceof ArrowType.Null) {
             return a;
         } else if (a instanceof ArrowType.Null) {

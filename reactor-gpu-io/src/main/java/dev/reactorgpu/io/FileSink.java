@@ -1,0 +1,154 @@
+package dev.reactorgpu.io;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.flow.ContextBoundary;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.block.TextCodec;
+import dev.reactorgpu.io.internal.commit.ReadSet;
+import dev.reactorgpu.io.internal.journal.JournalProtocol;
+import dev.reactorgpu.io.internal.storage.S3Settings;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.write.OutputFormat;
+import dev.reactorgpu.io.internal.write.WriteJob;
+import dev.reactorgpu.io.internal.write.WriteSpec;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Describes a dataset to write, as a folder in the Hive layout. It is immutable, and nothing is written before a subscription.
+ *
+ * @param <S> the sink of one format, which each setting returns
+ */
+public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink, CsvSink, JsonSink, ArrowSink {
+    private final String root;
+    private List<String> keys = List.of();
+    private WriteMode mode = WriteMode.ERROR;
+    private Compression compression = Compression.AUTO;
+    private long maxFileSize = 256 * Sizes.MIB;
+    private long maxFileRows = Long.MAX_VALUE;
+    private int maxOpenFiles = 32;
+    private Function<String, Storage> storages = S3Settings.DEFAULTS;
+
+    FileSink(String root) {
+        if (root.isEmpty()) {
+            throw new IllegalArgumentException("A dataset cannot be written to the root of the file system.");
+        }
+        this.root = root;
+    }
+
+    FileSink(FileSink<S> other) {
+        root = other.root;
+        keys = other.keys;
+        mode = other.mode;
+        compression = other.compression;
+        maxFileSize = other.maxFileSize;
+        maxFileRows = other.maxFileRows;
+        maxOpenFiles = other.maxOpenFiles;
+        storages = other.storages;
+    }
+
+    abstract S copy();
+
+    /** Throws {@link #unsupported} for a codec that the format lacks. */
+    abstract OutputFormat<?> format(Compression codec);
+
+    /** Makes a folder for each value of these columns, the first outermost. The files do not repeat them. */
+    public S partitionBy(String... columns) {
+        return partitionBy(List.of(columns));
+    }
+
+    public S partitionBy(List<String> columns) {
+        return with(copy -> copy.keys = Names.distinct("partitionBy", columns));
+    }
+
+    /** The default is {@link WriteMode#ERROR}. */
+    public S mode(WriteMode writeMode) {
+        return with(copy -> copy.mode = requireNonNull(writeMode));
+    }
+
+    /**
+     * The default is {@link Compression#AUTO}.
+     *
+     * @throws IllegalArgumentException if the format is not written with that codec
+     */
+    public S compression(Compression codec) {
+        var unused = format(codec);
+        return with(copy -> copy.compression = codec);
+    }
+
+    /** No file is larger than this. The default is 256 MiB. */
+    public S maxFileSize(long bytes) {
+        return with(copy -> copy.maxFileSize = Sizes.positive("maxFileSize", bytes));
+    }
+
+    public S maxFileRows(long rows) {
+        return with(copy -> copy.maxFileRows = Sizes.positive("maxFileRows", rows));
+    }
+
+    /** The most files that are open at once, whatever the number of keys. It does not change the output. The default is 32. */
+    public S maxOpenFiles(int count) {
+        return with(copy -> copy.maxOpenFiles = (int) Sizes.positive("maxOpenFiles", count));
+    }
+
+    public S s3(S3Options options) {
+        return storages(options.settings);
+    }
+
+    /**
+     * Writes the tables at each subscription, and takes ownership of them. It is a terminal: whatever upstream operators
+     * drop is closed. An error or a cancel publishes nothing. The result arrives on a thread that may block.
+     */
+    public Mono<WriteResult> write(Flux<GpuTable> tables) {
+        return Mono.defer(() -> run(tables, new Scope(), spec().newReadSet()));
+    }
+
+    Mono<WriteResult> run(Flux<GpuTable> tables, Scope scope, ReadSet reads) {
+        return WriteJob.run(spec(), Internals.claim(tables), scope, reads)
+                .map(files -> new WriteResult(keys, files))
+                .contextWrite(ContextBoundary::enter);
+    }
+
+    WriteSpec spec() {
+        return new WriteSpec(
+                root,
+                keys,
+                WriteSpec.Mode.valueOf(mode.name()),
+                format(compression),
+                JournalProtocol.INSTANCE,
+                maxFileSize,
+                maxFileRows,
+                maxOpenFiles,
+                storages);
+    }
+
+    S storages(Function<String, Storage> byLocation) {
+        return with(copy -> copy.storages = byLocation);
+    }
+
+    static TextCodec textCodec(String format, Compression codec) {
+        return switch (codec) {
+            case AUTO, NONE -> TextCodec.NONE;
+            case GZIP -> TextCodec.GZIP;
+            case ZSTD -> TextCodec.ZSTD;
+            case SNAPPY -> throw unsupported(format, codec, "NONE, GZIP or ZSTD");
+        };
+    }
+
+    static IllegalArgumentException unsupported(String format, Compression codec, String others) {
+        return new IllegalArgumentException(
+                format + " cannot be written with the compression " + codec + ". Choose " + others + ".");
+    }
+
+    private S with(Consumer<FileSink<S>> change) {
+        S copy = copy();
+        change.accept(copy);
+        return copy;
+    }
+}

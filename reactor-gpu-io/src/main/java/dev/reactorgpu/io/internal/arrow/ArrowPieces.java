@@ -1,0 +1,151 @@
+package dev.reactorgpu.io.internal.arrow;
+
+import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.RowCopier;
+import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Shared;
+import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.filescan.FilePiece;
+import dev.reactorgpu.io.internal.filescan.PieceReader;
+import dev.reactorgpu.io.internal.value.Malformed;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.arrow.flatbuf.DictionaryBatch;
+import org.apache.arrow.flatbuf.MessageHeader;
+import org.apache.arrow.flatbuf.RecordBatch;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Makes pieces of one size from a file's record batches, by joining the small ones and cutting the large ones. */
+final class ArrowPieces implements PieceReader {
+    /** One thread decodes a piece, so larger ones would leave cores idle. */
+    private static final long LARGEST_PIECE = 32 * Sizes.MIB;
+
+    /** Each column of a batch has objects on the heap until it is decoded. */
+    private static final int COLUMNS_IN_PIECE = 4096;
+
+    private final String path;
+    private final IpcFile file;
+    private final List<Field> physical;
+    private final ColumnMapping mapping;
+    private final BufferAllocator allocator;
+    private final Dictionaries dictionaries;
+
+    /** The rows of the current batch that no piece has yet. */
+    private @Nullable Slice rest;
+
+    private boolean ended;
+
+    private record Slice(Shared<StoredBatch> batch, int from, int to, Dictionaries dictionaries) implements Resource {
+        Slice share(int first, int end) {
+            return new Slice(batch.share(), first, end, dictionaries.snapshot());
+        }
+
+        @Override
+        public void close() {
+            Owned.closeAll(List.of(batch, dictionaries));
+        }
+    }
+
+    /** Takes ownership of the file, unless it fails. */
+    ArrowPieces(String path, IpcFile file, ColumnMapping mapping, BufferAllocator allocator) {
+        this.path = path;
+        this.file = file;
+        this.mapping = mapping;
+        this.allocator = allocator;
+        physical =
+                file.schema().getFields().stream().map(StoredFields::physical).toList();
+        dictionaries = Dictionaries.empty(mapping.stored, allocator);
+    }
+
+    @Override
+    public @Nullable FilePiece next(int bytes) {
+        return IpcFile.<@Nullable FilePiece>naming(path, () -> cut(Math.min(bytes, LARGEST_PIECE)));
+    }
+
+    private @Nullable FilePiece cut(long wantedBytes) throws IOException {
+        try (Owned owned = new Owned()) {
+            List<Slice> slices = new ArrayList<>();
+            long bytes = 0;
+            while (bytes < wantedBytes && slices.size() * (mapping.read.size() + 1L) < COLUMNS_IN_PIECE) {
+                Slice all = rest != null ? rest : nextBatch();
+                rest = all;
+                if (all == null) {
+                    break;
+                }
+                StoredBatch batch = all.batch.get();
+                long rowBytes = batch.bytes() / batch.rows() + dictionaries.bytesPerRow() + mapping.gapBytes();
+                int end = all.from + (int) Math.min(all.to - all.from, 1 + (wantedBytes - bytes - 1) / rowBytes);
+                slices.add(owned.add(all.share(all.from, end)));
+                bytes += rowBytes * (end - all.from);
+                rest = end < all.to ? all.share(end, all.to) : null;
+                all.close();
+            }
+            return slices.isEmpty() ? null : owned.handOver(new Piece(path, mapping, slices, bytes));
+        }
+    }
+
+    /** All rows of the next batch that has any. */
+    private @Nullable Slice nextBatch() throws IOException {
+        while (!ended) {
+            try (IpcFile.Frame frame = file.next(allocator)) {
+                if (frame == null) {
+                    ended = true;
+                } else if (frame.header().headerType() == MessageHeader.DictionaryBatch) {
+                    DictionaryBatch change = (DictionaryBatch) frame.header().header(new DictionaryBatch());
+                    dictionaries.update(path, change, frame.body(), allocator);
+                } else {
+                    Malformed.unless(
+                            frame.header().headerType() == MessageHeader.RecordBatch,
+                            "a message is neither a record batch nor a dictionary");
+                    RecordBatch layout = (RecordBatch) frame.header().header(new RecordBatch());
+                    StoredBatch batch = new StoredBatch(path, layout, frame.body(), physical, mapping.read);
+                    if (batch.rows() > 0) {
+                        return new Slice(new Shared<>(batch), 0, batch.rows(), dictionaries.snapshot());
+                    }
+                    batch.close();
+                }
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return ended;
+    }
+
+    @Override
+    public void close() {
+        Owned.closeAll(
+                Stream.of(rest, dictionaries, file).filter(Objects::nonNull).toList());
+    }
+
+    private record Piece(String path, ColumnMapping mapping, List<Slice> slices, long bytes) implements FilePiece {
+        @Override
+        public HostTable decodeOnHost(BufferAllocator allocator) {
+            return IpcFile.naming(path, () -> {
+                try (Owned owned = new Owned()) {
+                    List<HostTable> tables = slices.stream()
+                            .map(slice -> owned.add(mapping.copy(
+                                    slice.batch.get(), slice.from, slice.to, slice.dictionaries, allocator)))
+                            .toList();
+                    return tables.size() == 1
+                            ? owned.handOver(tables.get(0))
+                            : RowCopier.copy(tables, table -> RowRanges.of(0, table.rows()), allocator);
+                }
+            });
+        }
+
+        @Override
+        public void close() {
+            Owned.closeAll(slices);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** One schema for files whose columns differ, in any format that stores types. */
+@NullMarked
+package dev.reactorgpu.io.internal.union;
+
+import org.jspecify.annotations.NullMarked;
