@@ -1,11 +1,16 @@
 package dev.reactorgpu.cli;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.io.CsvSink;
+import dev.reactorgpu.io.DataFormat;
+import dev.reactorgpu.io.FileSink;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "copy", description = "Copy a dataset, optionally partitioned by some columns.")
+@Command(name = "copy", description = "Copy a dataset, optionally in another format or partitioned by some columns.")
 final class CopyCommand extends BaseCommand {
     @Mixin
     JobOptions job = new JobOptions();
@@ -13,8 +18,38 @@ final class CopyCommand extends BaseCommand {
     @Mixin
     PartitionOption partitions = new PartitionOption();
 
+    @Option(
+            names = "--format",
+            paramLabel = "parquet|csv|jsonl|arrow",
+            description = "The output's format (default: parquet).")
+    DataFormat format = DataFormat.PARQUET;
+
+    @Option(
+            names = "--output-delimiter",
+            paramLabel = "CHAR",
+            converter = Delimiter.class,
+            description = "Of CSV output: one character, or tab (default: a comma).")
+    @Nullable
+    Character delimiter;
+
+    @Option(
+            names = "--no-escape-formulas",
+            description = "In CSV output, put no apostrophe before text that looks like a formula.")
+    boolean keepFormulas;
+
+    @Override
+    void checkOptions() {
+        require(
+                format == DataFormat.CSV || (delimiter == null && !keepFormulas),
+                "--output-delimiter and --no-escape-formulas need --format csv.");
+    }
+
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        Job.run(command, gpu, job.source(), tables -> tables, job.sink().partitionBy(partitions.keys));
+        FileSink<?> sink = job.sink(format).partitionBy(partitions.keys);
+        if (sink instanceof CsvSink csv) {
+            sink = (delimiter == null ? csv : csv.delimiter(delimiter)).escapeFormulas(!keepFormulas);
+        }
+        Job.run(command, gpu, job.source(), tables -> tables, sink);
     }
 }

@@ -6,6 +6,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
@@ -94,7 +95,7 @@ final class DedupCommand extends BaseCommand {
 
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        ParquetSource source = options.source();
+        FileSource source = options.source();
         Frame rows = Frame.scan(source);
         ParquetSink sink = options.sink().partitionBy(partitions.keys);
         ParquetSink scoreSink = scoreFolder == null ? null : options.sinkTo(scoreFolder);

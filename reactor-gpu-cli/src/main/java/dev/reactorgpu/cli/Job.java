@@ -7,8 +7,8 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.io.ParquetSink;
-import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.FileSink;
+import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.vector.Centroids;
@@ -62,7 +62,7 @@ final class Job implements AutoCloseable {
 
     /** A job that is one write. */
     static WriteResult run(
-            CommandLine command, GpuContext gpu, ParquetSource source, TableOperator transform, ParquetSink sink) {
+            CommandLine command, GpuContext gpu, FileSource source, TableOperator transform, FileSink<?> sink) {
         try (Job job = new Job(command, gpu)) {
             WriteResult result = job.await(
                     source, bar -> bar, source.read(gpu).transform(transform).as(sink::write));
@@ -72,12 +72,12 @@ final class Job implements AutoCloseable {
     }
 
     /** Runs a step that reads the source. {@code line} makes the line of progress from the bar of what has been read. */
-    <T> T await(ParquetSource source, UnaryOperator<String> line, Mono<T> step) {
+    <T> T await(FileSource source, UnaryOperator<String> line, Mono<T> step) {
         return await(source, 1, line, step);
     }
 
     /** The same for a step that reads the source several times. */
-    <T> T await(ParquetSource source, int passes, UnaryOperator<String> line, Mono<T> step) {
+    <T> T await(FileSource source, int passes, UnaryOperator<String> line, Mono<T> step) {
         Disposable progress =
                 isTerminal() ? showProgress(source.byteSize().map(bytes -> passes * bytes), line) : () -> {};
         try {
@@ -91,7 +91,7 @@ final class Job implements AutoCloseable {
     }
 
     /** Shows the rounds once they have begun, and prints how the fit ended. */
-    Centroids fit(KMeans kMeans, ParquetSource source) {
+    Centroids fit(KMeans kMeans, FileSource source) {
         AtomicReference<String> rounds = new AtomicReference<>();
         KMeans.Result fit = await(
                 source,

@@ -1,6 +1,8 @@
 package dev.reactorgpu.cli;
 
 import dev.reactorgpu.io.Compression;
+import dev.reactorgpu.io.DataFormat;
+import dev.reactorgpu.io.FileSink;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.WriteMode;
 import java.util.Arrays;
@@ -22,7 +24,10 @@ final class JobOptions extends InputOptions {
             description = "For existing data: error (default), append, overwrite or overwrite-partitions.")
     WriteMode mode = WriteMode.ERROR;
 
-    @Option(names = "--compression", paramLabel = "auto|none|snappy|zstd", description = "The codec (default: auto).")
+    @Option(
+            names = "--compression",
+            paramLabel = "auto|none|snappy|gzip|zstd",
+            description = "The codec (default: auto). Snappy is for Parquet, and gzip for CSV and JSON lines.")
     Compression compression = Compression.AUTO;
 
     @Option(
@@ -52,14 +57,26 @@ final class JobOptions extends InputOptions {
     }
 
     ParquetSink sink() {
-        ParquetSink sink = sinkTo(target);
+        return (ParquetSink) sink(DataFormat.PARQUET);
+    }
+
+    FileSink<?> sink(DataFormat format) {
+        FileSink<?> sink = common(format.sink(target));
         sink = maxFileSize == null ? sink : sink.maxFileSize(maxFileSize);
         return maxOpenFiles == null ? sink : sink.maxOpenFiles(maxOpenFiles);
     }
 
     /** For a second output, which the limits on files do not apply to. */
     ParquetSink sinkTo(String folder) {
-        return ParquetSink.to(folder).s3(s3()).mode(mode).compression(compression);
+        return common(ParquetSink.to(folder));
+    }
+
+    private <S extends FileSink<S>> S common(FileSink<S> sink) {
+        try {
+            return sink.s3(s3()).mode(mode).compression(compression);
+        } catch (IllegalArgumentException e) {
+            throw usage(String.valueOf(e.getMessage()));
+        }
     }
 
     /** Begins a write and abandons it, so that a folder that the mode forbids is refused before any long work. It blocks. */

@@ -16,7 +16,7 @@ import reactor.core.Exceptions;
 /** Parses the command line, and turns any failure into a short message. */
 @Command(
         name = "reactor-gpu",
-        description = "Runs dataflow jobs over Parquet datasets on a GPU.",
+        description = "Runs dataflow jobs over Parquet, CSV, JSON lines and Arrow files on a GPU.",
         subcommands = {
             CopyCommand.class,
             KMeansCommand.class,

@@ -7,6 +7,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.Row;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.ops.Aggregate;
@@ -58,7 +59,7 @@ final class SearchCommand extends BaseCommand {
 
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        ParquetSource source = options.source();
+        FileSource source = options.source();
         Frame rows = Frame.scan(source);
         try (Job job = new Job(command, gpu)) {
             JobOptions.requireWritable(options.sink());

@@ -13,8 +13,10 @@ import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.FileSink;
 import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.ops.internal.analyzer.AggregateAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.AggregateCall;
 import dev.reactorgpu.ops.internal.analyzer.AsOfAnalyzer;
@@ -550,6 +552,24 @@ public final class Frame {
     public Flux<GpuTable> toFlux(GpuContext gpu, Consumer<Profile> profiles) {
         requireNonNull(profiles);
         return QueryExecution.run(plan, requireNonNull(gpu), operators -> profiles.accept(new Profile(operators)));
+    }
+
+    /** Runs the plan at each subscription, and writes its rows as {@link FileSink#write} does. */
+    public Mono<WriteResult> write(GpuContext gpu, FileSink<?> sink) {
+        return sink.write(toFlux(gpu));
+    }
+
+    /** Same as {@link #show(GpuContext, int)} with 20 rows. */
+    public Mono<String> show(GpuContext gpu) {
+        return show(gpu, 20);
+    }
+
+    /**
+     * The first rows as a table of aligned text, for people to read, on a thread that may block. Long values are cut, and instants
+     * are shown in UTC. It runs the plan with a {@link #limit} at each subscription.
+     */
+    public Mono<String> show(GpuContext gpu, int rows) {
+        return TextTable.of(limit(rows).toFlux(gpu));
     }
 
     Flux<GpuTable> toFluxWhereTheTablesAre() {

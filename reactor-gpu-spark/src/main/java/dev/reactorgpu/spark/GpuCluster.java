@@ -9,6 +9,8 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.io.FileSink;
+import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
@@ -92,16 +94,26 @@ public final class GpuCluster {
      * @param operator is sent to each executor once, with all that it captures, and is applied once in each task. A task may be
      *     repeated, so it must give the same rows for the same input
      */
+    public Mono<WriteResult> write(FileSource source, TableOperator operator, FileSink<?> sink) {
+        return write(Frame.scan(source), Optional.of(operator), sink);
+    }
+
+    /** The same from Parquet to Parquet. */
     public Mono<WriteResult> write(ParquetSource source, TableOperator operator, ParquetSink sink) {
         return write(Frame.scan(source), Optional.of(operator), sink);
     }
 
     /** Runs the plan, writes its rows from the executors, and commits once. A failure or a cancel publishes nothing. */
+    public Mono<WriteResult> write(Frame frame, FileSink<?> sink) {
+        return write(frame, Optional.empty(), sink);
+    }
+
+    /** The same to Parquet. */
     public Mono<WriteResult> write(Frame frame, ParquetSink sink) {
         return write(frame, Optional.empty(), sink);
     }
 
-    private Mono<WriteResult> write(Frame frame, Optional<TableOperator> operator, ParquetSink sink) {
+    private Mono<WriteResult> write(Frame frame, Optional<TableOperator> operator, FileSink<?> sink) {
         UnresolvedPlan unresolved = OpsInternals.plan(frame);
         WriteSpec spec = IoInternals.spec(sink);
         return this.<WriteResult>run(run -> run.write(unresolved, operator.orElse(null), spec, shuffles))
