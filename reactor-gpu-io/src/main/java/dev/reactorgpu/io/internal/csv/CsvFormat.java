@@ -2,19 +2,18 @@ package dev.reactorgpu.io.internal.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filescan.FileSchema;
 import dev.reactorgpu.io.internal.filescan.FileStreams;
 import dev.reactorgpu.io.internal.filescan.InputFormat;
-import dev.reactorgpu.io.internal.filescan.RecordException;
 import dev.reactorgpu.io.internal.filescan.SchemaOptions;
 import dev.reactorgpu.io.internal.listing.Sidecars;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
-import dev.reactorgpu.io.internal.text.TextFile;
-import dev.reactorgpu.io.internal.text.TextReader;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * CSV, with a user's options.
@@ -23,6 +22,9 @@ import java.util.List;
  */
 public record CsvFormat(String charsetName, LayoutOptions layout, ValueOptions values) implements InputFormat {
     public static final CsvFormat DEFAULTS = new CsvFormat(UTF_8.name(), LayoutOptions.DEFAULTS, ValueOptions.DEFAULTS);
+
+    /** Rotated files end in a number or a date. */
+    private static final Pattern MAY_BE_CSV = Pattern.compile("[ctp]sv|tab|txt|dat|data|[\\d_-]*");
 
     @Override
     public String displayName() {
@@ -42,17 +44,20 @@ public record CsvFormat(String charsetName, LayoutOptions layout, ValueOptions v
 
     @Override
     public FileSchema resolve(SchemaOptions options, List<InputFile> files) {
+        requireOneFormat(files);
         return new SchemaInference(this, options).of(files);
     }
 
-    /** The top of one file, which has no names if the file is empty. It blocks. */
-    public CsvHeader header(InputFile file) {
-        try (TextReader reader = new TextReader(new TextFile(file, charset()), bytes -> {
-            throw new IllegalStateException("A header is read without pieces");
-        })) {
-            return HeaderReader.read(reader, layout, List.of());
-        } catch (RecordException e) {
-            throw e.explain();
+    /** Among files that are named as CSV, one that is named as something else would be misread. */
+    private static void requireOneFormat(List<InputFile> files) {
+        if (files.stream().noneMatch(file -> FileStreams.extension(file.path()).matches("[ct]sv"))) {
+            return;
+        }
+        for (InputFile file : files) {
+            if (!MAY_BE_CSV.matcher(FileStreams.extension(file.path())).matches()) {
+                throw new DatasetException(file.path() + " lies among CSV files, but is not named like one."
+                        + " Move it, or choose the files with a glob such as *.csv.");
+            }
         }
     }
 

@@ -9,8 +9,8 @@ import java.util.List;
  * @param width the fields in each record. Those beyond the names are what a trailing delimiter leaves, and must be empty
  * @param recordBytes a guess at the size of a record
  */
-public record CsvHeader(Dialect dialect, List<String> names, int width, int recordBytes) {
-    public char delimiter() {
+record CsvHeader(Dialect dialect, List<String> names, int width, int recordBytes) {
+    char delimiter() {
         return dialect.delimiter();
     }
 }

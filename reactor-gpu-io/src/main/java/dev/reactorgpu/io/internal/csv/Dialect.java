@@ -5,7 +5,7 @@ package dev.reactorgpu.io.internal.csv;
  *
  * @param spaced whether a space follows each delimiter, and belongs to it
  */
-public record Dialect(char delimiter, boolean spaced, boolean quotes) {
+record Dialect(char delimiter, boolean spaced, boolean quotes) {
     static boolean isDelimiter(char symbol) {
         return symbol > 0 && symbol < 0x80 && symbol != '"' && !isLineBreak(symbol);
     }

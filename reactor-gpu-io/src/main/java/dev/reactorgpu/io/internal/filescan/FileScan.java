@@ -149,6 +149,7 @@ public final class FileScan {
         @Override
         public Result<TableHandle> run() {
             try (Owned owned = new Owned()) {
+                long before = reader == null ? 0 : reader.storedBytesRead();
                 if (reader == null) {
                     reader = dataset.stored()
                             .open(engine, target.file(), target.stored().getFields());
@@ -160,10 +161,11 @@ public final class FileScan {
                     Resource held = requireNonNull(engine.readBudget().claim(piece.bytes(), true));
                     tasks.add(owned.add(new PieceDecode(engine, target, piece, held).start()));
                 }
-                if (piece == null || reader.hasEnded()) {
+                boolean ended = piece == null || reader.hasEnded();
+                long reached = ended ? target.file().stored().size() : reader.storedBytesRead();
+                engine.counters().add(Counter.BYTES_READ, reached - before);
+                if (ended) {
                     unread.remove(number);
-                    engine.counters()
-                            .add(Counter.BYTES_READ, target.file().stored().size());
                 } else {
                     tasks.add(new Read(number, target, reader));
                     reader = null;

@@ -11,4 +11,9 @@ public interface PieceReader extends Resource {
 
     /** Whether {@link #next} is known to give no more. */
     boolean hasEnded();
+
+    /** How far into the stored file the pieces so far reach, or less if that is not known. */
+    default long storedBytesRead() {
+        return 0;
+    }
 }

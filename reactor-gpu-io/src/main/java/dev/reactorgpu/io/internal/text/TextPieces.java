@@ -33,6 +33,11 @@ public record TextPieces(TextReader reader, TextParser parser) implements PieceR
     }
 
     @Override
+    public long storedBytesRead() {
+        return reader.file().isPlain() ? reader.offset() : 0;
+    }
+
+    @Override
     public void close() {
         reader.close();
     }
