@@ -165,9 +165,16 @@ class CsvDatasetTest {
     void aCutOffArchiveIsAnError() throws IOException {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             for (String name : List.of("a.csv.gz", "a.csv.zst")) {
-                Path file = put(name, CsvFiles.numbers(0, 1000));
-                Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) - 9));
-                assertThatThrownBy(() -> read(rig, CsvSource.of(file))).hasMessageContainingAll(name, "damaged");
+                Path file = put(name, "a\nb\n");
+                byte[] stored = Files.readAllBytes(file);
+                for (int size = 1; size < stored.length; size++) {
+                    // In the middle, the first of the two members ends.
+                    if (2 * size != stored.length) {
+                        Files.write(file, Arrays.copyOf(stored, size));
+                        assertThatThrownBy(() -> read(rig, CsvSource.of(file)), "%d bytes", size)
+                                .hasMessageContainingAll(name, "damaged");
+                    }
+                }
             }
         }
     }

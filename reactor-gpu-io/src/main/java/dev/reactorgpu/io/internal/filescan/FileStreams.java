@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.filescan;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.storage.Locations;
@@ -12,7 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Files as streams of bytes. A name that ends in {@code .gz}, {@code .zst} or {@code .zstd} says that they are compressed. */
 public final class FileStreams {
@@ -33,7 +33,11 @@ public final class FileStreams {
         return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT) : "";
     }
 
-    /** The decompressed bytes. The stream holds no descriptor between its reads. */
+    /**
+     * The decompressed bytes. The stream holds no descriptor between its reads. The JDK's gzip stream is not used, because it takes a
+     * later member with a damaged header for the end.
+     */
+    @SuppressWarnings("deprecation") // Spark's Commons Compress is older than the builder.
     public static InputStream open(InputFile file) throws IOException {
         InputStream stored = new StoredBytes(file);
         Matcher codec = COMPRESSED.matcher(file.path());
@@ -41,12 +45,12 @@ public final class FileStreams {
             return stored;
         }
         return codec.group(1).equalsIgnoreCase("gz")
-                ? new GZIPInputStream(stored, FIRST_READ)
-                : new ZstdInputStreamNoFinalizer(stored);
+                ? new GzipCompressorInputStream(stored, true)
+                : new ZstdFrames(stored);
     }
 
     /** Its reads grow, so that a look at a file's start fetches little and a pass over it needs few requests. */
-    private static final class StoredBytes extends InputStream {
+    private static final class StoredBytes extends BlockStream {
         private final InputFile file;
         private ByteBuffer buffer = ByteBuffer.allocate(0);
         private long fetched;
@@ -56,36 +60,16 @@ public final class FileStreams {
         }
 
         @Override
-        public int read() {
-            return refill() ? buffer.get() & 0xFF : -1;
-        }
-
-        @Override
-        public int read(byte[] target, int offset, int length) {
-            if (length > 0 && !refill()) {
-                return -1;
+        protected @Nullable ByteBuffer nextBlock() {
+            long largest = Locations.isS3(file.path()) ? LARGEST_REMOTE_READ : LARGEST_LOCAL_READ;
+            int size = (int) Math.min(file.stored().size() - fetched, Sizes.clamp(4 * fetched, FIRST_READ, largest));
+            if (size == 0) {
+                return null;
             }
-            int count = Math.min(length, buffer.remaining());
-            buffer.get(target, offset, count);
-            return count;
-        }
-
-        /** The JDK's gzip stream looks for a further member only if this is positive. */
-        @Override
-        public int available() {
-            return (int) Math.min(
-                    Integer.MAX_VALUE, buffer.remaining() + file.stored().size() - fetched);
-        }
-
-        private boolean refill() {
-            if (!buffer.hasRemaining() && available() > 0) {
-                long largest = Locations.isS3(file.path()) ? LARGEST_REMOTE_READ : LARGEST_LOCAL_READ;
-                int size = (int) Math.min(available(), Sizes.clamp(4 * fetched, FIRST_READ, largest));
-                buffer = size == buffer.capacity() ? buffer.clear() : ByteBuffer.allocate(size);
-                file.storage().read(file.stored(), List.of(new Storage.Range(fetched, buffer.duplicate())));
-                fetched += size;
-            }
-            return buffer.hasRemaining();
+            buffer = size == buffer.capacity() ? buffer.clear() : ByteBuffer.allocate(size);
+            file.storage().read(file.stored(), List.of(new Storage.Range(fetched, buffer.duplicate())));
+            fetched += size;
+            return buffer;
         }
     }
 }

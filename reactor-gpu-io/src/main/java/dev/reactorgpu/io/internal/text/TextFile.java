@@ -9,6 +9,7 @@ import dev.reactorgpu.io.internal.filescan.RecordException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A file's text as UTF-8, after decompression and after conversion from its charset. */
@@ -38,7 +39,7 @@ public record TextFile(InputFile input, Charset charset) {
     DatasetException unreadable(IOException failure) {
         return new DatasetException(
                 "Cannot read " + path() + ", which is damaged or not compressed as its name says: "
-                        + failure.getMessage() + ".",
+                        + Objects.toString(failure.getMessage(), "it ends too early") + ".",
                 failure);
     }
 

@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.io.internal.filescan.BlockStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -11,19 +12,20 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetEncoder;
 import java.nio.charset.CodingErrorAction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Text of another charset as UTF-8. Bytes that are invalid there come out as a byte that is invalid in UTF-8, so the parser
  * names their line and column.
  */
-final class Utf8Stream extends InputStream {
+final class Utf8Stream extends BlockStream {
     private static final int BLOCK = 64 << 10;
     private static final String LONE_SURROGATE = String.valueOf(Character.MIN_LOW_SURROGATE);
 
     private final Reader reader;
     private final CharsetEncoder encoder = UTF_8.newEncoder();
     private final CharBuffer chars = CharBuffer.allocate(BLOCK);
-    private final ByteBuffer bytes = ByteBuffer.allocate(3 * BLOCK).limit(0);
+    private final ByteBuffer bytes = ByteBuffer.allocate(3 * BLOCK);
 
     Utf8Stream(InputStream source, Charset charset) {
         reader = new InputStreamReader(
@@ -35,32 +37,18 @@ final class Utf8Stream extends InputStream {
     }
 
     @Override
-    public int read() throws IOException {
-        return refill() ? bytes.get() & 0xFF : -1;
-    }
-
-    @Override
-    public int read(byte[] target, int offset, int length) throws IOException {
-        if (length > 0 && !refill()) {
-            return -1;
+    protected @Nullable ByteBuffer nextBlock() throws IOException {
+        if (reader.read(chars) < 0) {
+            return null;
         }
-        int count = Math.min(length, bytes.remaining());
-        bytes.get(target, offset, count);
-        return count;
-    }
-
-    private boolean refill() throws IOException {
-        while (!bytes.hasRemaining() && reader.read(chars) >= 0) {
-            chars.flip();
-            bytes.clear();
-            while (encoder.encode(chars, bytes, false).isError()) {
-                chars.get();
-                bytes.put((byte) 0xFF);
-            }
-            chars.compact();
-            bytes.flip();
+        chars.flip();
+        bytes.clear();
+        while (encoder.encode(chars, bytes, false).isError()) {
+            chars.get();
+            bytes.put((byte) 0xFF);
         }
-        return bytes.hasRemaining();
+        chars.compact();
+        return bytes.flip();
     }
 
     @Override

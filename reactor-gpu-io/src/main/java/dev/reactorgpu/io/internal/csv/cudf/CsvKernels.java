@@ -3,13 +3,10 @@ package dev.reactorgpu.io.internal.csv.cudf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ai.rapids.cudf.ColumnVector;
-import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import dev.reactorgpu.internal.cudf.CudfBatch;
-import dev.reactorgpu.internal.cudf.DevicePool;
 import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Nvrtc;
-import dev.reactorgpu.internal.cudf.PinnedPool;
 import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.filescan.DeviceDecoding;
@@ -87,10 +84,8 @@ public final class CsvKernels {
         this.records = records;
         this.scratch = scratch;
         size = piece.length();
-        DeviceMemoryBuffer copy = scratch.add(Launches.allocate(size + CHUNK_BYTES));
-        PinnedPool.Place place = DevicePool.pinnedPool().locate(piece.buffer());
-        copy.copyFromHostBufferAsync(0, place.buffer(), place.offset(), size, Cuda.DEFAULT_STREAM);
-        text = copy.getAddress();
+        text = allocate(size + CHUNK_BYTES);
+        Launches.copy(piece.buffer().memoryAddress(), text, size);
     }
 
     /** The text, its copy in the columns, two counts for each chunk, and a span and a value for each cell. */
