@@ -96,7 +96,7 @@ class PatternPropertyTest {
                                     + texts.get(row).codePoints().boxed().toList()));
                 } catch (RuntimeException e) {
                     refused++;
-                    if (!String.valueOf(e.getMessage()).startsWith("Cannot compute")) {
+                    if (!String.valueOf(e.getMessage()).contains("Cannot compute")) {
                         differences.add(next.getKey() + " fails with " + e);
                     }
                 }
@@ -139,6 +139,18 @@ class PatternPropertyTest {
             return Map.entry(
                     X.replaceMatches(regex.replace(END, "$"), replacement),
                     text -> pattern.matcher(text).replaceAll(Matcher.quoteReplacement(replacement)));
+        });
+    }
+
+    @OnBothBackends
+    void groupsAreReplacedAsInJavaOrRefused(BackendKind kind) {
+        check(kind, () -> {
+            String regex = "(" + some(ATOMS, 1) + "(" + regex(1) + "))" + some(ATOMS, 1);
+            Pattern pattern = Pattern.compile(regex, Pattern.UNIX_LINES);
+            String replacement = some(List.of("$0", "$1", "$2", "$2", "\\$", "{1}", "\\\\", "\\1", "😀"), 4);
+            return Map.entry(
+                    X.replaceGroups(regex.replace(END, "$"), replacement),
+                    text -> pattern.matcher(text).replaceAll(replacement));
         });
     }
 
