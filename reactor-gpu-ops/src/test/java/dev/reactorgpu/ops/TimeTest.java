@@ -89,6 +89,7 @@ class TimeTest {
                 entry(X.minus(Duration.ofNanos(1)), "timestamp(ns,Europe/Berlin)"),
                 entry(X.minus(Instant.EPOCH), "duration(us)"),
                 entry(X.plus(lit(null)), "timestamp(ms,Europe/Berlin)"),
+                entry(Expr.coalesce(X, Instant.EPOCH), "timestamp(us,Europe/Berlin)"),
                 entry(X.truncate(NANOS), "timestamp(ms,Europe/Berlin)"),
                 entry(X.bucket(Duration.ofNanos(1_500_000)), "timestamp(us,Europe/Berlin)"),
                 entry(X.atZone(ZoneId.of("UTC+2")), "timestamp(ms,+02:00)"),

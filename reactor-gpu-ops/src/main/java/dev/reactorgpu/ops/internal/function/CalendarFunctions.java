@@ -87,8 +87,7 @@ public final class CalendarFunctions {
 
     /** Days and longer units count on the clocks of the first timestamp's zone, and shorter ones count elapsed time. */
     private static Term until(TermBuilder t, Term start, Term end, CalendarUnit unit) {
-        ValueType common = t.common(start, end);
-        ValueType type = start.type().is(Kind.DATE) ? common : Moments.inUnit(start.type(), Moments.unit(common));
+        ValueType type = t.common(start, end);
         ValueType counted = unit.unit().isDateBased() ? Moments.withoutZone(type) : type;
         Term from = t.cast(t.cast(start, start.type().is(Kind.DATE) ? counted : type), counted);
         Term to = t.cast(t.cast(end, end.type().is(Kind.DATE) ? counted : type), counted);

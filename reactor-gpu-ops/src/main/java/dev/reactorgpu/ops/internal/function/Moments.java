@@ -98,12 +98,13 @@ final class Moments {
         return isZoned(type) ? timestamp(unit(type), null) : type;
     }
 
+    /** The finer unit, and the zone of the first timestamp. */
     static ValueType common(TermBuilder t, ValueType a, ValueType b) {
         if (a.kind() == b.kind() && isZoned(a) != isZoned(b)) {
             throw t.error(a + " and " + b + " have no common type, because only one has a time zone."
                     + " Use assumeZone or withoutZone");
         }
-        return unitsInDay(a) >= unitsInDay(b) ? a : b;
+        return unitsInDay(a) >= unitsInDay(b) ? a : a.is(Kind.DATE) ? b : inUnit(a, unit(b));
     }
 
     static Term require(TermBuilder t, Term term) {
