@@ -1,9 +1,11 @@
 package dev.reactorgpu.internal.host;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.function.BiPredicate;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -20,18 +22,23 @@ public final class SchemaDifference {
 
     /** Takes a test for whether an actual column may stand for the expected one of its name. */
     public static String between(List<Field> actual, List<Field> expected, BiPredicate<Field, Field> fits) {
-        Map<String, Field> missing = new LinkedHashMap<>();
-        expected.forEach(field -> missing.put(field.getName(), field));
+        // Inside a plan, several columns can have one name. They are paired in their order.
+        Map<String, Queue<Field>> missing = new LinkedHashMap<>();
+        expected.forEach(field -> missing.computeIfAbsent(field.getName(), name -> new ArrayDeque<>(1))
+                .add(field));
         List<String> differences = new ArrayList<>();
         for (Field field : actual) {
-            Field wanted = missing.remove(field.getName());
+            Queue<Field> named = missing.get(field.getName());
+            Field wanted = named == null ? null : named.poll();
             if (wanted == null) {
                 differences.add(quoted(field) + " is not expected");
             } else if (!fits.test(field, wanted)) {
                 differences.add(quoted(field) + " " + difference(field, wanted));
             }
         }
-        missing.values().forEach(field -> differences.add(quoted(field) + " is missing"));
+        missing.values().stream()
+                .flatMap(Queue::stream)
+                .forEach(field -> differences.add(quoted(field) + " is missing"));
         for (int i = 0; differences.isEmpty() && i < actual.size(); i++) {
             if (!actual.get(i).getName().equals(expected.get(i).getName())) {
                 differences.add(quoted(actual.get(i)) + " is column " + (i + 1) + ", where " + quoted(expected.get(i))

@@ -28,6 +28,7 @@ public record StagedCondition(List<Term> stages) {
         return term instanceof Term.Call call
                 && (call.is(RegexFunctions.MATCHES)
                         || call.is(RegexFunctions.EXTRACT)
-                        || call.is(RegexFunctions.REPLACE_MATCHES));
+                        || call.is(RegexFunctions.REPLACE_MATCHES)
+                        || call.is(RegexFunctions.REPLACE_GROUPS));
     }
 }
