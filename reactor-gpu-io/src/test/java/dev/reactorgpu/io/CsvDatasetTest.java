@@ -83,6 +83,17 @@ class CsvDatasetTest {
     }
 
     @OnBothBackends
+    void aFileThatASinkNamedKeepsItsRowsOfNulls(BackendKind kind) {
+        String name = "part-20240304T100000000-0123456789abcdef-0";
+        try (Rig rig = Rig.open(kind)) {
+            assertThat(read(rig, CsvSource.of(put(name + ".csv", "s,2024\r\n,\r\nx,1\r\n"))))
+                    .containsExactly(row(null, null), row("x", 1L));
+            assertThat(read(rig, CsvSource.of(put(name + ".tsv", "s\r\na,b\r\nc,d\r\n"))))
+                    .containsExactly(row("a,b"), row("c,d"));
+        }
+    }
+
+    @OnBothBackends
     void aSourceWithoutRowsGivesOneEmptyTable(BackendKind kind) {
         try (Rig rig = Rig.open(kind)) {
             assertThatThrownBy(() -> read(rig, CsvSource.of(put("a.csv", "\n"))))

@@ -84,6 +84,7 @@ class CsvFormsTest {
                 "sep=~\n" + delimited("~"),
                 "\n\n" + CLEAN.replace("\n", "\n\n  \n,,,,\n"),
                 CLEAN.replace("\n", ",\n"),
+                "\n".repeat(20_000) + CLEAN,
                 "Sales\n" + CLEAN,
                 "Sales\n" + delimited(";"),
                 "Sales, by day\n\n" + delimited("\t"),
@@ -255,6 +256,18 @@ class CsvFormsTest {
                 .containsExactly("column0", "a", "a_2", "a_1", "A");
         assertThat(source("a,b,c\nx,y,z\nn,m\n1,2\n").skipLines(2).schema().block())
                 .isEqualTo(schema(field("n", INT64), field("m", INT64)));
+    }
+
+    @Test
+    void aWideFileIsReadUpToTheLimit() {
+        assertThat(source("a,".repeat(4999) + "a\n" + "1,".repeat(4999) + "x\n")
+                        .schema()
+                        .block()
+                        .getFields())
+                .hasSize(5000)
+                .endsWith(field("a_4998", INT64), field("a_4999", STRING));
+        assertThatThrownBy(() -> source("a,".repeat(100_000) + "a\n").schema().block())
+                .hasMessageContaining("limit of 100000");
     }
 
     @Test

@@ -9,7 +9,7 @@ import java.util.List;
  * @param width the fields in each record. Those beyond the names are what a trailing delimiter leaves, and must be empty
  * @param recordBytes a guess at the size of a record
  */
-record CsvHeader(Dialect dialect, List<String> names, int width, int recordBytes) {
+record CsvHeader(Dialect dialect, List<String> names, int width, int recordBytes, boolean keepEmptyRows) {
     char delimiter() {
         return dialect.delimiter();
     }

@@ -21,7 +21,7 @@ final class CsvParser implements TextParser {
     /** The place of a column that the file lacks. */
     static final int ABSENT = -1;
 
-    private final CsvFormat format;
+    private final ValueOptions values;
     private final CsvHeader header;
     private final List<CsvColumn> columns;
     private final int[] places;
@@ -29,8 +29,8 @@ final class CsvParser implements TextParser {
     private final Spelling.@Nullable Rewriter[] rewriters;
 
     /** @param places of each column, among the fields of a record */
-    CsvParser(CsvFormat format, CsvHeader header, List<CsvColumn> columns, int[] places) {
-        this.format = format;
+    CsvParser(ValueOptions values, CsvHeader header, List<CsvColumn> columns, int[] places) {
+        this.values = values;
         this.header = header;
         this.columns = columns;
         this.places = places;
@@ -51,7 +51,7 @@ final class CsvParser implements TextParser {
     public HostTable parseOnHost(TextPiece piece, BufferAllocator allocator) {
         try (TableBuilder table =
                 new TableBuilder(columns.stream().map(CsvColumn::field).toList(), allocator)) {
-            RowCursor rows = new RowCursor(piece, header, format);
+            RowCursor rows = new RowCursor(piece, header, values);
             int count = 0;
             for (; rows.next(); count++) {
                 for (int i = 0; i < places.length; i++) {
@@ -132,8 +132,8 @@ final class CsvParser implements TextParser {
                 header.dialect().quotes(),
                 header.width(),
                 header.names().size(),
-                format.layout().keepEmptyRows(),
-                format.values().nullText());
+                header.keepEmptyRows(),
+                values.nullText());
         return CsvKernels.parse(piece, records, wanted);
     }
 }

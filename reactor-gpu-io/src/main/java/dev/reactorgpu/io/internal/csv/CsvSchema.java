@@ -22,14 +22,11 @@ import org.apache.arrow.vector.types.pojo.Field;
 /**
  * The columns of a dataset of CSV files. Each file has its own delimiter, and its own order and letter case of the names.
  *
+ * @param fields those of the columns
  * @param firstPath the file that gave the names
  */
-record CsvSchema(CsvFormat format, SchemaOptions options, List<CsvColumn> columns, String firstPath)
+record CsvSchema(CsvFormat format, SchemaOptions options, List<CsvColumn> columns, List<Field> fields, String firstPath)
         implements FileSchema {
-    @Override
-    public List<Field> fields() {
-        return columns.stream().map(CsvColumn::field).toList();
-    }
 
     /** What {@link HeaderReader} may expect of a file. Without a header, only a declared schema gives names. */
     static List<String> knownNames(CsvFormat format, SchemaOptions options, InputFile file, Collection<String> names) {
@@ -53,7 +50,7 @@ record CsvSchema(CsvFormat format, SchemaOptions options, List<CsvColumn> column
                 requireColumns(file, places.keySet(), options.declared() != null ? names : byName.keySet());
             }
             return new CsvParser(
-                    format,
+                    format.values(),
                     header,
                     names.stream().map(name -> requireNonNull(byName.get(name))).toList(),
                     names.stream()

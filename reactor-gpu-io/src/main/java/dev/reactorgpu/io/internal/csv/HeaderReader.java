@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.io.internal.cell.Utf8;
+import dev.reactorgpu.io.internal.filescan.FileStreams;
 import dev.reactorgpu.io.internal.filescan.RecordException;
 import dev.reactorgpu.io.internal.text.TextReader;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import java.util.stream.IntStream;
 
 /** Reads what lies above a file's rows: it finds the delimiter and the header, or says which option would settle them. */
 final class HeaderReader {
-    private static final String USUAL_DELIMITERS = ",;\t|";
     private static final Pattern EXCEL_HINT = Pattern.compile("\"?sep=([^\"\\r\\n])\"?(?:\\r|\\n|$)");
     private static final int FIRST_LOOK = 16 << 10;
     /** Enough of a file with long records. */
@@ -50,7 +50,7 @@ final class HeaderReader {
      * @param known the names that the file is expected to have. Without a header, they are its columns in order
      */
     static CsvHeader read(TextReader reader, LayoutOptions options, List<String> known) {
-        return new HeaderReader(reader, options).read(known);
+        return new HeaderReader(reader, options.of(reader.file().input().stored())).read(known);
     }
 
     private CsvHeader read(List<String> known) {
@@ -62,13 +62,18 @@ final class HeaderReader {
             delimiter = delimiter != null ? delimiter : hint.group(1).charAt(0);
             skipLines(1);
         }
-        Preview preview = preview(delimiter == null ? USUAL_DELIMITERS : delimiter.toString());
-        int recordBytes = (int) Math.max(1, text.length / Math.max(1, lineBreaks()));
+        // The first is taken if none splits the header.
+        String usual = FileStreams.extension(reader.file().path()).equals("tsv") ? "\t,;|" : ",;\t|";
+        Preview preview = preview(delimiter == null ? usual : delimiter.toString());
         if (preview.rows().isEmpty()) {
             skipLines(Long.MAX_VALUE);
-            return new CsvHeader(preview.dialect(), List.of(), 1, recordBytes);
+            return header(preview, List.of());
+        } else if (preview.width() > Preview.MOST_COLUMNS) {
+            throw fault(
+                    preview.rows().get(0).firstLine(),
+                    "there are more fields than the limit of " + Preview.MOST_COLUMNS + ".");
         } else if (!options.hasHeader()) {
-            return new CsvHeader(preview.dialect(), positionalNames(preview, known), preview.width(), recordBytes);
+            return header(preview, positionalNames(preview, known));
         }
         Preview.Row first = preview.rows().get(0);
         List<String> names = names(preview);
@@ -81,7 +86,14 @@ final class HeaderReader {
                             + " and header(false) or --no-header if not.");
         }
         skipLines(first.lastLine());
-        return new CsvHeader(preview.dialect(), names, first.width(), recordBytes);
+        return header(preview, names);
+    }
+
+    private CsvHeader header(Preview preview, List<String> names) {
+        long lines =
+                IntStream.range(0, text.length).filter(i -> endsLine(text, i)).count();
+        int recordBytes = (int) Math.max(1, text.length / Math.max(1, lines));
+        return new CsvHeader(preview.dialect(), names, preview.width(), recordBytes, options.keepEmptyRows());
     }
 
     private Preview preview(String delimiters) {
@@ -202,19 +214,17 @@ final class HeaderReader {
                 : known;
     }
 
-    private long lineBreaks() {
-        return IntStream.range(0, text.length).filter(i -> endsLine(text, i)).count();
-    }
-
     private static boolean endsLine(byte[] bytes, int at) {
         return bytes[at] == '\n' || (bytes[at] == '\r' && (at + 1 == bytes.length || bytes[at + 1] != '\n'));
     }
 
     private void skipLines(long lines) {
-        for (long left = lines; left > 0; ) {
-            byte[] next = reader.peek(FIRST_LOOK + 1);
+        long left = lines;
+        for (int look = FIRST_LOOK; left > 0; look = Math.min(WIDE_LOOK, 2 * look)) {
+            // One byte more tells a CR from a CRLF.
+            byte[] next = reader.peek(look + 1);
             int at = 0;
-            while (left > 0 && at < Math.min(FIRST_LOOK, next.length)) {
+            while (left > 0 && at < Math.min(look, next.length)) {
                 left -= endsLine(next, at++) ? 1 : 0;
             }
             reader.skip(at);

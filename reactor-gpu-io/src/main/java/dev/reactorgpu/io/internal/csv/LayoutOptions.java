@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.csv;
 
+import dev.reactorgpu.io.internal.journal.DataFileNames;
+import dev.reactorgpu.io.internal.storage.StoredFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,13 @@ public record LayoutOptions(
 
     public LayoutOptions withEmptyRows() {
         return new LayoutOptions(delimiter, header, skipLines, quotes, true);
+    }
+
+    /** A sink writes a header and no title, and a row of only delimiters where all values are null. */
+    LayoutOptions of(StoredFile file) {
+        return DataFileNames.isOurs(file.name())
+                ? new LayoutOptions(delimiter, hasHeader(), skipLines == null ? 0 : skipLines, quotes, true)
+                : this;
     }
 
     boolean hasHeader() {

@@ -25,6 +25,8 @@ record Preview(
         List<Row> titles,
         List<Row> rows,
         @Nullable Fault fault) {
+    static final int MOST_COLUMNS = 100_000;
+
     private static final int MOST_RECORDS = 100;
     private static final int MOST_TITLE_RECORDS = 20;
 
@@ -53,7 +55,13 @@ record Preview(
         Fault fault = null;
         try {
             while (records.size() < MOST_RECORDS && cursor.next()) {
-                records.add(row(cursor, dialect));
+                Row row = row(cursor, dialect);
+                // One blank record stands for any number.
+                if (row.filled() > 0
+                        || (!records.isEmpty()
+                                && records.get(records.size() - 1).filled() > 0)) {
+                    records.add(row);
+                }
             }
             if (!whole && !records.isEmpty()) {
                 records.remove(records.size() - 1);
@@ -69,7 +77,7 @@ record Preview(
     private static Row row(RecordCursor cursor, Dialect dialect) {
         List<String> cells = new ArrayList<>();
         boolean bare = false;
-        for (int i = 0; i < cursor.width(); i++) {
+        for (int i = 0; i < Math.min(cursor.width(), MOST_COLUMNS + 1); i++) {
             int from = cursor.trimmedFrom(i);
             cells.add(new String(cursor.bytes(), from, cursor.trimmedTo(i) - from, ISO_8859_1));
             bare |= !cursor.isQuoted(i) && cells.get(i).indexOf(dialect.delimiter()) >= 0;

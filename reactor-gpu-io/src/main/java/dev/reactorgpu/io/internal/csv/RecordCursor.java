@@ -32,6 +32,9 @@ final class RecordCursor {
     private final BitSet quoted = new BitSet();
     private int width;
     private long line;
+    // Asking for the line of each field in turn takes one pass over the record.
+    private int countedFields;
+    private int countedBreaks;
 
     RecordCursor(ByteBuffer text, Dialect dialect) {
         records = CsvReader.builder()
@@ -65,13 +68,17 @@ final class RecordCursor {
 
     /** Where a field begins, or with {@link #width} where the record ends. */
     long lineOf(int field) {
-        long at = line;
-        for (int before = 0; before < field; before++) {
-            for (int i = from(before); i < to(before); i++) {
-                at += bytes[i] == '\r' || (bytes[i] == '\n' && (i == from(before) || bytes[i - 1] != '\r')) ? 1 : 0;
+        if (field < countedFields) {
+            countedFields = 0;
+            countedBreaks = 0;
+        }
+        for (; countedFields < field; countedFields++) {
+            int first = from(countedFields);
+            for (int i = first; i < to(countedFields); i++) {
+                countedBreaks += bytes[i] == '\r' || (bytes[i] == '\n' && (i == first || bytes[i - 1] != '\r')) ? 1 : 0;
             }
         }
-        return at;
+        return line + countedBreaks;
     }
 
     int width() {
@@ -134,6 +141,8 @@ final class RecordCursor {
         protected void beginRecord(long startingLineNumber) {
             line = startingLineNumber;
             width = 0;
+            countedFields = 0;
+            countedBreaks = 0;
             quoted.clear();
         }
 

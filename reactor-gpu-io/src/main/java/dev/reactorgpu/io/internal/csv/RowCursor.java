@@ -18,15 +18,13 @@ final class RowCursor {
 
     private final TextPiece piece;
     private final CsvHeader header;
-    private final boolean keepEmptyRows;
     private final byte[] nullText;
     private final RecordCursor record;
 
-    RowCursor(TextPiece piece, CsvHeader header, CsvFormat format) {
+    RowCursor(TextPiece piece, CsvHeader header, ValueOptions values) {
         this.piece = piece;
         this.header = header;
-        keepEmptyRows = format.layout().keepEmptyRows();
-        nullText = format.values().nullText().getBytes(UTF_8);
+        nullText = values.nullText().getBytes(UTF_8);
         record = new RecordCursor(piece.text(), header.dialect());
     }
 
@@ -51,7 +49,7 @@ final class RowCursor {
 
     /** With one column, a blank line is how a null is written. */
     private boolean isSkipped() {
-        return header.width() > 1 && (record.width() == 1 || !keepEmptyRows) && record.isBlank();
+        return header.width() > 1 && (record.width() == 1 || !header.keepEmptyRows()) && record.isBlank();
     }
 
     private void check() {

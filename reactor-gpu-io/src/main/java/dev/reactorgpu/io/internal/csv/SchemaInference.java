@@ -72,7 +72,8 @@ final class SchemaInference {
         List<CsvColumn> columns = merged.entrySet().stream()
                 .map(entry -> entry.getValue().column(entry.getKey()))
                 .toList();
-        return new CsvSchema(format, options, columns, firstPath);
+        return new CsvSchema(
+                format, options, columns, columns.stream().map(CsvColumn::field).toList(), firstPath);
     }
 
     private ColumnInference inference(String name) {
@@ -90,7 +91,7 @@ final class SchemaInference {
         sample.ofEachPiece(
                 reader,
                 new CsvRecordEnds(header.dialect()),
-                piece -> samplePiece(new RowCursor(piece, header, format), fresh.get()),
+                piece -> samplePiece(new RowCursor(piece, header, format.values()), fresh.get()),
                 ofPiece -> IntStream.range(0, columns.size())
                         .forEach(i -> columns.get(i).merge(ofPiece.get(i))));
         return new Sampled(reader.file().path(), header.names(), columns);

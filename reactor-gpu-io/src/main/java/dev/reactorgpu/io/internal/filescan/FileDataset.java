@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.filescan;
 
+import org.apache.arrow.vector.types.pojo.Field;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Buffers;
@@ -121,8 +122,9 @@ public record FileDataset(FileScanSpec spec, FileSchema stored, Schema all, List
 
     /** A key that the files turn out to store takes its value from them. A declared schema does not look, so there the folder counts. */
     boolean isFromFolder(InputFile file, String column) {
+        List<Field> fields = all.getFields();
         return spec.schema().declared() != null
                 ? file.keys().containsKey(column)
-                : Types.find(stored.fields(), column) < 0;
+                : Types.find(fields.subList(stored.fields().size(), fields.size()), column) >= 0;
     }
 }
