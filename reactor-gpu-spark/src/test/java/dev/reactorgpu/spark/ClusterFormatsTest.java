@@ -23,7 +23,7 @@ class ClusterFormatsTest {
     /** Each format is written, appended to, and read as the input of the next. */
     @OnBothBackends
     void tasksReadAndWriteEveryFormat(BackendKind kind) {
-        try (LocalSpark local = new LocalSpark(kind, "task-size=4k")) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=1k")) {
             FileSource source = Keyed.write(local.rig, folder.resolve("in"), 1000, 3);
             List<List<Object>> expected = new ArrayList<>(Keyed.rows(1000, 3));
             for (DataFormat format : List.of(DataFormat.CSV, DataFormat.JSONL, DataFormat.ARROW)) {
