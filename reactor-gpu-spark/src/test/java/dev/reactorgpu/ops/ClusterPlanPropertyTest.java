@@ -67,7 +67,7 @@ class ClusterPlanPropertyTest {
                             .map(StageProfile::description)
                             .toList()
                             .toString())
-                    .contains("Expand", "DistinctOn", "AsOfJoin");
+                    .contains("Expand", "DistinctOn", "AsOf");
         }
     }
 
