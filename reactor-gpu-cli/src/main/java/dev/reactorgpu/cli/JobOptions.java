@@ -1,8 +1,10 @@
 package dev.reactorgpu.cli;
 
 import dev.reactorgpu.io.Compression;
+import dev.reactorgpu.io.CsvSink;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSink;
+import dev.reactorgpu.io.JsonSink;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.WriteMode;
 import java.util.Arrays;
@@ -28,7 +30,7 @@ final class JobOptions extends InputOptions {
             names = "--compression",
             paramLabel = "auto|none|snappy|gzip|zstd",
             description = "The codec (default: auto). Snappy is for Parquet, and gzip for CSV and JSON lines.")
-    Compression compression = Compression.AUTO;
+    Codec compression = Codec.AUTO;
 
     @Option(
             names = "--max-file-size",
@@ -44,6 +46,15 @@ final class JobOptions extends InputOptions {
             description = "The most output files open at once (default: 32).")
     @Nullable
     Integer maxOpenFiles;
+
+    /** The library's codecs, and gzip. */
+    enum Codec {
+        AUTO,
+        NONE,
+        SNAPPY,
+        GZIP,
+        ZSTD
+    }
 
     static final class ModeConverter implements CommandLine.ITypeConverter<WriteMode> {
         @Override
@@ -68,15 +79,21 @@ final class JobOptions extends InputOptions {
 
     /** For a second output, which the limits on files do not apply to. */
     ParquetSink sinkTo(String folder) {
-        return common(ParquetSink.to(folder));
+        return (ParquetSink) common(ParquetSink.to(folder));
     }
 
-    private <S extends FileSink<S>> S common(FileSink<S> sink) {
-        try {
-            return sink.s3(s3()).mode(mode).compression(compression);
-        } catch (IllegalArgumentException e) {
-            throw usage(String.valueOf(e.getMessage()));
+    private FileSink<?> common(FileSink<?> plain) {
+        FileSink<?> sink = plain.s3(s3()).mode(mode);
+        if (compression == Codec.SNAPPY && !(sink instanceof ParquetSink)) {
+            throw usage("--compression snappy is only for Parquet.");
+        } else if (compression != Codec.GZIP) {
+            return sink.compression(Compression.valueOf(compression.name()));
+        } else if (sink instanceof CsvSink csv) {
+            return csv.gzip();
+        } else if (sink instanceof JsonSink json) {
+            return json.gzip();
         }
+        throw usage("--compression gzip is only for CSV and JSON lines. Choose zstd.");
     }
 
     /** Begins a write and abandons it, so that a folder that the mode forbids is refused before any long work. It blocks. */

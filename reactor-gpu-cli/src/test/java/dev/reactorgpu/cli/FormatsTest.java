@@ -170,8 +170,7 @@ class FormatsTest {
         assertWrong(run("show", json, "--delimiter", ";"), "--delimiter does not apply");
         assertWrong(run("show", json, "--type", "a=integer"), "'integer' is not string, bool");
         assertWrong(run("copy", in, out, "--no-escape-formulas"), "need --format csv");
-        assertWrong(
-                run("copy", in, out, "--compression", "gzip"), "Parquet cannot be written with the compression GZIP");
+        assertWrong(run("copy", in, out, "--compression", "gzip"), "gzip is only for CSV");
         assertThat(out).doesNotExist();
     }
 

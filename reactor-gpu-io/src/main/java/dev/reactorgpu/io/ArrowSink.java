@@ -31,10 +31,6 @@ public final class ArrowSink extends FileSink<ArrowSink> {
 
     @Override
     OutputFormat<?> format(Compression codec) {
-        return switch (codec) {
-            case AUTO, NONE -> new ArrowOutputFormat(false);
-            case ZSTD -> new ArrowOutputFormat(true);
-            case SNAPPY, GZIP -> throw unsupported("Arrow", codec, "NONE or ZSTD");
-        };
+        return new ArrowOutputFormat(isZstd(codec));
     }
 }

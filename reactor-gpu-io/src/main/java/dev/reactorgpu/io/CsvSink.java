@@ -49,6 +49,11 @@ public final class CsvSink extends FileSink<CsvSink> {
         return copy;
     }
 
+    /** Compresses with gzip, in place of a {@link #compression}. */
+    public CsvSink gzip() {
+        return withGzip();
+    }
+
     @Override
     CsvSink copy() {
         return new CsvSink(this);
@@ -56,6 +61,6 @@ public final class CsvSink extends FileSink<CsvSink> {
 
     @Override
     OutputFormat<?> format(Compression codec) {
-        return new CsvOutputFormat(delimiter, escapeFormulas, textCodec("CSV", codec));
+        return new CsvOutputFormat(delimiter, escapeFormulas, textCodec(codec));
     }
 }

@@ -31,6 +31,9 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
     private List<String> keys = List.of();
     private WriteMode mode = WriteMode.ERROR;
     private Compression compression = Compression.AUTO;
+    /** In place of the compression. It is no constant of that enum, over which programs may switch. */
+    private boolean gzip;
+
     private long maxFileSize = 256 * Sizes.MIB;
     private long maxFileRows = Long.MAX_VALUE;
     private int maxOpenFiles = 32;
@@ -48,6 +51,7 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
         keys = other.keys;
         mode = other.mode;
         compression = other.compression;
+        gzip = other.gzip;
         maxFileSize = other.maxFileSize;
         maxFileRows = other.maxFileRows;
         maxOpenFiles = other.maxOpenFiles;
@@ -56,7 +60,7 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
 
     abstract S copy();
 
-    /** Throws {@link #unsupported} for a codec that the format lacks. */
+    /** Refuses a codec that the format lacks. */
     abstract OutputFormat<?> format(Compression codec);
 
     /** Makes a folder for each value of these columns, the first outermost. The files do not repeat them. */
@@ -76,11 +80,14 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
     /**
      * The default is {@link Compression#AUTO}.
      *
-     * @throws IllegalArgumentException if the format is not written with that codec
+     * @throws IllegalArgumentException for Snappy, unless the format is Parquet
      */
     public S compression(Compression codec) {
         var unused = format(codec);
-        return with(copy -> copy.compression = codec);
+        return with(copy -> {
+            copy.compression = codec;
+            copy.gzip = false;
+        });
     }
 
     /** No file is larger than this. The default is 256 MiB. */
@@ -132,18 +139,22 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
         return with(copy -> copy.storages = byLocation);
     }
 
-    static TextCodec textCodec(String format, Compression codec) {
-        return switch (codec) {
-            case AUTO, NONE -> TextCodec.NONE;
-            case GZIP -> TextCodec.GZIP;
-            case ZSTD -> TextCodec.ZSTD;
-            case SNAPPY -> throw unsupported(format, codec, "NONE, GZIP or ZSTD");
-        };
+    S withGzip() {
+        return with(copy -> copy.gzip = true);
     }
 
-    static IllegalArgumentException unsupported(String format, Compression codec, String others) {
-        return new IllegalArgumentException(
-                format + " cannot be written with the compression " + codec + ". Choose " + others + ".");
+    TextCodec textCodec(Compression codec) {
+        TextCodec chosen = isZstd(codec) ? TextCodec.ZSTD : TextCodec.NONE;
+        return gzip ? TextCodec.GZIP : chosen;
+    }
+
+    /** For the formats that otherwise have no codec. */
+    static boolean isZstd(Compression codec) {
+        return switch (codec) {
+            case AUTO, NONE -> false;
+            case ZSTD -> true;
+            case SNAPPY -> throw new IllegalArgumentException("Only Parquet can be written with Snappy. Choose Zstd.");
+        };
     }
 
     private S with(Consumer<FileSink<S>> change) {

@@ -24,6 +24,11 @@ public final class JsonSink extends FileSink<JsonSink> {
         return new JsonSink(Locations.of(folder));
     }
 
+    /** Compresses with gzip, in place of a {@link #compression}. */
+    public JsonSink gzip() {
+        return withGzip();
+    }
+
     @Override
     JsonSink copy() {
         return new JsonSink(this);
@@ -31,6 +36,6 @@ public final class JsonSink extends FileSink<JsonSink> {
 
     @Override
     OutputFormat<?> format(Compression codec) {
-        return new JsonOutputFormat(textCodec("JSON lines", codec));
+        return new JsonOutputFormat(textCodec(codec));
     }
 }

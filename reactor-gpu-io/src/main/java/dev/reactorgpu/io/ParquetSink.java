@@ -95,7 +95,6 @@ public final class ParquetSink extends FileSink<ParquetSink> {
             case NONE -> CompressionCodec.UNCOMPRESSED;
             case SNAPPY -> CompressionCodec.SNAPPY;
             case ZSTD -> CompressionCodec.ZSTD;
-            case GZIP -> throw unsupported("Parquet", compression, "AUTO, NONE, SNAPPY or ZSTD");
         };
         return new ParquetOutputFormat(codec, maxFileValues);
     }

@@ -33,7 +33,8 @@ class FileSinkTest {
 
     private record Kind(DataFormat format, Compression codec, String extension) {
         FileSink<?> sink(Object root) {
-            return format.sink(root + "/" + extension).compression(codec);
+            FileSink<?> sink = format.sink(root + "/" + extension).compression(codec);
+            return extension.endsWith(".gz") ? ((CsvSink) sink).gzip() : sink;
         }
 
         FileSource source(Object root) {
@@ -43,7 +44,7 @@ class FileSinkTest {
 
     private static final List<Kind> KINDS = List.of(
             new Kind(DataFormat.CSV, Compression.AUTO, "csv"),
-            new Kind(DataFormat.CSV, Compression.GZIP, "csv.gz"),
+            new Kind(DataFormat.CSV, Compression.ZSTD, "csv.gz"),
             new Kind(DataFormat.JSONL, Compression.NONE, "jsonl"),
             new Kind(DataFormat.JSONL, Compression.ZSTD, "jsonl.zst"),
             new Kind(DataFormat.ARROW, Compression.ZSTD, "arrow"));
@@ -210,12 +211,17 @@ class FileSinkTest {
     }
 
     @Test
-    void aCodecThatTheFormatLacksIsRefusedAtOnce() {
-        assertThatThrownBy(() -> CsvSink.to(folder).compression(Compression.SNAPPY))
-                .hasMessage("CSV cannot be written with the compression SNAPPY. Choose NONE, GZIP or ZSTD.");
-        assertThatThrownBy(() -> ArrowSink.to(folder).compression(Compression.GZIP))
-                .hasMessageContaining("Choose NONE or ZSTD");
-        assertThatThrownBy(() -> ParquetSink.to(folder).compression(Compression.GZIP))
-                .hasMessageContaining("Parquet cannot");
+    void theLastCodecCountsAndSnappyIsRefusedAtOnce() {
+        assertThat(JsonSink.to(folder)
+                        .gzip()
+                        .compression(Compression.NONE)
+                        .spec()
+                        .format()
+                        .fileFormat()
+                        .extension())
+                .isEqualTo("jsonl");
+        for (FileSink<?> sink : List.of(CsvSink.to(folder).gzip(), JsonSink.to(folder), ArrowSink.to(folder))) {
+            assertThatThrownBy(() -> sink.compression(Compression.SNAPPY)).hasMessageContaining("Only Parquet");
+        }
     }
 }

@@ -93,11 +93,11 @@ class TextSinkTest {
         List<List<Object>> rows = scalars();
         try (Rig rig = Rig.open(backend);
                 DuckDb duckDb = new DuckDb()) {
-            for (Compression codec : List.of(Compression.NONE, Compression.GZIP, Compression.ZSTD)) {
+            for (String codec : List.of("NONE", "GZIP", "ZSTD")) {
                 for (boolean csv : List.of(true, false)) {
                     Path root = folder.resolve(codec + "-" + csv);
                     FileSink<?> sink = csv ? CsvSink.to(root).escapeFormulas(false) : JsonSink.to(root);
-                    sink.compression(codec)
+                    (codec.equals("GZIP") ? sink.withGzip() : sink.compression(Compression.valueOf(codec)))
                             .maxFileSize(60_000)
                             .write(rig.tables(SCALARS, rows, 150))
                             .block();

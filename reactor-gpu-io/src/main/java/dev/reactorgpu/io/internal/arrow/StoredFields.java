@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.arrow;
 
-import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Types;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,10 +20,6 @@ final class StoredFields {
     }
 
     private static Field decoded(Field field) {
-        if (field.getType() instanceof ArrowType.Decimal decimal && decimal.getBitWidth() < 128) {
-            throw new GpuException("Column \"" + field.getName() + "\" is a decimal of " + decimal.getBitWidth()
-                    + " bits. Store it in 128.");
-        }
         return new Field(
                 field.getName(),
                 FieldType.nullable(storageType(field)),

@@ -3,11 +3,13 @@ package dev.reactorgpu.io.internal.stream;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
 import java.math.BigDecimal;
+import org.apache.arrow.flatbuf.Decimal;
 import org.apache.arrow.flatbuf.Endianness;
 import org.apache.arrow.flatbuf.FieldNode;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.RecordBatch;
+import org.apache.arrow.flatbuf.Type;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BaseLargeVariableWidthVector;
@@ -57,6 +59,9 @@ public final class ArrowChecks {
     private static long checkField(org.apache.arrow.flatbuf.Field field, int depth, long room) {
         long left = room - Long.BYTES;
         require(left >= 0 && depth <= MAX_DEPTH, "The Arrow schema is damaged or nested too deeply.");
+        if (field.typeType() == Type.Decimal && field.type(new Decimal()) instanceof Decimal decimal) {
+            require(decimal.bitWidth() >= 128, "Column \"" + field.name() + "\" is a decimal of fewer than 128 bits.");
+        }
         for (int i = 0; i < field.childrenLength(); i++) {
             left = checkField(field.children(i), depth + 1, left);
         }
