@@ -89,6 +89,8 @@ class JsonExpressionTest {
                 "'a'",
                 "\uFEFF1",
                 "True",
+                "\"\\u00İ0\"",
+                "\"\\\\u\"",
                 "\"\\ud800\"",
                 "\"\\udc00\\ud800\"",
                 "{\"\\ud800a\":1}",

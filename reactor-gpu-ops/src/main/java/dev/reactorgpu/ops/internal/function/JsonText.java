@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks JSON and finds values in it, on the host. Beyond RFC 8259, it takes NaN, infinities and a comma before a closing bracket, as DuckDB does. */
@@ -30,10 +31,16 @@ final class JsonText {
                     .build())
             .build();
 
+    /** Finds every escape. Jackson looks only at the low byte of a hexadecimal digit, and so takes İ for 0. */
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(?:(u(?![0-9A-Fa-f]{4}))|.)");
+
     private JsonText() {}
 
     /** What is wrong with the text, as the end of a sentence about it. */
     static Optional<String> problem(String json) {
+        if (json.contains("\\u") && ESCAPE.matcher(json).results().anyMatch(escape -> escape.group(1) != null)) {
+            return Optional.of("is not JSON: an escape lacks its four hexadecimal digits");
+        }
         try (JsonParser parser = JSON.createParser(json)) {
             do {
                 if (parser.nextToken() == null) {

@@ -1,4 +1,4 @@
-// Maps case by the tables of CaseFunctions. Each has pairs of a packed code point and what it becomes, in ascending order.
+// Maps case by the tables of CaseTables. Each has pairs of a packed code point and what it becomes, in ascending order.
 RARE u64 case_look_up(const u64* table, int pairs, u32 packed) {
     int low = 0, high = pairs - 1;
     while (low < high) {
@@ -12,8 +12,4 @@ RARE u64 case_look_up(const u64* table, int pairs, u32 packed) {
 template <int WORDS> HELPER u64 case_next(Text text, int& at, const u64 (&table)[WORDS], u32 a) {
     u32 packed = text_next(text, at);
     return packed >= 0x80 ? case_look_up(table, WORDS / 2, packed) : packed - a < 26 ? packed ^ 32 : packed;
-}
-
-template <int WORDS> HELPER void case_map(Writer& out, Text text, const u64 (&table)[WORDS], u32 a) {
-    for (int at = 0; at < text.size;) text_put_packed(out, case_next(text, at, table, a));
 }

@@ -136,7 +136,7 @@ HELPER Text text_trim_end(Text text, Text characters) {
 
 // NEXT reads the units that are compared: bytes, or code points without their case.
 // After a mismatch it is enough to let the latest % take one more code point.
-template <u32 (*NEXT)(Text, int&)> HELPER bool like(Text text, Text pattern) {
+template <auto NEXT> HELPER bool like(Text text, Text pattern) {
     int at = 0, next = 0, retry_next = -1, retry_at = 0;
     while (at < text.size) {
         int symbol = next < pattern.size ? pattern.bytes[next] : -1;
