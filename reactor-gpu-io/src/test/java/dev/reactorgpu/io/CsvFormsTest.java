@@ -80,6 +80,7 @@ class CsvFormsTest {
                 delimited("\t"),
                 delimited("|"),
                 delimited(", "),
+                delimited(", ").replace("2, ", "2,"),
                 "\uFEFFsep=;\r\n" + delimited(";"),
                 "sep=~\n" + delimited("~"),
                 "\n\n" + CLEAN.replace("\n", "\n\n  \n,,,,\n"),
@@ -139,6 +140,11 @@ class CsvFormsTest {
             assertFails(rig, both, "line 1", "delimiter()");
             assertThat(read(rig, both.delimiter(';'))).containsExactly(row("d,e", "f"));
 
+            CsvSource groups = source("Sales,,Costs,\nnet,gross,fixed,other\n1,2,3,4\n");
+            assertFails(rig, groups, "line 1", "skipLines()");
+            assertThat(read(rig, groups.skipLines(1))).containsExactly(row(1L, 2L, 3L, 4L));
+
+            assertFails(rig, source("name\nSmith,John\nDoe,Jane\n"), "line 2", "skipLines()");
             CsvSource tags = source("tags\na|b\nc|d\n");
             assertFails(rig, tags, "line 2", "delimiter()");
             assertThat(read(rig, tags.delimiter(','))).containsExactly(row("a|b"), row("c|d"));
@@ -186,6 +192,8 @@ class CsvFormsTest {
         try (Rig rig = Rig.open(kind)) {
             assertThat(read(rig, source("a,b\n5\" disk,\"x\ny\"\nsay \"hi\",z\n")))
                     .containsExactly(row("5\" disk", "x\ny"), row("say \"hi\"", "z"));
+            assertThat(read(rig, CsvFiles.inPiecesOf(1, source("a, b\nx, y\nx,  y\nz,  \"1\n2\" \nz,w\nx, y\n"))))
+                    .containsExactly(row("x", "y"), row("x", " y"), row("z", "1\n2"), row("z", "w"), row("x", "y"));
             CsvSource speech = source("a\tb\nx\t\"Hi,\" she said\n");
             assertFails(rig, speech, "line 2", "column \"b\"", "noQuotes()");
             assertThat(read(rig, speech.noQuotes())).containsExactly(row("x", "\"Hi,\" she said"));

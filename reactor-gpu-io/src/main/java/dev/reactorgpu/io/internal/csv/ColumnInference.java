@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -37,9 +36,9 @@ final class ColumnInference {
 
     private record Candidate(Spelling spelling, Spelling.Rewriter rewriter, CellInference cells) {}
 
-    private record Example(String excerpt, Function<String, RecordException> faults) {
+    private record Example(String excerpt, RowCursor.Place place) {
         RecordException ambiguous(String problem) {
-            return faults.apply(excerpt + problem + OR_TEXT);
+            return place.fault(excerpt + problem + OR_TEXT);
         }
     }
 
@@ -90,7 +89,7 @@ final class ColumnInference {
             withPoint = withPoint == null && text[at] == '.' ? example(rows, field) : withPoint;
             withComma = withComma == null && text[at] == ',' ? example(rows, field) : withComma;
         }
-        boolean isNumber = at == to && text[from] > 0;
+        boolean isNumber = at == to && text[from] > 0 && text[to - 1] >= '0';
         numbersAhead += isNumber ? 1 : -1;
         notNumber = notNumber != null || isNumber ? notNumber : example(rows, field);
         for (int i = candidates.size() - 1; i >= 0; i--) {
@@ -106,7 +105,7 @@ final class ColumnInference {
     }
 
     private static Example example(RowCursor rows, int field) {
-        return new Example(rows.record().excerpt(field), rows.faults(field));
+        return new Example(rows.record().excerpt(field), rows.place(field));
     }
 
     /** Where semicolons separate the fields, a point often groups thousands. */
@@ -150,9 +149,9 @@ final class ColumnInference {
         boolean isText = type instanceof ArrowType.Utf8;
         if (isText && numbersAhead > 0 && notNumber != null) {
             LOG.warn(
-                    "Column \"{}\" has mostly numbers, but is read as text because of {}. If that stands for null, use nullText() or --null-text.",
-                    name,
-                    notNumber.excerpt);
+                    "A column of mostly numbers or dates is read as text, because of {} in {}. If that stands for null, use nullText() or --null-text.",
+                    notNumber.excerpt,
+                    notNumber.place.describe());
         }
         return new CsvColumn(Field.nullable(name, type), true, isText ? null : spelling);
     }

@@ -75,7 +75,7 @@ final class CsvParser implements TextParser {
             }
             out.appendNull();
         } else if (!appendValue(record, index, out)) {
-            throw rows.faults(place).apply(record.excerpt(place) + " " + misfit(index));
+            throw rows.place(place).fault(record.excerpt(place) + " " + misfit(index));
         }
     }
 

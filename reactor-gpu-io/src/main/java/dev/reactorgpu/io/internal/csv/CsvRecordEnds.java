@@ -87,12 +87,15 @@ record CsvRecordEnds(Dialect dialect, int partBytes) implements RecordEnds {
     }
 
     private boolean beginsField(ByteBuffer text, int at) {
-        if (at == 0 || Dialect.isLineBreak(text.get(at - 1))) {
-            return true;
+        for (int before = at - 1; before >= 0; before--) {
+            int symbol = text.get(before) & 0xFF;
+            if (symbol == dialect.delimiter() || Dialect.isLineBreak(symbol)) {
+                return true;
+            } else if (!dialect.spaced() || symbol > ' ') {
+                return false;
+            }
         }
-        return dialect.spaced()
-                ? at > 1 && text.get(at - 1) == ' ' && text.get(at - 2) == dialect.delimiter()
-                : text.get(at - 1) == dialect.delimiter();
+        return true;
     }
 
     /** Gives -1 if there is none. */

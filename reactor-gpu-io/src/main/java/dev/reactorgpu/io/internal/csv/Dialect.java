@@ -3,7 +3,7 @@ package dev.reactorgpu.io.internal.csv;
 /**
  * How a file's text falls into fields. A quote is special only as the first byte of a field, and within that field is doubled.
  *
- * @param spaced whether a space follows each delimiter, and belongs to it
+ * @param spaced whether a space after a delimiter belongs to it. White space around quoted fields is then dropped too
  */
 record Dialect(char delimiter, boolean spaced, boolean quotes) {
     static boolean isDelimiter(char symbol) {
@@ -16,6 +16,6 @@ record Dialect(char delimiter, boolean spaced, boolean quotes) {
 
     /** As messages spell it. */
     String describe() {
-        return delimiter == '\t' ? "a tab" : "\"" + delimiter + (spaced ? " \"" : "\"");
+        return delimiter == '\t' ? "a tab" : "\"" + delimiter + "\"";
     }
 }

@@ -85,6 +85,12 @@ final class HeaderReader {
                             + ". Use header(true) or --header if it has names,"
                             + " and header(false) or --no-header if not.");
         }
+        if (options.skipLines() == null && preview.beginsWithGroupNames()) {
+            throw fault(
+                    first.firstLine(),
+                    "this line or the next could be the header, since only the next names every column."
+                            + " Use skipLines() or --skip-lines with the number of lines above the header.");
+        }
         skipLines(first.lastLine());
         return header(preview, names);
     }
@@ -135,36 +141,36 @@ final class HeaderReader {
                     line,
                     "the delimiter could be " + best.dialect().describe() + " or "
                             + tables.get(1).dialect().describe() + ". Use delimiter() or --delimiter.");
-        } else if (best.dialect().delimiter() != delimiters.charAt(0) && mayBeOneColumn(best)) {
+        } else if (delimiters.length() > 1 && mayBeOneColumn(best)) {
             throw fault(
                     line,
                     "this line could be a header below a title, with "
                             + best.dialect().describe()
-                            + " as the delimiter, or the first row of a single column. Use delimiter() or --delimiter.");
+                            + " as the delimiter, or the first row of a single column. Use skipLines() or --skip-lines"
+                            + " with the number of lines above the header, or delimiter() or --delimiter.");
         }
         return best;
     }
 
-    /** A word above lines such as {@code a|b} is also how a column of such values is written. */
+    /** A word right above lines such as {@code a|b} is also how a column of such values is written. */
     private static boolean mayBeOneColumn(Preview preview) {
-        return preview.titles().size() == 1
-                && preview.titles().get(0).width() == 1
-                && !preview.titles().get(0).cells().get(0).contains(" ")
+        List<Preview.Row> titles = preview.titles();
+        return titles.size() == 1
+                && titles.get(0).width() == 1
+                && !titles.get(0).cells().get(0).contains(" ")
+                && titles.get(0).lastLine() + 1 == preview.rows().get(0).firstLine()
                 && !preview.beginsWithNames();
     }
 
     private Preview preview(char delimiter, boolean whole, boolean findTitles) {
         Preview plain = Preview.of(text, whole, new Dialect(delimiter, false, options.quotes()), findTitles);
-        if (delimiter == ' ' || !new String(text, ISO_8859_1).contains(delimiter + " ")) {
-            return plain;
-        }
-        Preview spaced = Preview.of(text, whole, new Dialect(delimiter, true, options.quotes()), findTitles);
-        boolean always = spaced.width() > 1
-                && spaced.ragged() == 0
-                && spaced.titles().size() <= plain.titles().size()
-                && (spaced.fault() == null || plain.fault() != null || !whole)
-                && spaced.rows().stream().noneMatch(Preview.Row::hasBareDelimiter);
-        return always && spaced.rows().size() > 1 ? spaced : plain;
+        // The plain dialect does not see a quote after a space, and splits such rows wrongly. So most rows are enough.
+        boolean spaced = delimiter != ' '
+                && plain.rows().size() > 1
+                && plain.rows().get(0).isSpaced()
+                && 2 * plain.rows().stream().filter(Preview.Row::isSpaced).count()
+                        > plain.rows().size();
+        return spaced ? Preview.of(text, whole, new Dialect(delimiter, true, options.quotes()), findTitles) : plain;
     }
 
     /** As DuckDB does, it numbers a name that is missing or taken. */

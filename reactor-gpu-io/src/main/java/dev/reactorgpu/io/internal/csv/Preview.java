@@ -30,8 +30,11 @@ record Preview(
     private static final int MOST_RECORDS = 100;
     private static final int MOST_TITLE_RECORDS = 20;
 
-    /** @param cells with a character for each byte */
-    record Row(List<String> cells, boolean hasBareDelimiter, long firstLine, long lastLine) {
+    /**
+     * @param cells with a character for each byte
+     * @param isSpaced whether a space follows some of the delimiters, and all those before unquoted text
+     */
+    record Row(List<String> cells, boolean isSpaced, long firstLine, long lastLine) {
         int width() {
             return cells.size();
         }
@@ -55,7 +58,7 @@ record Preview(
         Fault fault = null;
         try {
             while (records.size() < MOST_RECORDS && cursor.next()) {
-                Row row = row(cursor, dialect);
+                Row row = row(cursor);
                 // One blank record stands for any number.
                 if (row.filled() > 0
                         || (!records.isEmpty()
@@ -74,15 +77,19 @@ record Preview(
                 dialect, filled(records.subList(0, first)), filled(records.subList(first, records.size())), fault);
     }
 
-    private static Row row(RecordCursor cursor, Dialect dialect) {
+    private static Row row(RecordCursor cursor) {
         List<String> cells = new ArrayList<>();
-        boolean bare = false;
+        boolean spaces = false;
+        boolean tight = false;
         for (int i = 0; i < Math.min(cursor.width(), MOST_COLUMNS + 1); i++) {
             int from = cursor.trimmedFrom(i);
             cells.add(new String(cursor.bytes(), from, cursor.trimmedTo(i) - from, ISO_8859_1));
-            bare |= !cursor.isQuoted(i) && cells.get(i).indexOf(dialect.delimiter()) >= 0;
+            if (i > 0 && !cursor.isQuoted(i) && cursor.to(i) > cursor.from(i)) {
+                spaces |= from > cursor.from(i);
+                tight |= from == cursor.from(i);
+            }
         }
-        return new Row(cells, bare, cursor.line(), cursor.lineOf(cursor.width()));
+        return new Row(cells, spaces && !tight, cursor.line(), cursor.lineOf(cursor.width()));
     }
 
     private static List<Row> filled(List<Row> records) {
@@ -159,6 +166,17 @@ record Preview(
     /** Whether the first row has a word where the others have values. */
     boolean beginsWithNames() {
         return !aboveValues().stream().allMatch(Preview::isValue);
+    }
+
+    /** Whether the first row has gaps, and the second is a header without any. */
+    boolean beginsWithGroupNames() {
+        if (rows.size() < 3
+                || !rows.get(0).cells.subList(1, width()).contains("")
+                || rows.get(1).filled() < width()) {
+            return false;
+        }
+        return !hasValue(rows.get(1))
+                && new Preview(dialect, titles, rows.subList(1, rows.size()), fault).beginsWithNames();
     }
 
     /** Whether the first row has values just where the others have. */

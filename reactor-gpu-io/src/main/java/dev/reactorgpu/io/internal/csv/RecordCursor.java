@@ -38,14 +38,15 @@ final class RecordCursor {
 
     RecordCursor(ByteBuffer text, Dialect dialect) {
         records = CsvReader.builder()
-                .fieldSeparator(dialect.delimiter() + (dialect.spaced() ? " " : ""))
+                .fieldSeparator(dialect.delimiter())
+                .trimWhitespacesAroundQuotes(dialect.spaced())
                 .quoteCharacter(dialect.quotes() ? '"' : NO_QUOTE)
                 .allowUnclosedQuote(false)
                 .skipEmptyLines(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .maxBufferSize(Integer.MAX_VALUE)
-                .build(new Collector(), new BytesAsCharacters(text))
+                .build(new Collector(dialect.spaced()), new BytesAsCharacters(text))
                 .iterator();
     }
 
@@ -137,6 +138,12 @@ final class RecordCursor {
     }
 
     private final class Collector extends CsvCallbackHandler<Boolean> {
+        private final boolean spaced;
+
+        Collector(boolean spaced) {
+            this.spaced = spaced;
+        }
+
         @Override
         protected void beginRecord(long startingLineNumber) {
             line = startingLineNumber;
@@ -148,6 +155,11 @@ final class RecordCursor {
 
         @Override
         protected void addField(char[] buffer, int offset, int length, boolean inQuotes) {
+            int skipped = spaced && !inQuotes && width > 0 && length > 0 && buffer[offset] == ' ' ? 1 : 0;
+            add(buffer, offset + skipped, length - skipped, inQuotes);
+        }
+
+        private void add(char[] buffer, int offset, int length, boolean inQuotes) {
             int start = bounds[width];
             if (start + length > bytes.length) {
                 bytes = Arrays.copyOf(bytes, 2 * (start + length));

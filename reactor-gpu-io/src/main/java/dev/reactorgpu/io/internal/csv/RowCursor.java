@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.io.internal.filescan.RecordException;
+import dev.reactorgpu.io.internal.text.TextFile;
 import dev.reactorgpu.io.internal.text.TextPiece;
 import dev.reactorgpu.io.internal.text.TextReader;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.util.Arrays;
-import java.util.function.Function;
 
 /** The rows of a piece: its records without the blank ones, each checked against the header. */
 final class RowCursor {
@@ -43,7 +43,7 @@ final class RowCursor {
             }
             return false;
         } catch (Malformed e) {
-            throw faults(record.width()).apply(requireNonNull(e.getMessage()));
+            throw place(record.width()).fault(requireNonNull(e.getMessage()));
         }
     }
 
@@ -57,8 +57,8 @@ final class RowCursor {
         if (record.from(width) + width - 1 > TextReader.LONGEST_RECORD) {
             throw piece.fault(record.line(), null, TextReader.TOO_LONG);
         } else if (width != header.width()) {
-            throw faults(Math.min(width, header.width()))
-                    .apply("the row has " + width + (width == 1 ? " field" : " fields") + " instead of "
+            throw place(Math.min(width, header.width()))
+                    .fault("the row has " + width + (width == 1 ? " field" : " fields") + " instead of "
                             + header.width()
                             + ", with " + header.dialect().describe()
                             + " as the delimiter. A value that holds the delimiter"
@@ -67,7 +67,7 @@ final class RowCursor {
         }
         for (int field = header.names().size(); field < width; field++) {
             if (record.to(field) > record.from(field)) {
-                throw faults(field).apply(record.excerpt(field) + " has no name in the header.");
+                throw place(field).fault(record.excerpt(field) + " has no name in the header.");
             }
         }
     }
@@ -86,11 +86,19 @@ final class RowCursor {
         return from == to || Arrays.equals(record.bytes(), from, to, nullText, 0, nullText.length);
     }
 
-    /** Makes errors about a field of the current row, also after the cursor has moved on. */
-    Function<String, RecordException> faults(int field) {
-        long line = record.lineOf(field);
+    Place place(int field) {
         String column = field < header.names().size() ? header.names().get(field) : "#" + (field + 1);
-        TextPiece place = piece;
-        return problem -> place.fault(line, column, problem);
+        return new Place(piece.file(), piece.offset(), record.lineOf(field), column);
+    }
+
+    /** Where a field lies. It stays valid after the piece is closed. */
+    record Place(TextFile file, long offset, long line, String column) {
+        RecordException fault(String problem) {
+            return file.fault(offset, line, column, problem);
+        }
+
+        String describe() {
+            return file.place(offset, line, column);
+        }
     }
 }

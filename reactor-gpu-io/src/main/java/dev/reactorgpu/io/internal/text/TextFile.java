@@ -32,8 +32,13 @@ public record TextFile(InputFile input, Charset charset) {
 
     /** See {@link TextPiece#fault}. The line counts from the one at {@code offset}. */
     public RecordException fault(long offset, long line, @Nullable String column, String problem) {
-        return new RecordException(() -> "Cannot read " + path() + ", line " + (lineBreaksBefore(offset) + line)
-                + (column == null ? "" : ", column \"" + column + "\"") + ": " + problem);
+        return new RecordException(() -> "Cannot read " + place(offset, line, column) + ": " + problem);
+    }
+
+    /** Names a place for a message. It blocks, to count the lines before the offset. */
+    public String place(long offset, long line, @Nullable String column) {
+        return path() + ", line " + (lineBreaksBefore(offset) + line)
+                + (column == null ? "" : ", column \"" + column + "\"");
     }
 
     DatasetException unreadable(IOException failure) {
