@@ -154,9 +154,11 @@ class CsvFormsTest {
     @OnBothBackends
     void inferenceLosesNothing(BackendKind kind) {
         try (Rig rig = Rig.open(kind)) {
-            CsvSource source = source(
-                    "zip,big,mixed,huge,phone,none\n01001,9007199254740993,9007199254740993,18446744073709551616,+4930,\n"
-                            + "99501,1,0.5,1,+1,\n");
+            CsvSource source = source("""
+                    zip,big,mixed,huge,phone,none
+                    01001,9007199254740993,9007199254740993,18446744073709551616,+4930,
+                    99501,1,0.5,1,+1,
+                    """);
             assertThat(read(rig, source))
                     .containsExactly(
                             row(

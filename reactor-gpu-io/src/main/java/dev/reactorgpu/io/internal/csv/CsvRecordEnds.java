@@ -111,7 +111,7 @@ record CsvRecordEnds(Dialect dialect, int partBytes) implements RecordEnds {
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
             long others = text.getLong(at) ^ ('"' * EACH_BYTE);
-            long zeros = (others - EACH_BYTE) & ~others & (0x80 * EACH_BYTE);
+            long zeros = (others - EACH_BYTE) & ~others & (EACH_BYTE << 7);
             if (zeros != 0) {
                 return at + Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
             }
