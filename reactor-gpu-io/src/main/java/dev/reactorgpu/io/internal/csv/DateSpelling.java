@@ -7,7 +7,6 @@ import java.text.ParsePosition;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
@@ -18,7 +17,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Dates in a pattern of {@link DateTimeFormatter}, with English names. A time of day may follow, and make them timestamps. */
+/** Dates in a pattern of {@link java.time.format.DateTimeFormatter}, with English names. A time of day may follow, and make them timestamps. */
 public record DateSpelling(String pattern) implements Spelling {
     /** Those that inference tries. Where two fit a whole column, it is ambiguous. */
     static final List<DateSpelling> USUAL = Stream.of(
@@ -44,7 +43,7 @@ public record DateSpelling(String pattern) implements Spelling {
 
     static DateSpelling checked(String pattern) {
         try {
-            DateTimeFormatter.ofPattern(pattern, Locale.US);
+            new DateTimeFormatterBuilder().appendPattern(pattern);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     "\"" + pattern + "\" is not a date pattern such as dd/MM/yyyy: " + e.getMessage(), e);

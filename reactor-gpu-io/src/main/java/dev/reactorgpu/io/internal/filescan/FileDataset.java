@@ -1,6 +1,5 @@
 package dev.reactorgpu.io.internal.filescan;
 
-import org.apache.arrow.vector.types.pojo.Field;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Buffers;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,7 @@ public record FileDataset(FileScanSpec spec, FileSchema stored, Schema all, List
                         .toList());
     }
 
-    /** @param columns null for all */
+    /** That of some columns, or of all for null. */
     public Schema schema(@Nullable List<String> columns) {
         try {
             return columns == null

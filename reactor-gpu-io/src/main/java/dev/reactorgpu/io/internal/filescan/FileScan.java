@@ -17,6 +17,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.dataset.InputFile;
+import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,11 +37,15 @@ import reactor.core.publisher.Mono;
  */
 public final class FileScan {
     private static final int FILES_AT_ONCE = 256;
+    /** A smaller piece is mostly the fixed cost of its tasks. */
+    private static final long SMALLEST_SHARE = 16 * Sizes.MIB;
+
+    private static final int USUAL_COMPRESSION = 8;
 
     private final Engine engine;
     private final FileDataset dataset;
     private final Schema output;
-    private final int pieceBytes;
+    private final long largestPiece;
     private final AtomicBoolean anyTable = new AtomicBoolean();
     /** The numbers of the planned files that have not been read to their end. */
     private final ConcurrentSkipListSet<Integer> unread = new ConcurrentSkipListSet<>();
@@ -72,7 +77,15 @@ public final class FileScan {
         output = dataset.schema(columns);
         // Columns can be several times as large as their text, and several pieces must fit the budget for reading.
         long fitting = Math.min(engine.batchBytes() / 2, engine.readBudget().limit() / 4);
-        pieceBytes = (int) Sizes.clamp(fitting, 1, dataset.spec().largestPiece());
+        long share = Math.max(SMALLEST_SHARE, dataset.bytes() / engine.streams());
+        largestPiece = Math.min(Math.min(fitting, share), dataset.spec().largestPiece());
+    }
+
+    /** A small file takes little of the budget. So does a compressed one, since only several of those keep the cores busy. */
+    private int pieceBytes(StoredFile file) {
+        long largest =
+                FileStreams.isCompressed(file.path()) ? Math.min(largestPiece, 2 * SMALLEST_SHARE) : largestPiece;
+        return (int) Math.max(1, Math.min(largest, Math.max(Sizes.MIB, USUAL_COMPRESSION * file.size())));
     }
 
     public static Flux<TableHandle> flux(Engine engine, FileScanSpec spec) {
@@ -81,6 +94,8 @@ public final class FileScan {
     }
 
     /**
+     * Reads some columns of files that may have been listed already.
+     *
      * @param dataset is asked on a thread that may block
      * @param columns null for all
      */
@@ -126,6 +141,7 @@ public final class FileScan {
     private final class Read implements HostTask<TableHandle> {
         private final int number;
         private final FileOutput target;
+        private final int pieceBytes;
         private @Nullable PieceReader reader;
         private @Nullable Resource claim;
 
@@ -133,6 +149,7 @@ public final class FileScan {
             this.number = number;
             this.target = target;
             this.reader = reader;
+            pieceBytes = pieceBytes(target.file().stored());
         }
 
         /** Later files leave half of the budget to the earliest, whose tables are wanted first. */

@@ -27,6 +27,8 @@ public record TextPiece(TextFile file, long offset, ArrowBuf buffer, int length)
     }
 
     /**
+     * An error in this piece.
+     *
      * @param line counts from 1 within this piece
      * @param column null if the fault is the whole record's
      * @param problem one or more sentences, the first of which begins in lower case

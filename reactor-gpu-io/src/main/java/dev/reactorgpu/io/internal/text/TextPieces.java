@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file of text as a scan reads it. */
 public record TextPieces(TextReader reader, TextParser parser) implements PieceReader {
-    /** @param start makes the file's parser. It may read what comes before the records, such as a header */
+    /** Opens a file, for which {@code start} makes the parser. That may read what comes before the records, such as a header. */
     public static PieceReader open(Engine engine, TextFile file, Function<TextReader, TextParser> start) {
         try (Owned owned = new Owned()) {
             TextReader reader = owned.add(new TextReader(file, engine::transferBuffer));

@@ -40,7 +40,7 @@ public final class TextReader implements Resource {
     private long offset;
     private boolean allFetched;
 
-    /** @param memory where the pieces go */
+    /** The pieces go into buffers from {@code memory}. */
     public TextReader(TextFile file, LongFunction<ArrowBuf> memory) {
         this.file = file;
         this.memory = memory;
@@ -79,8 +79,7 @@ public final class TextReader implements Resource {
 
     /** The next piece, which is larger than asked for only if its first record is. It is null at the end. */
     public @Nullable TextPiece next(int bytes, RecordEnds ends) {
-        // A stream does not tell its size, and a small file should not take a whole piece's memory.
-        if (peek(file.isPlain() ? 1 : Math.min(bytes, STREAM_BLOCK)).length == 0) {
+        if (peek(1).length == 0) {
             return null;
         }
         for (long size = bytes; ; size *= 2) {

@@ -22,6 +22,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Parses a piece of CSV with the kernels of {@code csv.cu}. It waits for the stream three times. */
+@SuppressWarnings("EnumOrdinal") // The kernels have the same enums.
 public final class CsvKernels {
     public static final Program PROGRAM = new Program(
             CsvKernels.class,
@@ -55,7 +56,7 @@ public final class CsvKernels {
         }
     }
 
-    /** @param place among the fields of a record, or negative if the file lacks the column */
+    /** A wanted column. Its place is that among the fields of a record, or negative if the file lacks it. */
     public record Column(Field field, boolean lossless, boolean decimalComma, int place) {
         private Kind kind() {
             return field.getType() instanceof ArrowType.Utf8
