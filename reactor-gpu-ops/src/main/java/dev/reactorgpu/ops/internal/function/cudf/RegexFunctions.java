@@ -88,29 +88,17 @@ public final class RegexFunctions {
                         .toArray(Term[]::new);
                 return t.call(self, ValueType.STRING, arguments);
             })
+            .withConstantList()
             .neverFails()
             .propagatesNulls()
             .onHost(call -> {
                 Pattern pattern = Patterns.compile((String) call.constant(1));
-                return a -> {
-                    StringBuilder result = new StringBuilder();
-                    Matcher match = pattern.matcher((String) a[0]);
-                    while (match.find()) {
-                        match.appendReplacement(result, "");
-                        for (int i = 2; i < a.length; i++) {
-                            result.append(a[i] instanceof Long group ? match.group(group.intValue()) : a[i]);
-                        }
-                    }
-                    return match.appendTail(result).toString();
-                };
+                Replacement replacement = replacement(call);
+                return a -> replacement.replaceAll(pattern.matcher((String) a[0]));
             })
             .onDevice(CudfForm.of(call -> {
-                List<Literal> parts = call.term().arguments().stream()
-                        .skip(2)
-                        .map(Literal.class::cast)
-                        .toList();
                 Replacement.CudfSpelling spelling =
-                        new Replacement(parts).forCudf((String) call.term().constant(1));
+                        replacement(call.term()).forCudf((String) call.term().constant(1));
                 call.returns(call.column(0)
                         .stringReplaceWithBackrefs(
                                 new RegexProgram(spelling.pattern(), CaptureGroups.EXTRACT), spelling.template()));
@@ -131,5 +119,10 @@ public final class RegexFunctions {
         return texts.stream().anyMatch(text -> text.length() >= SHORTEST_REQUIRED)
                 ? Optional.of(new TermBuilder(call.source()).apply(StringFunctions.LIKE, column, Literal.of(pattern)))
                 : Optional.empty();
+    }
+
+    private static Replacement replacement(Term.Call call) {
+        return new Replacement(
+                call.arguments().stream().skip(2).map(Literal.class::cast).toList());
     }
 }

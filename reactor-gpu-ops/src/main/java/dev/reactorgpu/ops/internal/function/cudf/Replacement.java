@@ -64,10 +64,20 @@ record Replacement(List<Literal> parts) {
                 .toList());
     }
 
-    /** For a pattern that captures only the {@link #groups}. */
+    String replaceAll(com.google.re2j.Matcher match) {
+        StringBuilder result = new StringBuilder();
+        while (match.find()) {
+            match.appendReplacement(result, "");
+            for (Literal part : parts) {
+                result.append(part.value() instanceof Long group ? match.group(group.intValue()) : part.value());
+            }
+        }
+        return match.appendTail(result).toString();
+    }
+
     record CudfSpelling(String pattern, String template) {}
 
-    /** A reference to an empty group keeps plain text from reading as a reference, and the template from being empty. */
+    /** Takes a pattern that captures only the {@link #groups}. A reference to an empty group keeps plain text from reading as a reference, and the template from being empty. */
     CudfSpelling forCudf(String pattern) {
         String nothing = "${" + (groups().size() + 1) + "}";
         String template = parts.stream()
