@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -22,6 +23,7 @@ public final class Pivot {
     private final List<UnresolvedExpr.Aliased> keys;
     private final String column;
     private final List<UnresolvedExpr.Aliased> conditions;
+    private final Expr anyValue;
 
     Pivot(Frame rows, List<UnresolvedExpr.Aliased> keys, String column, Collection<?> values) {
         requireFew(values.size());
@@ -29,6 +31,10 @@ public final class Pivot {
         this.keys = keys;
         this.column = column;
         conditions = values.stream().map(value -> condition(column, value)).toList();
+        Expr listed = Expr.col(column).in(values);
+        anyValue = values.stream().anyMatch(Objects::isNull)
+                ? listed.or(Expr.col(column).isNull())
+                : listed;
     }
 
     static Mono<Pivot> ofAllValues(Frame rows, List<UnresolvedExpr.Aliased> keys, String column, GpuContext gpu) {
@@ -87,6 +93,6 @@ public final class Pivot {
         return rows.then(
                 STEP + "(...).aggregate",
                 Frame.expressions(keys, calls),
-                input -> PivotAnalyzer.pivot(input, keys, column, conditions, calls));
+                input -> PivotAnalyzer.pivot(input, keys, column, conditions, anyValue.unresolved, calls));
     }
 }

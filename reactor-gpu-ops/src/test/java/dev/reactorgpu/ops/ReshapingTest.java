@@ -120,6 +120,11 @@ class ReshapingTest {
                             .pivot(f.rig.gpu, "n")
                             .block())
                     .hasMessageStartingWith("In groupBy(...).pivot: Column \"n\" has more than 1000 values.");
+            Pivot none = f.column(STRING, (Object) null)
+                    .groupBy("x")
+                    .pivot(f.rig.gpu, "x")
+                    .block();
+            assertThat(f.rows(none.aggregate(count()))).containsExactly(row((Object) null));
             assertThatThrownBy(() -> all.pivot(f.rig.gpu, "q").block())
                     .hasMessageStartingWith("In groupBy(...).pivot: There is no column \"q\".");
         }

@@ -28,12 +28,14 @@ public final class PivotAnalyzer {
      * number of values.
      *
      * @param values for each, its name and a condition on only the column
+     * @param anyValue the condition that one of those holds
      */
     public static Plan pivot(
             PlanBuilder input,
             List<UnresolvedExpr.Aliased> groupBy,
             String column,
             List<UnresolvedExpr.Aliased> values,
+            UnresolvedExpr anyValue,
             List<AggregateCall> calls) {
         List<Symbol> keys = groupBy.stream().map(key -> input.key(key.value())).toList();
         Symbol pivot = input.key(new UnresolvedExpr.Name(column));
@@ -51,7 +53,7 @@ public final class PivotAnalyzer {
         TermBuilder t = new TermBuilder("the pivot on \"" + column + "\"");
         PlanBuilder rows = new PlanBuilder(input.analyzer, cells.plan());
         // The aggregate of a value that nobody asked for must not fail.
-        Term wanted = t.or(conditions);
+        Term wanted = input.term(anyValue, name -> pivot);
         List<Symbol> results = cells.results().stream()
                 .map(result -> rows.column(result.canFail() ? onlyIf(t, wanted, result) : result))
                 .toList();
