@@ -98,6 +98,7 @@ class CsvFormsTest {
                 withDays("04/03/2024", "25/03/2024"),
                 withDays("3/4/2024", "3/25/2024"),
                 withDays("04.03.2024", "25.03.2024"),
+                withDays("2024-3-4", "2024-03-25"),
                 withDays("2024/03/04", "2024/3/25"),
                 withDays("4 Mar 2024", "25 MARCH 2024"),
                 withDays("\"March 4, 2024\"", "Mar 25 2024"));

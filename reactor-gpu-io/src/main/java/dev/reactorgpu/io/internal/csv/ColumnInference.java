@@ -81,17 +81,22 @@ final class ColumnInference {
         int from = record.trimmedFrom(field);
         int to = record.trimmedTo(field);
         plain.add(text, from, to);
-        first = first != null ? first : example(rows, field);
+        if (first == null) {
+            first = example(rows, field);
+        }
         int at = from;
-        for (;
-                at < to && ((text[at] >= '0' && text[at] <= '9') || "+-., ".indexOf(text[at]) >= 0 || text[at] < 0);
-                at++) {
-            withPoint = withPoint == null && text[at] == '.' ? example(rows, field) : withPoint;
-            withComma = withComma == null && text[at] == ',' ? example(rows, field) : withComma;
+        for (; at < to && mayBeInNumber(text[at]); at++) {
+            if (text[at] == '.' && withPoint == null) {
+                withPoint = example(rows, field);
+            } else if (text[at] == ',' && withComma == null) {
+                withComma = example(rows, field);
+            }
         }
         boolean isNumber = at == to && text[from] > 0 && text[to - 1] >= '0';
         numbersAhead += isNumber ? 1 : -1;
-        notNumber = notNumber != null || isNumber ? notNumber : example(rows, field);
+        if (!isNumber && notNumber == null) {
+            notNumber = example(rows, field);
+        }
         for (int i = candidates.size() - 1; i >= 0; i--) {
             Candidate candidate = candidates.get(i);
             byte[] rewritten = candidate.rewriter.rewrite(text, from, to);
@@ -102,6 +107,11 @@ final class ColumnInference {
                 candidates.remove(i);
             }
         }
+    }
+
+    /** Bytes beyond ASCII count, for the spaces that group digits. */
+    private static boolean mayBeInNumber(byte symbol) {
+        return (symbol >= '+' && symbol <= '9' && symbol != '/') || symbol == ' ' || symbol < 0;
     }
 
     private static Example example(RowCursor rows, int field) {

@@ -14,6 +14,7 @@ import java.util.List;
  */
 record CsvRecordEnds(Dialect dialect, int partBytes) implements RecordEnds {
     private static final int PART_BYTES = 512 << 10;
+    private static final int LAST_PART_BYTES = 4 << 10;
     private static final long EACH_BYTE = 0x0101010101010101L;
 
     CsvRecordEnds(Dialect dialect) {
@@ -48,7 +49,10 @@ record CsvRecordEnds(Dialect dialect, int partBytes) implements RecordEnds {
         List<Part> parts = new ArrayList<>();
         int from = 0;
         do {
-            int to = (int) Math.min(end, (long) from + partBytes);
+            // The last part is short, because one core looks at each of its bytes.
+            int to = end - from > 2 * LAST_PART_BYTES
+                    ? Math.min(end - LAST_PART_BYTES, from + partBytes)
+                    : Math.min(end, from + partBytes);
             while (to < end && !Dialect.isLineBreak(text.get(to - 1))) {
                 to++;
             }

@@ -12,6 +12,7 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Dates in a pattern of {@link java.time.format.DateTimeFormatter}, with English names. A time of day may follow, and make them timestamps. */
 public record DateSpelling(String pattern) implements Spelling {
+    private static final String LOOSE_ISO = "yyyy-M-d";
+
     /** Those that inference tries. Where two fit a whole column, it is ambiguous. */
     static final List<DateSpelling> USUAL = Stream.of(
                     "d/M/yyyy",
@@ -27,7 +30,7 @@ public record DateSpelling(String pattern) implements Spelling {
                     "M-d-yyyy",
                     "d.M.yyyy",
                     "yyyy/M/d",
-                    "yyyy-M-d",
+                    LOOSE_ISO,
                     "yyyy.M.d",
                     "d [MMMM][MMM] yyyy",
                     "d-MMM-yyyy",
@@ -64,9 +67,12 @@ public record DateSpelling(String pattern) implements Spelling {
                 .toFormatter(Locale.US)
                 .withResolverStyle(ResolverStyle.STRICT)
                 .toFormat();
+        boolean takesIso = pattern.equals(LOOSE_ISO);
         return (text, from, to) -> {
             if (to - from > LONGEST) {
                 return null;
+            } else if (takesIso && hasIsoShape(text, from, to)) {
+                return Arrays.copyOfRange(text, from, to);
             }
             String cell = new String(text, from, to - from, UTF_8);
             ParsePosition position = new ParsePosition(0);
@@ -76,6 +82,16 @@ public record DateSpelling(String pattern) implements Spelling {
                     : null;
             return iso == null ? null : iso.getBytes(UTF_8);
         };
+    }
+
+    /** The formatter would take longer over such cells than all the rest of inference does. */
+    private static boolean hasIsoShape(byte[] text, int from, int to) {
+        int size = to - from;
+        return size >= 10
+                && text[from + 7] == '-'
+                && (size == 10 || (size >= 16 && text[from + 13] == ':'))
+                && text[from + 9] >= '0'
+                && Character.toUpperCase(text[to - 1]) != 'M';
     }
 
     private static @Nullable String iso(TemporalAccessor parsed) {
