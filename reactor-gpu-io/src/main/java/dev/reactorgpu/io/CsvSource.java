@@ -75,8 +75,7 @@ public final class CsvSource extends SequentialSource<CsvSource> {
     }
 
     /**
-     * Reads a column as dates if all its values fit one of these patterns of {@link java.time.format.DateTimeFormatter}, such as
-     * {@code dd/MM/yyyy}. A time of day, in the pattern or after it, makes them timestamps.
+     * Reads a column as dates if all its values fit one of these {@code strftime} patterns, such as {@code %d/%m/%Y}. A time of day, in the pattern or after it, makes them timestamps.
      */
     public CsvSource datePattern(String... patterns) {
         return values(format().values().withDatePatterns(patterns));

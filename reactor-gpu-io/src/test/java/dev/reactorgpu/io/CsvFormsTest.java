@@ -101,7 +101,7 @@ class CsvFormsTest {
                 withDays("2024-3-4", "2024-03-25"),
                 withDays("2024/03/04", "2024/3/25"),
                 withDays("4 Mar 2024", "25 MARCH 2024"),
-                withDays("\"March 4, 2024\"", "Mar 25 2024"));
+                withDays("\"March 4, 2024\"", "\"Mar 25, 2024\""));
         try (Rig rig = Rig.open(kind)) {
             String columns = CsvFiles.columns(source(CLEAN));
             for (String form : forms) {
@@ -116,8 +116,8 @@ class CsvFormsTest {
         try (Rig rig = Rig.open(kind)) {
             CsvSource dates = source("d,t\n,\n04/03/2024,04/03/2024 1:30 PM\n");
             assertFails(
-                    rig, dates, "line 3", "column \"d\"", "\"04/03/2024\"", "datePattern()", "d/M/yyyy or M/d/yyyy");
-            assertThat(read(rig, dates.datePattern("dd/MM/yyyy")))
+                    rig, dates, "line 3", "column \"d\"", "\"04/03/2024\"", "datePattern()", "%d/%m/%Y or %m/%d/%Y");
+            assertThat(read(rig, dates.datePattern("%d/%m/%Y")))
                     .containsExactly(row(MARCH_4, (MARCH_4 * 86_400 + 13 * 3600 + 1800) * 1_000_000));
             assertFails(rig, source("d\n25/03/24\n"), "line 2", "datePattern()");
 
@@ -149,6 +149,23 @@ class CsvFormsTest {
             CsvSource tags = source("tags\na|b\nc|d\n");
             assertFails(rig, tags, "line 2", "delimiter()");
             assertThat(read(rig, tags.delimiter(','))).containsExactly(row("a|b"), row("c|d"));
+        }
+    }
+
+    @OnBothBackends
+    void eachColumnTakesTheFirstPatternThatFitsAllOfIt(BackendKind kind) {
+        CsvSource source = source(
+                        "a,b,c,d,n\n20240304,\"Mon, 4 Mar 24 10:00:00 +0130\",04.03.2024 10h00.25 UTC,4/3/2024 1:30,20241304\n")
+                .datePattern("%Y%m%d", "%a, %-d %b %y %T %z", "%d.%m.%Y %Hh%M.%S %Z", "%d/%m/%Y %I:%M", "%d/%m/%Y");
+        long midnight = MARCH_4 * 86_400_000_000L;
+        try (Rig rig = Rig.open(kind)) {
+            assertThat(read(rig, source))
+                    .containsExactly(row(
+                            MARCH_4,
+                            midnight + 30_600_000_000L,
+                            midnight + 36_025_000_000L,
+                            midnight + 5_400_000_000L,
+                            20241304L));
         }
     }
 
@@ -287,6 +304,7 @@ class CsvFormsTest {
         assertThatThrownBy(() -> source.delimiter('"')).isInstanceOf(IllegalArgumentException.class);
         assertThatThrownBy(() -> source.delimiter('§')).hasMessageContaining("ASCII");
         assertThatThrownBy(() -> source.skipLines(-1)).hasMessageContaining("-1");
-        assertThatThrownBy(() -> source.datePattern("dd/bb")).hasMessageContaining("dd/bb");
+        assertThatThrownBy(() -> source.datePattern("dd/MM/yyyy")).hasMessageContainingAll("dd/MM/yyyy", "%d/%m/%Y");
+        assertThatThrownBy(() -> source.datePattern("%Y %q")).hasMessageContaining("has %q");
     }
 }

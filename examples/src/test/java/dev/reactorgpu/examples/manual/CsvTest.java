@@ -25,7 +25,7 @@ class CsvTest {
                 folder.resolve("orders.csv"),
                 "\uFEFFOrders\r\n\r\nzip;day;amount\r\n01067;03/04/2024;1.234,50\r\n;;\r\n");
 
-        CsvSource source = CsvSource.of(folder).decimalComma().datePattern("dd/MM/yyyy");
+        CsvSource source = CsvSource.of(folder).decimalComma().datePattern("%d/%m/%Y");
         Frame orders = Frame.scan(source);
 
         verifyRows(orders.toFlux(gpu), Order.class)

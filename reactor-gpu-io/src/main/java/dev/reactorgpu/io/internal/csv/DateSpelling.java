@@ -18,52 +18,45 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Dates in a pattern of {@link java.time.format.DateTimeFormatter}, with English names. A time of day may follow, and make them timestamps. */
+/** Dates in a pattern of {@link Strftime}, with English names. A time of day may follow, and make them timestamps. */
 public record DateSpelling(String pattern) implements Spelling {
-    private static final String LOOSE_ISO = "yyyy-M-d";
+    private static final String LOOSE_ISO = "%Y-%m-%d";
 
     /** Those that inference tries. Where two fit a whole column, it is ambiguous. */
     static final List<DateSpelling> USUAL = Stream.of(
-                    "d/M/yyyy",
-                    "M/d/yyyy",
-                    "d-M-yyyy",
-                    "M-d-yyyy",
-                    "d.M.yyyy",
-                    "yyyy/M/d",
+                    "%d/%m/%Y",
+                    "%m/%d/%Y",
+                    "%d-%m-%Y",
+                    "%m-%d-%Y",
+                    "%d.%m.%Y",
+                    "%Y/%m/%d",
                     LOOSE_ISO,
-                    "yyyy.M.d",
-                    "d [MMMM][MMM] yyyy",
-                    "d-MMM-yyyy",
-                    "[MMMM][MMM] d[,] yyyy")
+                    "%Y.%m.%d",
+                    "%d %b %Y",
+                    "%d-%b-%Y",
+                    "%b %d, %Y",
+                    "%b %d %Y")
             .map(DateSpelling::new)
             .toList();
 
     /** These leave the century open, and which number is the year, so they are only ever suggested. */
     static final List<DateSpelling> SHORT_YEARS =
-            Stream.of("d/M/yy", "M/d/yy").map(DateSpelling::new).toList();
+            Stream.of("%d/%m/%y", "%m/%d/%y").map(DateSpelling::new).toList();
 
     private static final int LONGEST = 256;
 
     static DateSpelling checked(String pattern) {
-        try {
-            new DateTimeFormatterBuilder().appendPattern(pattern);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    "\"" + pattern + "\" is not a date pattern such as dd/MM/yyyy: " + e.getMessage(), e);
-        }
+        Strftime.append(new DateTimeFormatterBuilder(), pattern);
         return new DateSpelling(pattern);
     }
 
     @Override
     public Rewriter rewriter() {
         // Unlike the formatter, the format does not throw for each cell that is something else.
-        Format format = new DateTimeFormatterBuilder()
-                .parseCaseInsensitive()
-                .appendPattern(pattern)
+        Format format = Strftime.append(new DateTimeFormatterBuilder().parseCaseInsensitive(), pattern)
                 .appendPattern("[[,] h:mm[:ss] a][[,]['T'][ ]H:mm[:ss[")
                 .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
                 .appendPattern("]][XXX]]")
-                .parseDefaulting(ChronoField.ERA, 1)
                 .toFormatter(Locale.US)
                 .withResolverStyle(ResolverStyle.STRICT)
                 .toFormat();
