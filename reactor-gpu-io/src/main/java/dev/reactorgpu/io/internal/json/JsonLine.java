@@ -122,7 +122,8 @@ final class JsonLine {
         visitor.visit(this);
         for (int at = offset(); at < chars.position(); at++) {
             if (" \t\r".indexOf(chars.get(at)) < 0) {
-                throw fault("more follows the object. JSON lines have one object on each line, and no comma after it.");
+                throw fault(
+                        "more follows the object. Each needs a line of its own that ends with LF or CRLF, and no comma.");
             }
         }
         return true;
