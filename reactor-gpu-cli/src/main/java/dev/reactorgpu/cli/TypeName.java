@@ -1,7 +1,8 @@
 package dev.reactorgpu.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reactorgpu.ArrowTypes;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -13,7 +14,6 @@ final class TypeName implements CommandLine.ITypeConverter<ArrowType> {
     static final String CHOICES = "string, bool, int8 to int64, uint8 to uint64, float32, float64, decimal(P,S), date, "
             + "time, timestamp or timestamp(s|ms|us|ns[,ZONE])";
 
-    private static final List<String> UNITS = List.of("s", "ms", "us", "ns");
     private static final Pattern INTEGER = Pattern.compile("(u?)int(8|16|32|64)");
     private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d{1,2}), ?(\\d{1,2})\\)");
     private static final Pattern TIME = Pattern.compile("time(?:\\(([mun]?s)\\))?");
@@ -28,7 +28,8 @@ final class TypeName implements CommandLine.ITypeConverter<ArrowType> {
         } else if (match.usePattern(DECIMAL).matches()) {
             return ArrowTypes.decimal(Integer.parseInt(match.group(1)), Integer.parseInt(match.group(2)));
         } else if (match.usePattern(TIME).matches()) {
-            return new ArrowType.Time(unit(match), unit(match).compareTo(TimeUnit.MICROSECOND) < 0 ? 32 : 64);
+            return new ArrowType.Time(
+                    unit(match), unit(match) == TimeUnit.SECOND || unit(match) == TimeUnit.MILLISECOND ? 32 : 64);
         } else if (match.usePattern(TIMESTAMP).matches()) {
             return new ArrowType.Timestamp(unit(match), match.group(2));
         }
@@ -43,6 +44,11 @@ final class TypeName implements CommandLine.ITypeConverter<ArrowType> {
     }
 
     private static TimeUnit unit(Matcher match) {
-        return match.group(1) == null ? TimeUnit.MICROSECOND : TimeUnit.values()[UNITS.indexOf(match.group(1))];
+        return switch (requireNonNullElse(match.group(1), "us")) {
+            case "s" -> TimeUnit.SECOND;
+            case "ms" -> TimeUnit.MILLISECOND;
+            case "ns" -> TimeUnit.NANOSECOND;
+            default -> TimeUnit.MICROSECOND;
+        };
     }
 }

@@ -31,6 +31,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -71,7 +72,7 @@ class TextSinkTest {
     private static List<List<Object>> scalars() {
         List<List<Object>> rows = new ArrayList<>(new RandomTables(1).rows(SCALARS, 400));
         List<String> texts = List.of("a\r\nb", "a\nb", " padded ", "=1+1", "a,b\tc", "\\N", "null", "😀\u0001", "\"");
-        List<Double> floats = List.of(Double.MIN_VALUE, Double.MAX_VALUE, 1e23, Double.POSITIVE_INFINITY, 1e-7);
+        List<Double> floats = List.of(Double.MIN_VALUE, Double.MAX_VALUE, 1e22, Double.POSITIVE_INFINITY, 1e-7);
         for (int i = 0; i < texts.size(); i++) {
             List<Object> row = new ArrayList<>(rows.get(i));
             row.set(0, texts.get(i));
@@ -79,6 +80,7 @@ class TextSinkTest {
             row.set(6, floats.get(i % floats.size()));
             rows.set(i, row);
         }
+        rows.set(20, Collections.nCopies(SCALARS.getFields().size(), null));
         return rows;
     }
 

@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
@@ -36,7 +38,7 @@ final class TextTable {
                         List<List<String>> lines = new ArrayList<>(rows);
                         lines.add(
                                 0,
-                                columns.get().stream()
+                                requireNonNull(columns.get()).stream()
                                         .map(field -> printable(field.getName()))
                                         .toList());
                         return align(lines);

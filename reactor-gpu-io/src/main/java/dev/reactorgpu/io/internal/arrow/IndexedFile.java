@@ -42,7 +42,7 @@ final class IndexedFile implements IpcFile {
         long end = file.stored().size() - TAIL_BYTES;
         ByteBuffer tail = read(file, Math.max(0, end), end < 0 ? 0 : TAIL_BYTES);
         Malformed.unless(
-                end > 0 && IpcFile.isMagic(tail.array(), Integer.BYTES),
+                end > 0 && IpcFile.isMagic(tail, Integer.BYTES),
                 "it has no footer. It was cut short, or its writer was not closed");
         int length = tail.getInt(0);
         Malformed.unless(length > 0 && length <= Math.min(end, LARGEST_METADATA), "its footer has a wrong size");

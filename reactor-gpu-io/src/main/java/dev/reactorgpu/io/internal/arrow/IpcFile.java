@@ -10,7 +10,7 @@ import dev.reactorgpu.io.internal.filescan.FileStreams;
 import dev.reactorgpu.io.internal.stream.ArrowStreamException;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.io.IOException;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.concurrent.Callable;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.memory.ArrowBuf;
@@ -46,13 +46,14 @@ sealed interface IpcFile extends Resource permits IndexedFile, StreamedFile {
     static IpcFile open(InputFile file) throws IOException {
         return !FileStreams.isCompressed(file.path())
                         && file.stored().size() >= MAGIC.length()
-                        && isMagic(IndexedFile.read(file, 0, MAGIC.length()).array(), 0)
+                        && isMagic(IndexedFile.read(file, 0, MAGIC.length()), 0)
                 ? new IndexedFile(file)
                 : StreamedFile.open(file);
     }
 
-    static boolean isMagic(byte[] bytes, int from) {
-        return Arrays.equals(Arrays.copyOfRange(bytes, from, from + MAGIC.length()), MAGIC.getBytes(US_ASCII));
+    static boolean isMagic(ByteBuffer bytes, int from) {
+        return bytes.limit() - from >= MAGIC.length()
+                && bytes.slice(from, MAGIC.length()).equals(US_ASCII.encode(MAGIC));
     }
 
     static void requireBatchFits(String path, long bytes) {

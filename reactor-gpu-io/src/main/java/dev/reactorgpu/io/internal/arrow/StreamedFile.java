@@ -33,7 +33,7 @@ final class StreamedFile implements IpcFile {
         this.path = path;
         this.stream = stream;
         byte[] start = stream.readNBytes(Long.BYTES);
-        hasFooter = IpcFile.isMagic(start, 0);
+        hasFooter = IpcFile.isMagic(ByteBuffer.wrap(start), 0);
         ByteBuffer prefix = hasFooter ? read(Long.BYTES) : ByteBuffer.wrap(start);
         while (hasFooter && prefix.getLong(0) == 0) {
             prefix = read(Long.BYTES);
