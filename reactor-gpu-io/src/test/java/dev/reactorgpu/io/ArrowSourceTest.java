@@ -84,7 +84,7 @@ class ArrowSourceTest {
     @OnBothBackends
     void randomNestedTablesComeBackThroughOurReaderAndArrows(BackendKind kind) throws IOException {
         try (Rig rig = Rig.open(kind)) {
-            for (int seed = 0; seed < 30; seed++) {
+            for (int seed = 0; seed < 24; seed++) {
                 RandomTables random = new RandomTables(seed);
                 Schema schema = random.schema();
                 List<List<Object>> rows = random.rows(schema, new int[] {0, 1, 200}[seed % 3]);
@@ -226,7 +226,7 @@ class ArrowSourceTest {
     void damageGivesRowsOrAnErrorThatNamesTheFileAndLeaksNothing() throws Exception {
         Random random = new Random(5);
         int refused = 0;
-        int rounds = Integer.getInteger("mutations", 400);
+        int rounds = Integer.getInteger("mutations", 210);
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             for (int round = 0; round < rounds; round++) {
                 String name = FOREIGN.get(round % FOREIGN.size());

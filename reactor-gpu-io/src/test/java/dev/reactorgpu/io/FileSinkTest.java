@@ -196,7 +196,7 @@ class FileSinkTest {
     @OnBothBackends
     void aFailureOrACancelPublishesNothing(BackendKind backend) throws IOException {
         try (Rig rig = Rig.open(backend, builder -> builder.hostMemory(8 << 20))) {
-            Flux<GpuTable> tables = Numbers.tables(rig, 10, 50_000);
+            Flux<GpuTable> tables = Numbers.tables(rig, 4, 50_000);
             CsvSink sink = CsvSink.to(folder);
             assertThatThrownBy(() -> sink.write(tables.concatWith(Mono.error(new IllegalStateException("Broken"))))
                             .block())

@@ -117,6 +117,12 @@ final class S3Upload implements Storage.Staged {
     /** The token is the upload's id and then each part's tag, a line each. */
     @Override
     public Storage.Pending finish() {
+        synchronized (this) {
+            if (tagsByPart.isEmpty()) {
+                // An upload needs a part, even for an empty file.
+                waiting.putIfAbsent(1, new TreeMap<>());
+            }
+        }
         waitingParts().forEach(this::send);
         return new Storage.Pending(path, uploadId() + "\n" + String.join("\n", tagsByPart.values()));
     }
