@@ -121,7 +121,10 @@ class AggregateDuckDbTest {
 
     /** The plain calls keep their state in the bins of the one column. */
     private static AggregateComparison oneSetOfBins() {
-        return withState()
+        return new AggregateComparison(duckDb)
+                .same(count("x"), "count(x)")
+                .same(argMin("s", "id"), "arg_min(s, id)")
+                .near(stddev("y").filter(RARE), "stddev(y) FILTER (i = 7)")
                 .near(median("x").filter(POSITIVE), "median(x) FILTER (i > 0)")
                 .near(quantile("x", 0.95).filter(RARE), "quantile_cont(x, 0.95) FILTER (i = 7)");
     }

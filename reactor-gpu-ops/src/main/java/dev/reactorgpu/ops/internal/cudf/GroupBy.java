@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reduces columns by key with cuDF's group-by. */
+/** Reduces columns by key, with cuDF's group-by unless there are {@link FewGroups}. */
 final class GroupBy {
     private static final Program MAGNITUDES = new Program(GroupBy.class, "magnitudes.cu");
 
@@ -34,7 +34,10 @@ final class GroupBy {
         int[] keyColumns = IntStream.range(0, CudfBatch.columnsOf(keys).size()).toArray();
         try (Owned scratch = new Owned()) {
             Table table = operands(keys, values, reducers, scratch);
-            if (reducers.isEmpty()) {
+            Table few = Boolean.getBoolean("reactorgpu.fewGroups") ? FewGroups.aggregate(table, reducers) : null;
+            if (few != null) {
+                return widened(scratch.add(few), 0, reducers);
+            } else if (reducers.isEmpty()) {
                 return CudfBatch.consume(table.dropDuplicates(keyColumns, Table.DuplicateKeepOption.KEEP_ANY, true));
             }
             GroupByAggregationOnColumn[] requests = IntStream.range(0, reducers.size())
