@@ -8,8 +8,8 @@ import java.util.Locale;
 
 /** What the click log is converted from. */
 enum TextFormat {
-    CSV("csv", 235),
-    JSONL("json", 385);
+    CSV("csv", 264),
+    JSONL("json", 410);
 
     /** As DuckDB's {@code COPY} and its {@code read_} functions spell it. */
     final String inDuckDb;

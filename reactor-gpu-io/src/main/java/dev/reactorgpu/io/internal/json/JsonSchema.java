@@ -42,6 +42,11 @@ public record JsonSchema(String charset, List<Field> fields, boolean inferred, L
         }
 
         @Override
+        public long storedBytesRead() {
+            return pieces.storedBytesRead();
+        }
+
+        @Override
         public boolean hasEnded() {
             return pieces.hasEnded();
         }
