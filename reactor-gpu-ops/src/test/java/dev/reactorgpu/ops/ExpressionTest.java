@@ -320,8 +320,8 @@ class ExpressionTest {
                 "\"{0\" is not part of",
                 X.like("a\\"),
                 "ends with a backslash",
-                X.cast(FLOAT64),
-                "there is no cast from string to float64");
+                col("d").cast(DATE),
+                "there is no cast from decimal(38,20) to date");
         AtomicInteger subscriptions = new AtomicInteger();
         Frame frame = Frame.from(Flux.<GpuTable>empty().doFirst(subscriptions::incrementAndGet), columns);
         try (Fixture f = Fixture.open(BackendKind.CPU)) {

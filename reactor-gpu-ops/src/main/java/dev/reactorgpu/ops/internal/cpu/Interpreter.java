@@ -11,6 +11,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Values;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,8 @@ public final class Interpreter {
         if (form instanceof HostForm.Child child) {
             int position = child.position(call);
             return strict(a -> Values.parts(a[0]).get(position), arguments);
+        } else if (form instanceof HostForm.Parts) {
+            return row -> Stream.of(arguments).map(part -> part.at(row)).toList();
         }
         return form instanceof HostForm.Lazy lazy
                 ? lazy.prepare(arguments)

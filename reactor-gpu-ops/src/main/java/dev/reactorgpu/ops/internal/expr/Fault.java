@@ -2,11 +2,14 @@ package dev.reactorgpu.ops.internal.expr;
 
 import dev.reactorgpu.error.GpuException;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.function.IntFunction;
 
 /** Why a value cannot be computed. */
 public enum Fault {
     OVERFLOW,
+    /** An overflow in a cast. The message quotes the first argument. */
+    DOES_NOT_FIT,
     DIVISION_BY_ZERO,
     /** Like {@link #BAD_VALUE}, for text that spells no value. */
     BAD_TEXT,
@@ -27,6 +30,23 @@ public enum Fault {
                 : '"' + text.substring(0, text.offsetByCodePoints(0, MOST_QUOTED)) + "\"...";
     }
 
+    /** The same for a value whose form does not tell its type. */
+    public static String quote(Object value, ValueType type) {
+        if (value instanceof Long whole && type.isUnsigned()) {
+            return Long.toUnsignedString(whole);
+        } else if (value instanceof Long days && type.is(ValueType.Kind.DATE)) {
+            return LocalDate.ofEpochDay(days).toString();
+        }
+        return value instanceof Double number ? FloatText.of(number, type) : quote(value);
+    }
+
+    private static String range(ValueType type) {
+        if (type.isExact()) {
+            return type + ", which holds " + quote(type.smallest()) + " to " + quote(type.largest());
+        }
+        return type.is(ValueType.Kind.STRING) ? "a text with four digits for the year" : type.toString();
+    }
+
     /** For a host form, which has the values of all arguments. */
     public GpuException in(Term.Call call, Object[] values) {
         return in(call, argument -> values[argument]);
@@ -42,6 +62,10 @@ public enum Fault {
         return new GpuException(
                 switch (this) {
                     case OVERFLOW -> "Overflow in " + call.source() + ": a value does not fit " + call.type() + ".";
+                    case DOES_NOT_FIT ->
+                        "Overflow in " + call.source() + ": "
+                                + quote(values.apply(0), call.argument(0).type()) + " does not fit "
+                                + range(call.type()) + ".";
                     case DIVISION_BY_ZERO -> "Division by zero in " + call.source() + ".";
                     case BAD_TEXT ->
                         "Bad text in " + call.source() + ": " + call.operation().explain(call, values) + ".";

@@ -21,6 +21,9 @@ public sealed interface HostForm {
         Values.Reader prepare(Values.Reader[] arguments);
     }
 
+    /** The result is the list or the struct of the arguments' values, and is never null. */
+    record Parts() implements HostForm {}
+
     /** The result is a field of the first argument, so that of a stored struct is a stored column. */
     non-sealed interface Child extends HostForm {
         int position(Term.Call call);

@@ -5,8 +5,10 @@ import dev.reactorgpu.internal.host.Types;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -91,6 +93,15 @@ public final class ValueType implements Serializable {
         return of(Types.list("value", true, element.field("element")));
     }
 
+    public static ValueType structOf(List<String> names, List<ValueType> types) {
+        return of(Types.struct(
+                "value",
+                true,
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> types.get(i).field(names.get(i)))
+                        .toList()));
+    }
+
     /** A nullable column of this type. */
     public Field field(String name) {
         return new Field(name, FieldType.nullable(field.getType()), field.getChildren());
@@ -112,6 +123,15 @@ public final class ValueType implements Serializable {
     /** The types of the children. */
     public List<ValueType> parts() {
         return List.of(parts);
+    }
+
+    /** The names of the children. */
+    public List<String> names() {
+        return children().stream().map(Field::getName).toList();
+    }
+
+    public boolean isMap() {
+        return arrow() instanceof ArrowType.Map;
     }
 
     public boolean isNested() {
@@ -187,7 +207,8 @@ public final class ValueType implements Serializable {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof ValueType type && text.equals(type.text);
+        // A field's name can look like further fields.
+        return other instanceof ValueType type && text.equals(type.text) && Arrays.equals(parts, type.parts);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.host.HostColumn;
 import java.math.BigDecimal;
 import java.util.AbstractList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +71,22 @@ public final class Values {
             return value.compareTo((Boolean) right);
         }
         return compareCodePoints((String) left, (String) right);
+    }
+
+    /** Equality of two values of one type, which may be nested. Null equals null. */
+    public static boolean same(@Nullable Object left, @Nullable Object right, ValueType type) {
+        if (left == null || right == null) {
+            return left == null && right == null;
+        } else if (!type.isNested()) {
+            return compare(left, right) == 0;
+        }
+        List<@Nullable Object> first = parts(left);
+        List<@Nullable Object> second = parts(right);
+        List<ValueType> types = type.parts();
+        boolean struct = type.is(ValueType.Kind.STRUCT);
+        return first.size() == second.size()
+                && IntStream.range(0, first.size())
+                        .allMatch(i -> same(first.get(i), second.get(i), types.get(struct ? i : 0)));
     }
 
     private static int compareCodePoints(String left, String right) {

@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops.internal.function;
 
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.HostForm;
@@ -14,6 +16,7 @@ import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Casts. The operation converts between numbers, and between text and exact numbers or dates. The other casts are built from it. */
 public final class CastFunctions {
@@ -21,82 +24,15 @@ public final class CastFunctions {
     private static final Pattern DAY = Pattern.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}");
     private static final int LAST_YEAR = 9999;
 
-    private static final String CUDA = """
-            HELPER bool is_digit(u8 symbol) { return symbol >= '0' && symbol <= '9'; }
-
-            RARE i128 parse_exact(Text text, int scale, bool& bad) {
-                bool negative = text.size > 0 && text.bytes[0] == '-';
-                int digits = 0, places = -1;
-                bool overflow = false, round_up = false;
-                u128 result = 0;
-                for (int i = negative || (text.size > 0 && text.bytes[0] == '+'); i < text.size; i++) {
-                    u8 symbol = text.bytes[i];
-                    if (symbol == '.' && places < 0 && digits > 0) {
-                        places = digits = 0;
-                        continue;
-                    }
-                    bad |= !is_digit(symbol);
-                    digits++;
-                    if (places < scale) {
-                        overflow |= result >= ten_to_37();
-                        result = result * 10 + (symbol - '0');
-                    } else if (places == scale) {
-                        round_up = symbol >= '5';
-                    }
-                    places += places >= 0;
-                }
-                bad |= digits == 0;
-                for (int i = places < 0 ? 0 : places; i < scale; i++) {
-                    overflow |= result >= ten_to_37();
-                    result *= 10;
-                }
-                return overflow ? too_large() : with_sign(result + round_up, negative);
-            }
-
-            RARE i64 parse_date(Text text, bool& bad) {
-                int parts[3] = {0, 0, 0};
-                bad = text.size != 10;
-                for (int i = 0; i < 10 && !bad; i++) {
-                    bool dash = i == 4 || i == 7;
-                    bad = dash ? text.bytes[i] != '-' : !is_digit(text.bytes[i]);
-                    int& part = parts[(i > 4) + (i > 7)];
-                    if (!dash) part = 10 * part + text.bytes[i] - '0';
-                }
-                bad = bad || parts[1] < 1 || parts[1] > 12 || parts[2] < 1 || parts[2] > month_length(parts[0], parts[1]);
-                return bad ? 0 : days_of(parts[0], parts[1], parts[2]);
-            }
-
-            #define DIGITS 48
-
-            RARE Text format_exact(i128 x, int scale, u8* buffer) {
-                int at = DIGITS;
-                u128 rest = magnitude(x);
-                for (int written = 0; rest > 0 || written <= scale; written++) {
-                    if (written == scale && scale > 0) buffer[--at] = '.';
-                    u128 tenth = unsigned_quotient(rest, 10);
-                    buffer[--at] = '0' + (int) (rest - tenth * 10);
-                    rest = tenth;
-                }
-                if (x < 0) buffer[--at] = '-';
-                return Text{buffer + at, DIGITS - at};
-            }
-
-            RARE Text format_date(i64 days, u8* buffer, bool& overflow) {
-                Date date = date_of(days);
-                overflow = date.year < 0 || date.year > 9999;
-                u64 digits = date.year * 1000000 + date.month * 1000 + date.day;
-                for (int i = 9; i >= 0; i--, digits /= 10) buffer[i] = i == 4 || i == 7 ? '-' : '0' + digits % 10;
-                return Text{buffer, 10};
-            }
-            """;
-
     public static final Primitive CAST = FunctionBuilder.internal("cast")
             .showingType()
-            .explainedBy((call, values) -> Fault.quote(values.apply(0)) + " does not spell a value of " + call.type())
+            .explainedBy(expecting(type ->
+                    type.is(Kind.DATE) ? "yyyy-mm-dd" : "digits with an optional sign and fraction, such as -12.5"))
             .failsWhen(CastFunctions::canFail)
             .propagatesNulls()
             .onHost(CastFunctions::host)
-            .onDevice(CudaForm.statements(CastFunctions::device, Moments.CALENDAR_CUDA, CUDA));
+            .onDevice(CudaForm.statements(
+                    CastFunctions::device, Moments.CALENDAR_CUDA, Program.source(CastFunctions.class, "casts.cu")));
 
     /** Reads the stored integer as another type, which the caller knows to hold it. */
     public static final Primitive RETYPE = FunctionBuilder.internal("retype")
@@ -111,17 +47,52 @@ public final class CastFunctions {
             })
             .onDevice(CudaForm.value("v#0"));
 
+    /** Takes a value and something that is computed from it, which becomes null where it fails although the value does not. */
+    public static final Primitive OR_NULL = FunctionBuilder.internal("or_null")
+            .spelledBy(call -> "try_" + call.argument(1))
+            .neverFails()
+            .handlesNulls()
+            .onHost(a -> row -> {
+                try {
+                    return a[1].at(row);
+                } catch (GpuException e) {
+                    // Throws again if the fault was the value's own.
+                    a[0].at(row);
+                    return null;
+                }
+            })
+            .onDevice(CudaForm.statements(call -> "v#r = v#1; n#r = n#1 || e#1; e#r = e#0;"));
+
     private CastFunctions() {}
+
+    /** Explains text that spells no value by the form that the call's type expects. */
+    static FunctionBuilder.Explanation expecting(Function<ValueType, String> form) {
+        return (call, values) -> Fault.quote(values.apply(0)) + " does not spell a value of " + call.type()
+                + ". Expected " + form.apply(call.type());
+    }
+
+    /** See {@link #OR_NULL}. */
+    public static Term orNull(TermBuilder t, Term value, Term computed) {
+        return failsAbove(value, computed) ? t.call(OR_NULL, computed.type(), value, computed) : computed;
+    }
+
+    private static boolean failsAbove(Term value, Term computed) {
+        return !computed.equals(value)
+                && computed instanceof Term.Call call
+                && (call.isChecked() || call.operands().stream().anyMatch(operand -> failsAbove(value, operand)));
+    }
 
     static Term cast(TermBuilder t, Term value, ValueType to) {
         if (value.type().equals(to)) {
             return value;
         } else if (value.type().is(Kind.NULL)) {
             return Literal.nullOf(to);
+        } else if (NestedTypes.canCast(value, to)) {
+            return NestedTypes.cast(t, (Term.Call) value, to);
         }
         Term term = value.type().isExact() ? t.comparable(value) : value;
         ValueType from = term.type();
-        boolean toNumber = to.isNumber() && !(to.isUnsigned() && to.width() == 8);
+        boolean toNumber = to.isNumber();
         if (from.equals(to)) {
             return term;
         } else if (from.is(Kind.BOOL) && (toNumber || to.is(Kind.STRING))) {
@@ -133,9 +104,13 @@ public final class CastFunctions {
         } else if (TimeCasts.exists(from, to)) {
             return TimeCasts.cast(t, term, to);
         } else if ((from.isNumber() && toNumber)
-                || (from.is(Kind.STRING) && ((toNumber && to.isExact()) || to.is(Kind.DATE)))
+                || (from.is(Kind.STRING) && (to.isExact() || to.is(Kind.DATE)))
                 || (to.is(Kind.STRING) && (from.isExact() || from.is(Kind.DATE)))) {
             return t.call(CAST, to, term);
+        } else if (from.is(Kind.STRING) && (to.is(Kind.FLOAT) || to.is(Kind.BOOL))) {
+            return t.call(to.is(Kind.BOOL) ? TextCastFunctions.PARSE_BOOLEAN : TextCastFunctions.PARSE_FLOAT, to, term);
+        } else if (from.is(Kind.FLOAT) && to.is(Kind.STRING)) {
+            return t.call(TextCastFunctions.FORMAT_FLOAT, to, term);
         }
         throw t.error("there is no cast from " + from + " to " + to);
     }
@@ -150,9 +125,15 @@ public final class CastFunctions {
         ValueType from = call.argument(0).type();
         ValueType to = call.type();
         if (to.isExact()) {
-            Function<BigDecimal, Object> fit = ExactNumbers.fitting(call);
+            Function<BigDecimal, @Nullable Object> fit = ExactNumbers.fittingOrNull(call);
             Function<Object, BigDecimal> read = reader(call);
-            return a -> fit.apply(read.apply(a[0]));
+            return a -> {
+                Object fitted = fit.apply(read.apply(a[0]));
+                if (fitted == null) {
+                    throw Fault.DOES_NOT_FIT.in(call, a);
+                }
+                return fitted;
+            };
         } else if (to.is(Kind.FLOAT)) {
             double unit = ExactNumbers.powerOfTen(from.scale());
             return a -> {
@@ -184,7 +165,7 @@ public final class CastFunctions {
             return value -> {
                 double scaled = MathFunctions.roundHalfAway((Double) value * unit);
                 if (!Double.isFinite(scaled)) {
-                    throw Fault.OVERFLOW.in(call);
+                    throw Fault.DOES_NOT_FIT.in(call, argument -> value);
                 }
                 return new BigDecimal(scaled).movePointLeft(scale);
             };
@@ -206,7 +187,7 @@ public final class CastFunctions {
     private static String formatDate(long days, Term.Call call) {
         LocalDate date = LocalDate.ofEpochDay(days);
         if (date.getYear() < 0 || date.getYear() > LAST_YEAR) {
-            throw Fault.OVERFLOW.in(call);
+            throw Fault.DOES_NOT_FIT.in(call, argument -> days);
         }
         return date.toString();
     }
@@ -217,13 +198,14 @@ public final class CastFunctions {
         if (from.is(Kind.STRING)) {
             return to.isExact()
                     ? "{ bool bad = false; i128 parsed = parse_exact(v#0, " + to.scale()
-                            + ", bad); if (bad) #BAD_TEXT\n" + ExactNumbers.fitted("parsed", call) + " }"
+                            + ", bad); if (bad) #BAD_TEXT\n" + ExactNumbers.fitted("parsed", call, Fault.DOES_NOT_FIT)
+                            + " }"
                     : "{ bool bad; v#r = parse_date(v#0, bad); if (bad) #BAD_TEXT }";
         } else if (to.is(Kind.STRING)) {
             return "u8 digits#r[DIGITS]; "
                     + (from.isExact()
                             ? "v#r = format_exact(v#0, " + from.scale() + ", digits#r);"
-                            : "{ bool overflow; v#r = format_date(v#0, digits#r, overflow); if (overflow) #OVERFLOW }");
+                            : "{ bool overflow; v#r = format_date(v#0, digits#r, overflow); if (overflow) #DOES_NOT_FIT }");
         } else if (to.is(Kind.FLOAT)) {
             String value = from.isExact() ? "(to_float(v#0) / 1e" + from.scale() + ")" : "v#0";
             return "v#r = " + (to.width() == 4 ? "(float) " : "") + value + ";";
@@ -232,6 +214,7 @@ public final class CastFunctions {
                 from.is(Kind.FLOAT)
                         ? "from_float(round(__dmul_rn(v#0, 1e" + to.scale() + ")))"
                         : ExactNumbers.rescaled(from.isUnsigned() ? "(u64) v#0" : "v#0", to.scale() - from.scale()),
-                call);
+                call,
+                Fault.DOES_NOT_FIT);
     }
 }

@@ -26,6 +26,8 @@ public final class ComparisonFunctions {
 
     public static final ScalarFunction NOT_EQUAL =
             binary("not_equal").expandsTo((t, a) -> t.not(t.equal(a.get(0), a.get(1))));
+    public static final ScalarFunction NOT_DISTINCT =
+            binary("not_distinct").expandsTo((t, a) -> t.same(a.get(0), a.get(1)));
     public static final ScalarFunction GREATER = binary("greater").expandsTo((t, a) -> t.less(a.get(1), a.get(0)));
     public static final ScalarFunction GREATER_OR_EQUAL =
             binary("greater_or_equal").expandsTo((t, a) -> t.lessOrEqual(a.get(1), a.get(0)));

@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What the functions of integers and decimals share: their types, and the range check on each backend. */
 final class ExactNumbers {
@@ -44,6 +45,17 @@ final class ExactNumbers {
 
     /** Rounds to the call's exact type, and fails if the value is out of its range. */
     static Function<BigDecimal, Object> fitting(Term.Call call) {
+        Function<BigDecimal, @Nullable Object> fit = fittingOrNull(call);
+        return value -> {
+            Object fitted = fit.apply(value);
+            if (fitted == null) {
+                throw Fault.OVERFLOW.in(call);
+            }
+            return fitted;
+        };
+    }
+
+    static Function<BigDecimal, @Nullable Object> fittingOrNull(Term.Call call) {
         ValueType type = call.type();
         BigDecimal smallest = type.smallest();
         BigDecimal largest = type.largest();
@@ -52,7 +64,7 @@ final class ExactNumbers {
         return value -> {
             BigDecimal rounded = value.setScale(scale, RoundingMode.HALF_UP);
             if (checked && (rounded.compareTo(smallest) < 0 || rounded.compareTo(largest) > 0)) {
-                throw Fault.OVERFLOW.in(call);
+                return null;
             }
             return type.is(Kind.DECIMAL) ? rounded : (Object) rounded.longValue();
         };
@@ -60,10 +72,14 @@ final class ExactNumbers {
 
     /** CUDA statements that make an {@code i128} the call's result, with the check of {@link #fitting}. */
     static String fitted(String value, Term.Call call) {
+        return fitted(value, call, Fault.OVERFLOW);
+    }
+
+    static String fitted(String value, Term.Call call, Fault fault) {
         return call.isChecked()
                 ? "{ i128 x = " + value + "; v#r = x; if (x < "
                         + wide(call.type().smallest().unscaledValue()) + " || x > "
-                        + wide(call.type().largest().unscaledValue()) + ") #OVERFLOW }"
+                        + wide(call.type().largest().unscaledValue()) + ") #" + fault + " }"
                 : "v#r = " + value + ";";
     }
 

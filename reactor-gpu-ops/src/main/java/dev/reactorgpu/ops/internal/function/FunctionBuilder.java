@@ -155,6 +155,10 @@ public final class FunctionBuilder {
             return host();
         }
 
+        public Device gathersParts() {
+            return host().onHost(new HostForm.Parts());
+        }
+
         private <H extends HostForm> Host<H> host() {
             return host -> device -> new Primitive(head, canFail, host, device);
         }

@@ -9,8 +9,9 @@ import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import java.math.BigDecimal;
+import java.util.function.DoublePredicate;
 
-/** Functions of floats, and rounding. */
+/** Powers, rounding, signs and the tests of floats. */
 public final class MathFunctions {
     public static final Primitive SQRT = named("sqrt")
             .takes(Parameter.FLOAT)
@@ -68,7 +69,30 @@ public final class MathFunctions {
             .onHost(call -> a -> Math.ceil((Double) a[0]))
             .onDevice(CudaForm.value("ceil(v#0)"));
 
+    /** That of NaN is 0. */
+    public static final Primitive SIGN = named("sign")
+            .takes(Parameter.NUMBER)
+            .returns(ValueType.INT32)
+            .neverFails()
+            .propagatesNulls()
+            .onHost(call -> a -> (long) Math.signum(((Number) a[0]).doubleValue()))
+            .onDevice(CudaForm.value("(v#0 > 0) - (v#0 < 0)"));
+
+    public static final Primitive IS_NAN = test("is_nan", Double::isNaN, "isnan");
+    public static final Primitive IS_INFINITE = test("is_infinite", Double::isInfinite, "isinf");
+    public static final Primitive IS_FINITE = test("is_finite", Double::isFinite, "isfinite");
+
     private MathFunctions() {}
+
+    private static Primitive test(String name, DoublePredicate host, String cuda) {
+        return named(name)
+                .takes(Parameter.FLOAT)
+                .returns(ValueType.BOOL)
+                .neverFails()
+                .propagatesNulls()
+                .onHost(call -> a -> host.test((Double) a[0]))
+                .onDevice(CudaForm.value(cuda + "(v#0)"));
+    }
 
     static double roundHalfAway(double value) {
         double whole = Math.floor(Math.abs(value));

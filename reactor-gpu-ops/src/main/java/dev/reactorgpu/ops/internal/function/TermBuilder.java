@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the terms of one expression: it checks types, adds casts and computes constants. It has short forms for the commonest calls. */
 public final class TermBuilder {
@@ -126,9 +127,21 @@ public final class TermBuilder {
 
     /** The type that values of both terms are brought to. */
     public ValueType common(Term left, Term right) {
+        ValueType type = findCommon(left, right);
+        if (type == null) {
+            throw error(left + " is " + left.type() + " and " + right + " is " + right.type()
+                    + ", which have no common type");
+        }
+        return type;
+    }
+
+    /** Null if there is none. */
+    public @Nullable ValueType findCommon(Term left, Term right) {
         ValueType a = left.type();
         ValueType b = right.type();
-        if (a.equals(b) || b.is(Kind.NULL)) {
+        if (a.isNested() && b.isNested()) {
+            return NestedTypes.common(this, a, b);
+        } else if (a.equals(b) || b.is(Kind.NULL)) {
             return a;
         } else if (a.is(Kind.NULL)) {
             return b;
@@ -139,11 +152,32 @@ public final class TermBuilder {
         } else if (Moments.areAlike(a, b)) {
             return Moments.common(this, a, b);
         }
-        throw error(left + " is " + a + " and " + right + " is " + b + ", which have no common type");
+        return null;
+    }
+
+    /** The same for one term or more. */
+    public ValueType common(List<Term> terms) {
+        // An integer constant counts with its own digits only beside a decimal, so any decimal goes first.
+        Term first = terms.stream()
+                .filter(term -> term.type().is(Kind.DECIMAL))
+                .findFirst()
+                .or(() -> terms.stream()
+                        .filter(term -> !term.type().is(Kind.NULL))
+                        .findFirst())
+                .orElse(terms.get(0));
+        ValueType type = first.type();
+        for (Term next : terms) {
+            type = common(Literal.nullOf(type), Literal.nullOf(common(first, next)));
+        }
+        return type;
     }
 
     public Term cast(Term value, ValueType to) {
         return CastFunctions.cast(this, value, to);
+    }
+
+    public Term tryCast(Term value, ValueType to) {
+        return CastFunctions.orNull(this, value, cast(value, to));
     }
 
     public Term and(List<Term> conditions) {

@@ -6,13 +6,15 @@ import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
 import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.function.CastFunctions;
 import dev.reactorgpu.ops.internal.function.Parameter;
 import dev.reactorgpu.ops.internal.function.Primitive;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
+import dev.reactorgpu.ops.internal.function.TermBuilder;
 import java.util.function.DoubleUnaryOperator;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
-/** The cast that users call. Unlike the casts that functions add to their arguments, it also converts the elements of a list of floats. */
+/** The casts that users call. Unlike those that functions add to their arguments, they also convert the elements of a list of floats. */
 public final class ListCastFunctions {
     public static final Primitive CAST_ELEMENTS = internal("cast_elements")
             .showingType()
@@ -26,14 +28,19 @@ public final class ListCastFunctions {
 
     public static final ScalarFunction CAST = named("cast")
             .takes(Parameter.ANY, Parameter.TYPE)
-            .expandsTo((t, a) -> {
-                Term value = a.get(0);
-                ValueType to = a.get(1).type();
-                if (!value.type().isVector() || !(to.arrow() instanceof ArrowType.FloatingPoint)) {
-                    return t.cast(value, to);
-                }
-                return value.type().element().equals(to) ? value : t.call(CAST_ELEMENTS, ValueType.listOf(to), value);
-            });
+            .expandsTo((t, a) -> cast(t, a.get(0), a.get(1).type()));
+
+    public static final ScalarFunction TRY_CAST = named("try_cast")
+            .takes(Parameter.ANY, Parameter.TYPE)
+            .expandsTo((t, a) ->
+                    CastFunctions.orNull(t, a.get(0), cast(t, a.get(0), a.get(1).type())));
 
     private ListCastFunctions() {}
+
+    private static Term cast(TermBuilder t, Term value, ValueType to) {
+        if (!value.type().isVector() || !(to.arrow() instanceof ArrowType.FloatingPoint)) {
+            return t.cast(value, to);
+        }
+        return value.type().element().equals(to) ? value : t.call(CAST_ELEMENTS, ValueType.listOf(to), value);
+    }
 }

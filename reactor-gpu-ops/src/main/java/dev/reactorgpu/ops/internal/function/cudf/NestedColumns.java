@@ -9,6 +9,7 @@ import ai.rapids.cudf.Table;
 import dev.reactorgpu.internal.cudf.CudfTypes;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Makes device columns of any type, however it is nested. The caller owns the results. */
 public final class NestedColumns {
@@ -31,6 +32,16 @@ public final class NestedColumns {
                 ? new HostColumnVector.StructType(
                         true, type.parts().stream().map(NestedColumns::describe).toList())
                 : new HostColumnVector.BasicType(true, stored);
+    }
+
+    static void struct(CudfForm.Invocation call) {
+        call.returns(ColumnVector.makeStruct(arguments(call).toArray(ColumnView[]::new)));
+    }
+
+    static List<ColumnVector> arguments(CudfForm.Invocation call) {
+        return IntStream.range(0, call.term().arguments().size())
+                .mapToObj(call::column)
+                .toList();
     }
 
     /** The values at these places of the columns laid end to end, and null for a place beyond them. */
