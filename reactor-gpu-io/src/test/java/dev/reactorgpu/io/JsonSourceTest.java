@@ -141,6 +141,7 @@ class JsonSourceTest {
         for (int i = 0; i < 70; i++) {
             Files.writeString(folder.resolve("%02d.jsonl".formatted(i)), "{\"n\":1,\"f\":0.5,\"s\":{\"a\":1}}\n");
         }
+        Files.createFile(folder.resolve("70.jsonl.gz")); // With a compressed file, the dataset does not count as small.
         JsonSource source = JsonSource.of(folder);
         Path late = folder.resolve("01.jsonl");
         try (Rig rig = Rig.open(kind)) {
