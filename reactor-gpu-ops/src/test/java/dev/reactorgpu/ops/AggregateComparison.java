@@ -133,7 +133,7 @@ final class AggregateComparison {
     void checkWhileSpilling(BackendKind kind) {
         try (Fixture f = Fixture.tiny(kind, 64 << 10, backend -> backend)) {
             compare(f, grouped(Frame.from(f.rig.tables(SCHEMA, ROWS, 40), SCHEMA)), "", " GROUP BY g ORDER BY g");
-            assertThat(f.rig.gpu.stats().spilledBytes()).isPositive();
+            assertThat(f.strategy("Aggregate") + f.strategy("Sort")).containsAnyOf("partitioned", "external");
         }
     }
 
