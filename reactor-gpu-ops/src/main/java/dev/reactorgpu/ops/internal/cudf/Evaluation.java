@@ -42,7 +42,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Computes terms over one batch: with one generated kernel, after cuDF has computed the calls that are left to it. */
+/** Computes terms over one batch: with generated kernels, after cuDF has computed the calls that are left to it. */
 final class Evaluation {
     private static final Program VALUES = new Program(Evaluation.class, "values.cu");
 
@@ -67,8 +67,10 @@ final class Evaluation {
                     .filter(term -> !bypassesKernel(term) || term.canFail())
                     .map(term -> bypassesKernel(term) ? new TermBuilder("").isNull(term) : term)
                     .toList();
-            Iterator<ColumnVector> computed =
-                    evaluation.generate(generated, true).iterator();
+            Iterator<ColumnVector> computed = KernelSource.parts(generated).stream()
+                    .flatMap(part -> evaluation.generate(part, true).stream())
+                    .toList()
+                    .iterator();
             List<ColumnVector> columns = new ArrayList<>();
             for (Term term : terms) {
                 if (bypassesKernel(term) && term.canFail()) {
@@ -178,9 +180,6 @@ final class Evaluation {
     }
 
     private List<ColumnVector> generate(List<Term> terms, boolean raise) {
-        if (terms.isEmpty()) {
-            return List.of();
-        }
         KernelSource source = new KernelSource(terms);
         Program program = VALUES.withSource(source.text());
         long[] words = source.words();

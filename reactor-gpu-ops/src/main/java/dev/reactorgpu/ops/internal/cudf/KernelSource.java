@@ -45,6 +45,7 @@ final class KernelSource {
     static final int OUTPUT_WORDS = 4;
 
     private static final int COLUMN_WORDS = 3;
+    private static final int MOST_OUTPUTS = 24;
     private static final List<Fault> FAULTS = List.of(Fault.values());
 
     private final StringBuilder code = new StringBuilder();
@@ -70,6 +71,13 @@ final class KernelSource {
         tails.forEach(this::appendTail);
     }
 
+    /** The outputs of each kernel. Compiling takes more than linear time, and the parts of a wide projection often have one shape. */
+    static List<List<Term>> parts(List<Term> outputs) {
+        return IntStream.iterate(0, from -> from < outputs.size(), from -> from + MOST_OUTPUTS)
+                .mapToObj(from -> outputs.subList(from, Math.min(outputs.size(), from + MOST_OUTPUTS)))
+                .toList();
+    }
+
     private void findChosen(Term term) {
         if (!term.type().isComparable() && chosen.add(term) && isChoice(term)) {
             term.arguments().forEach(this::findChosen);
@@ -78,9 +86,7 @@ final class KernelSource {
 
     /** Whether the kernel chooses the term's value from among columns. */
     static boolean isChoice(Term term) {
-        return !term.type().isComparable()
-                && term instanceof Term.Call call
-                && call.operation().device() instanceof CudaForm;
+        return !term.type().isComparable() && isInline(term);
     }
 
     static boolean isText(ValueType type) {
@@ -181,16 +187,15 @@ final class KernelSource {
         if (known != null) {
             return known;
         }
-        int[] arguments = operands(term);
+        // What lies below a column matters here only for its faults.
+        int[] arguments = isInline(term) || term.canFail() ? operands(term) : new int[0];
         int n = declare(term);
         numbers.put(term, n);
         if (term instanceof Term.Literal literal
                 && (literal.value() == null || term.type().isComparable() || !chosen.contains(term))) {
             constant(literal, n);
-        } else if (term instanceof Term.Call call
-                && call.operation().device() instanceof CudaForm form
-                && !form.writesText()) {
-            compute(call, form, n, arguments);
+        } else if (term instanceof Term.Call call && isInline(call)) {
+            compute(call, n, arguments);
         } else {
             load(term, n);
             // The column does not say which of its rows failed.
@@ -216,6 +221,13 @@ final class KernelSource {
         return n;
     }
 
+    /** Whether the kernel computes the term where another needs it, and does not read it as a column. */
+    private static boolean isInline(Term term) {
+        return term instanceof Term.Call call
+                && call.operation().device() instanceof CudaForm form
+                && !form.writesText();
+    }
+
     private static boolean writesText(Term term) {
         return term instanceof Term.Call call
                 && call.operation().device() instanceof CudaForm form
@@ -227,7 +239,7 @@ final class KernelSource {
         int[] arguments = operands(call);
         int n = declare(call);
         line("Writer w" + n + " = " + writer + ";");
-        compute(call, (CudaForm) call.operation().device(), n, arguments);
+        compute(call, n, arguments);
         line("if (!e" + n + ") v" + n + " = written(w" + n + ");");
         return n;
     }
@@ -310,7 +322,8 @@ final class KernelSource {
         }
     }
 
-    private void compute(Term.Call call, CudaForm form, int n, int[] arguments) {
+    private void compute(Term.Call call, int n, int[] arguments) {
+        CudaForm form = (CudaForm) call.operation().device();
         helpers.addAll(form.helpers());
         if (call.operation().takesConstantList()) {
             tails.put(reserve(2), call);

@@ -20,7 +20,6 @@ import dev.reactorgpu.ops.internal.registry.FunctionRegistry;
 import dev.reactorgpu.testing.CudaCompiler;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -30,7 +29,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Compiles the kernels of every registered function, which needs NVRTC but no GPU. */
 class GeneratedKernelsTest {
     private static final String VALUES = Program.source(Evaluation.class, "values.cu");
-    private static final int TERMS_IN_KERNEL = Integer.getInteger("k", 32);
 
     /** The terms for each function. Keys and the aggregates use some operations that no scalar function does. */
     private static List<List<Term>> kernels() {
@@ -50,7 +48,6 @@ class GeneratedKernelsTest {
         return kernels;
     }
 
-    /** A compilation has a fixed cost, and beyond some size it grows faster than the kernel. */
     private static void compileAll(int architecture) {
         List<Term> terms = kernels().stream()
                 .flatMap(List::stream)
@@ -59,9 +56,9 @@ class GeneratedKernelsTest {
                 .map(Term::withoutSources)
                 .distinct()
                 .toList();
-        IntStream.iterate(0, from -> from < terms.size(), from -> from + TERMS_IN_KERNEL)
-                .mapToObj(from ->
-                        new KernelSource(terms.subList(from, Math.min(terms.size(), from + TERMS_IN_KERNEL))).text())
+        KernelSource.parts(terms).stream()
+                .map(part -> new KernelSource(part).text())
+                .distinct()
                 .toList()
                 .parallelStream()
                 .forEach(text -> CudaCompiler.assertCompiles(VALUES + text, architecture));
