@@ -74,7 +74,7 @@ final class TextOptions {
     @Option(
             names = "--date-pattern",
             paramLabel = "PATTERN",
-            description = CSV + "such as dd/MM/yyyy. It may be repeated.")
+            description = CSV + "such as %%d/%%m/%%Y. It may be repeated.")
     String @Nullable [] datePatterns;
 
     static final class Verbatim implements ITypeConverter<String> {

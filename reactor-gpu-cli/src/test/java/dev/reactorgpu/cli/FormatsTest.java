@@ -139,7 +139,7 @@ class FormatsTest {
                 "--no-quotes",
                 "--decimal-comma",
                 "--date-pattern",
-                "dd/MM/yyyy",
+                "%d/%m/%Y",
                 "--null-text",
                 "NA",
                 "--infer-from-all-rows",

@@ -16,6 +16,7 @@ import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -92,6 +93,20 @@ class FileSinkTest {
     void everyModeWorksInEveryFormat(BackendKind backend) {
         try (Rig rig = Rig.open(backend)) {
             KINDS.forEach(kind -> checkEveryMode(rig, kind.sink(folder), kind.source(folder)));
+        }
+    }
+
+    @Test
+    void anOverwriteLeavesDocumentsAlone() throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            for (Kind kind : KINDS) {
+                Path root = Files.createDirectory(folder.resolve(kind.extension));
+                Path notes = Files.writeString(root.resolve("notes.txt"), "Keep this");
+                Path old = Files.writeString(root.resolve("old.csv"), "n\n1\n");
+                write(rig, kind.sink(folder).mode(WriteMode.OVERWRITE), rows(0, 1, 1));
+                assertThat(notes).exists();
+                assertThat(old).doesNotExist();
+            }
         }
     }
 

@@ -44,7 +44,7 @@ public interface BlockFormat extends OutputFormat<Block> {
 
     @Override
     default FileFormat fileFormat() {
-        return new Named(listing(), extension());
+        return new Named(listing(), extension(), extensions());
     }
 
     /** The largest, since a file without rows need not have the columns. */
@@ -85,15 +85,16 @@ public interface BlockFormat extends OutputFormat<Block> {
     }
 
     /** A format whose new files get another extension. */
-    record Named(FileFormat format, String extension) implements FileFormat {
+    record Named(FileFormat format, String extension, Set<String> extensions) implements FileFormat {
         @Override
         public String displayName() {
             return format.displayName();
         }
 
+        /** A source may take a document for data, but an overwrite must not delete one. */
         @Override
         public boolean recognizes(Storage storage, StoredFile file) {
-            return format.recognizes(storage, file);
+            return extensions.contains(FileStreams.extension(file.path())) && format.recognizes(storage, file);
         }
     }
 
