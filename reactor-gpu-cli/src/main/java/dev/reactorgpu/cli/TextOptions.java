@@ -47,7 +47,7 @@ final class TextOptions {
     @Option(
             names = "--header",
             negatable = true,
-            description = CSV + "whether the first row has names (default: detected).")
+            description = CSV + "whether the first row has names (default: it has).")
     @Nullable
     Boolean header;
 
