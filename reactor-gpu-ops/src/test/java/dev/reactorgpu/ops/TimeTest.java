@@ -34,6 +34,7 @@ import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -137,6 +138,29 @@ class TimeTest {
         }
     }
 
+    @OnBothBackends
+    void aCastOutOfRangeQuotesTheValueAndTryCastGivesNull(BackendKind kind) {
+        ArrowType nanos = new ArrowType.Timestamp(TimeUnit.NANOSECOND, null);
+        try (Fixture f = Fixture.open(kind)) {
+            Frame times = instants(f, "1970-01-01T00:00:00Z", "9999-01-01T00:00:00Z");
+            for (Expr value : List.of(X, X.atZone(BERLIN))) {
+                assertThatThrownBy(() -> f.values(times, value.cast(nanos)))
+                        .hasMessageEndingWith("9999-01-01T00:00Z does not fit timestamp(ns).");
+            }
+            assertThatThrownBy(() -> f.values(
+                            f.column(new ArrowType.Timestamp(TimeUnit.SECOND, null), Long.MAX_VALUE),
+                            X.assumeZone(BERLIN)))
+                    .hasMessageContaining("second " + Long.MAX_VALUE + " does not fit");
+            assertThatThrownBy(() -> f.values(times, X.minus(Instant.EPOCH).toEpoch(NANOS)))
+                    .hasMessageEndingWith("PT70380768H does not fit duration(ns).");
+            assertThat(f.rows(times.select(
+                            X.tryCast(nanos),
+                            X.atZone(BERLIN).tryCast(nanos),
+                            X.cast(STRING).tryCast(nanos))))
+                    .containsExactly(List.of(0L, 3_600_000_000_000L, 0L), Arrays.asList(null, null, null));
+        }
+    }
+
     private static void assertOverflows(Fixture f, Frame frame, Expr expr) {
         assertThatThrownBy(() -> f.values(frame, expr), "%s", expr)
                 .isInstanceOf(GpuException.class)
@@ -161,8 +185,8 @@ class TimeTest {
             Map.of("2023/366", "%Y/%j", "2024-53", "%G-%V", "13 PM", "%H %p", "10 CET", "%H %Z", "31.02.", "%d.%m.")
                     .forEach((text, pattern) -> assertThatThrownBy(
                                     () -> f.values(f.column(STRING, text), X.parseDate(pattern)))
-                            .hasMessageEndingWith(
-                                    '"' + text + "\" does not spell a value of date in the form \"" + pattern + "\"."));
+                            .hasMessageEndingWith('"' + text
+                                    + "\" does not spell a value of date. Expected the pattern \"" + pattern + "\"."));
             assertThatThrownBy(() -> f.values(f.column(STRING, "9999 1"), X.parseTimestamp("%Y %n")))
                     .hasMessageContaining("between 1677 and 2262");
         }

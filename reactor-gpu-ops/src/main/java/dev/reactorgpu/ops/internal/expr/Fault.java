@@ -1,9 +1,17 @@
 package dev.reactorgpu.ops.internal.expr;
 
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.host.Types;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.function.IntFunction;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Why a value cannot be computed. */
 public enum Fault {
@@ -36,8 +44,26 @@ public enum Fault {
             return Long.toUnsignedString(whole);
         } else if (value instanceof Long days && type.is(ValueType.Kind.DATE)) {
             return LocalDate.ofEpochDay(days).toString();
+        } else if (value instanceof Long count && type.arrow() instanceof ArrowType.Duration duration) {
+            return span(count, duration.getUnit()).toString();
+        } else if (value instanceof Long count && type.arrow() instanceof ArrowType.Timestamp timestamp) {
+            return timestamp(count, timestamp);
         }
         return value instanceof Double number ? FloatText.of(number, type) : quote(value);
+    }
+
+    private static String timestamp(long count, ArrowType.Timestamp type) {
+        try {
+            OffsetDateTime time =
+                    Instant.EPOCH.plus(span(count, type.getUnit())).atOffset(ZoneOffset.UTC);
+            return type.getTimezone() == null ? time.toLocalDateTime().toString() : time.toString();
+        } catch (DateTimeException e) {
+            return "second " + count;
+        }
+    }
+
+    private static Duration span(long count, TimeUnit unit) {
+        return Duration.ofSeconds(1).dividedBy(Types.unitsPerSecond(unit)).multipliedBy(count);
     }
 
     private static String range(ValueType type) {

@@ -45,10 +45,18 @@ final class Clock {
                 try {
                     return body.apply(a);
                 } catch (ArithmeticException | DateTimeException e) {
-                    throw Fault.OVERFLOW.in(call);
+                    throw overflow(call).in(call, a);
                 }
             };
         };
+    }
+
+    /** A call that gives its value another type is a cast, whose error quotes the value. */
+    private static Fault overflow(Term.Call call) {
+        return Moments.isMoment(call.type())
+                        && !call.type().equals(call.argument(0).type())
+                ? Fault.DOES_NOT_FIT
+                : Fault.OVERFLOW;
     }
 
     /** Whether {@link #read} refuses some values of the type. */
@@ -107,7 +115,7 @@ final class Clock {
         for (int i = 0; i < call.arguments().size(); i++) {
             if (call.argument(i).type().is(Kind.TIMESTAMP)
                     && exceedsCalendar(call.argument(i).type())) {
-                code.append("if (!calendar::fits(clock, v#" + i + ")) #OVERFLOW else ");
+                code.append("if (!calendar::fits(clock, v#" + i + ")) #" + overflow(call) + " else ");
             }
         }
         return code + "{ " + statements + " } }";
@@ -118,7 +126,7 @@ final class Clock {
         return reading(
                 call,
                 "const calendar::Clock target = " + onDevice(call, call.type()) + "; i128 x = " + value + "; v#r = x;"
-                        + (call.isChecked() ? " if (!calendar::fits(target, x)) #OVERFLOW" : ""));
+                        + (call.isChecked() ? " if (!calendar::fits(target, x)) #" + overflow(call) : ""));
     }
 
     /** A device form with {@code clock.cu} and these further helpers. */

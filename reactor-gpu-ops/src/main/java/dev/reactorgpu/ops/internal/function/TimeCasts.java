@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.function;
 
 import dev.reactorgpu.ops.internal.expr.CudaForm;
+import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
@@ -8,6 +9,7 @@ import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Casts between units and zones, and between timestamps and text. Each is one call on its operand. */
 public final class TimeCasts {
@@ -19,11 +21,17 @@ public final class TimeCasts {
             .onHost(call -> {
                 long have = Moments.unitsInDay(call.argument(0).type());
                 long want = Moments.unitsInDay(call.type());
-                Function<BigDecimal, Object> fit = ExactNumbers.fitting(call);
-                return a -> fit.apply(
-                        want > have
-                                ? BigDecimal.valueOf((Long) a[0]).multiply(BigDecimal.valueOf(want / have))
-                                : BigDecimal.valueOf(Math.floorDiv((Long) a[0], have / want)));
+                Function<BigDecimal, @Nullable Object> fit = ExactNumbers.fittingOrNull(call);
+                return a -> {
+                    Object fitted = fit.apply(
+                            want > have
+                                    ? BigDecimal.valueOf((Long) a[0]).multiply(BigDecimal.valueOf(want / have))
+                                    : BigDecimal.valueOf(Math.floorDiv((Long) a[0], have / want)));
+                    if (fitted == null) {
+                        throw Fault.DOES_NOT_FIT.in(call, a);
+                    }
+                    return fitted;
+                };
             })
             .onDevice(CudaForm.statements(TimeCasts::rescaleOnDevice, Moments.CALENDAR_CUDA));
 
@@ -91,6 +99,8 @@ public final class TimeCasts {
         long have = Moments.unitsInDay(call.argument(0).type());
         long want = Moments.unitsInDay(call.type());
         return ExactNumbers.fitted(
-                want > have ? "(i128) v#0 * " + want / have + "LL" : "floor_div(v#0, " + have / want + "LL)", call);
+                want > have ? "(i128) v#0 * " + want / have + "LL" : "floor_div(v#0, " + have / want + "LL)",
+                call,
+                Fault.DOES_NOT_FIT);
     }
 }

@@ -19,7 +19,6 @@ public final class TimeTextFunctions {
     private static final String NAMES = Program.source(TimeTextFunctions.class, "names.cu");
     private static final String STRFTIME = Program.source(TimeTextFunctions.class, "strftime.cu");
     private static final String STRPTIME = Program.source(TimeTextFunctions.class, "strptime.cu");
-    private static final String BY_PATTERN = "calendar::parse_pattern(v#0, v#1)";
 
     public static final Primitive FORMAT = named("format", "strftime")
             .takes(Parameter.MOMENT, Parameter.CONSTANT_STRING)
@@ -39,28 +38,21 @@ public final class TimeTextFunctions {
 
     /** The cast from text. */
     public static final Primitive PARSE_ISO = parser(
-            FunctionBuilder.internal("parse_iso")
-                    .explainedBy(misfit(call ->
-                            "2024-03-31 14:30:00.25+02:00, where all after the date or the minutes is optional")),
-            true,
+            "parse_iso",
+            call -> "yyyy-mm-dd with an optional time and offset, such as 2024-03-31 14:30:00.25+02:00",
             a -> TimeParser.parseIso((String) a[0]),
             "calendar::parse_iso(v#0)");
 
     public static final Primitive PARSE = parser(
-            FunctionBuilder.internal("parse").explainedBy(misfit(call -> Fault.quote(call.constant(1)))),
-            true,
-            TimeTextFunctions::byPattern,
-            BY_PATTERN);
+            "parse",
+            call -> "the pattern " + Fault.quote(call.constant(1)),
+            a -> TimeParser.parse((String) a[0], (String) a[1]),
+            "calendar::parse_pattern(v#0, v#1)");
 
-    public static final Primitive TRY_PARSE =
-            parser(FunctionBuilder.internal("try_parse"), false, TimeTextFunctions::byPattern, BY_PATTERN);
-
-    public static final ScalarFunction PARSE_DATE = parsing("parse_date", PARSE, pattern -> ValueType.DATE);
-    public static final ScalarFunction TRY_PARSE_DATE = parsing("try_parse_date", TRY_PARSE, pattern -> ValueType.DATE);
-    public static final ScalarFunction PARSE_TIMESTAMP =
-            parsing("parse_timestamp", PARSE, TimeTextFunctions::timestampFor);
-    public static final ScalarFunction TRY_PARSE_TIMESTAMP =
-            parsing("try_parse_timestamp", TRY_PARSE, TimeTextFunctions::timestampFor);
+    public static final ScalarFunction PARSE_DATE = parsing("parse_date", pattern -> ValueType.DATE);
+    public static final ScalarFunction PARSE_TIMESTAMP = parsing("parse_timestamp", TimeTextFunctions::timestampFor);
+    public static final ScalarFunction TRY_PARSE_DATE = trying("try_parse_date", PARSE_DATE);
+    public static final ScalarFunction TRY_PARSE_TIMESTAMP = trying("try_parse_timestamp", PARSE_TIMESTAMP);
 
     private TimeTextFunctions() {}
 
@@ -79,28 +71,32 @@ public final class TimeTextFunctions {
                 pattern.has("z") || pattern.has("Z") ? "UTC" : null);
     }
 
-    private static ScalarFunction parsing(String name, Primitive parser, Function<TimePattern, ValueType> type) {
+    private static ScalarFunction parsing(String name, Function<TimePattern, ValueType> type) {
         return named(name).takes(Parameter.STRING, Parameter.CONSTANT_STRING).expandsTo((t, a) -> {
             TimePattern pattern = t.parse(text -> TimePattern.of(text).forParsing(), a.get(1));
-            return t.call(parser, type.apply(pattern), a.get(0), Literal.of(pattern.text()));
+            return t.call(PARSE, type.apply(pattern), a.get(0), Literal.of(pattern.text()));
         });
     }
 
-    private static TimeParser.Parsed byPattern(Object[] arguments) {
-        return TimeParser.parse((String) arguments[0], (String) arguments[1]);
+    private static ScalarFunction trying(String name, ScalarFunction parsing) {
+        return named(name)
+                .takes(Parameter.STRING, Parameter.CONSTANT_STRING)
+                .expandsTo((t, a) -> CastFunctions.orNull(t, a.get(0), parsing.resolve(t, a)));
     }
 
-    private static FunctionBuilder.Explanation misfit(Function<Term.Call, String> form) {
-        return (call, values) -> Fault.quote(values.apply(0)) + " does not spell a value of " + call.type()
-                + (Moments.tick(call.type()).toNanos() == 1 ? ", which lies between 1677 and 2262," : "")
-                + " in the form " + form.apply(call);
+    /** Only nanoseconds cannot hold all years of four digits. */
+    private static String range(ValueType type) {
+        return Moments.tick(type).toNanos() == 1 ? ", between 1677 and 2262" : "";
     }
 
-    /** Text that does not fit the form or the result's range is a fault if {@code fails}, and otherwise null. */
+    /** Text is bad if it does not fit the form, or the result's range. */
     private static Primitive parser(
-            FunctionBuilder.Resolved head, boolean fails, Function<Object[], TimeParser.Parsed> host, String device) {
-        return head.spelledBy(Zones::spell)
-                .failsWhen(call -> fails)
+            String name, Function<Term.Call, String> form, Function<Object[], TimeParser.Parsed> host, String device) {
+        return FunctionBuilder.internal(name)
+                .spelledBy(Zones::spell)
+                .explainedBy((call, values) -> CastFunctions.expecting(type -> form.apply(call) + range(type))
+                        .of(call, values))
+                .failsWhen(call -> true)
                 .propagatesNulls()
                 .onHost(call -> {
                     Clock clock = new Clock(call.type());
@@ -109,18 +105,14 @@ public final class TimeTextFunctions {
                         try {
                             return clock.store(instant(host.apply(a), clock, isZoned));
                         } catch (DateTimeException | ArithmeticException e) {
-                            if (fails) {
-                                throw Fault.BAD_TEXT.in(call, a);
-                            }
-                            return null;
+                            throw Fault.BAD_TEXT.in(call, a);
                         }
                     };
                 })
                 .onDevice(Clock.device(
                         call -> "if (!n#r && !e#r) { const calendar::Clock clock = " + Clock.onDevice(call, call.type())
                                 + "; i128 x = parsed_value(clock, " + Moments.isZoned(call.type()) + ", " + device
-                                + "); v#r = x; if (!calendar::fits(clock, x)) " + (fails ? "#BAD_TEXT" : "n#r = true;")
-                                + " }",
+                                + "); v#r = x; if (!calendar::fits(clock, x)) #BAD_TEXT }",
                         NAMES,
                         STRPTIME));
     }
