@@ -115,8 +115,10 @@ public final class Expr {
                         .toArray());
     }
 
-    private static @Nullable Object[] prepend(Object first, @Nullable Object[] others) {
-        return Stream.concat(Stream.of(first), Arrays.stream(others)).toArray();
+    /** Java passes a lone {@code null} among variable arguments as the array itself. */
+    private static @Nullable Object[] prepend(Object first, @Nullable Object @Nullable [] others) {
+        return Stream.concat(Stream.of(first), Arrays.stream(others == null ? new Object[1] : others))
+                .toArray();
     }
 
     /** A call of the registered function of this name. */
@@ -273,7 +275,7 @@ public final class Expr {
         return function("toRadians", this);
     }
 
-    /** -1, 0 or 1. */
+    /** -1, 0 or 1 as an int32, and 0 for NaN. */
     public Expr sign() {
         return function("sign", this);
     }
@@ -310,10 +312,12 @@ public final class Expr {
         return function("bitCount", this);
     }
 
+    /** On 64 bits. A negative operand and a lost bit are errors. */
     public Expr shiftLeft(Object bits) {
         return function("shiftLeft", this, bits);
     }
 
+    /** Keeps the sign. A count outside of 0 to 63 gives 0. */
     public Expr shiftRight(Object bits) {
         return function("shiftRight", this, bits);
     }
@@ -795,7 +799,7 @@ public final class Expr {
         return function("hasElement", this, value);
     }
 
-    /** The elements between two positions, both included. */
+    /** The elements between two positions as {@link #element} counts them, both included. */
     public Expr slice(Object from, Object to) {
         return function("slice", this, from, to);
     }

@@ -14,7 +14,6 @@ import static dev.reactorgpu.ops.WindowFunction.sliding;
 
 import dev.reactorgpu.ArrowTypes;
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.io.CsvSource;
 import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.JsonSource;
@@ -53,10 +52,7 @@ public final class ClickReport {
                     report.latency(),
                     report.pagesByDevice(),
                     report.subtotals())) {
-                answer.toFlux(gpu)
-                        .as(GpuFlux.rows())
-                        .doOnNext(System.out::println)
-                        .blockLast();
+                System.out.println(answer.show(gpu).block());
             }
         }
     }

@@ -28,7 +28,7 @@ public sealed interface UnresolvedExpr {
 
     /** A call of a registered function. Nothing that it does walks the arguments, since an expression from a loop can be of any depth. */
     final class Call implements UnresolvedExpr {
-        final String function;
+        public final String function;
         final List<UnresolvedExpr> arguments;
         private final String text;
         private final List<UnresolvedPlan> subqueries;
