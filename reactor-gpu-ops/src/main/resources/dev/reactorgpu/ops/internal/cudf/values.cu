@@ -103,7 +103,9 @@ template <class T> HELPER int compare(T a, T b) { return a < b ? -1 : a > b; }
 
 HELPER int compare(double a, double b) { return a != a || b != b ? (a != a) - (b != b) : a < b ? -1 : a > b; }
 
+// Unrolled, hundreds of these in one kernel take far longer to compile.
 HELPER int compare(Text a, Text b) {
+#pragma unroll 1
     for (int i = 0; i < a.size && i < b.size; i++) {
         if (a.bytes[i] != b.bytes[i]) return a.bytes[i] - b.bytes[i];
     }
