@@ -5,6 +5,7 @@ import static dev.reactorgpu.cli.Commands.read;
 import static dev.reactorgpu.testing.Fields.INT64;
 import static dev.reactorgpu.testing.Fields.STRING;
 import static dev.reactorgpu.testing.Fields.field;
+import static dev.reactorgpu.testing.Fields.listOf;
 import static dev.reactorgpu.testing.Fields.row;
 import static dev.reactorgpu.testing.Fields.schema;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -19,6 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -172,6 +175,18 @@ class FormatsTest {
         assertWrong(run("copy", in, out, "--no-escape-formulas"), "need --format csv");
         assertWrong(run("copy", in, out, "--compression", "gzip"), "gzip is only for CSV");
         assertThat(out).doesNotExist();
+    }
+
+    @Test
+    void parquetsInstantsAreShownInUtcBelowTheirZone() {
+        ArrowType berlin = new ArrowType.Timestamp(TimeUnit.MILLISECOND, "Europe/Berlin");
+        Path in = put(
+                folder.resolve("in"),
+                schema(field("t", berlin), field("id", INT64), listOf("l", berlin)),
+                List.of(row(0L, 1L, row(1L))));
+        Outcome outcome = run("show", in, "--select", "t,l");
+        assertThat(shown(outcome)).endsWith("1970-01-01T00:00:00Z  [1970-01-01T00:00:00.001Z]");
+        assertThat(outcome.out()).contains("Europe/Berlin");
     }
 
     private static void assertWrong(Outcome outcome, String message) {

@@ -566,7 +566,7 @@ public final class Frame {
 
     /**
      * The first rows as a table of aligned text, for people to read, on a thread that may block. Long values are cut, and instants
-     * are shown in UTC. It runs the plan with a {@link #limit} at each subscription.
+     * are shown in their zone. It runs the plan with a {@link #limit} at each subscription.
      */
     public Mono<String> show(GpuContext gpu, int rows) {
         return TextTable.of(limit(rows).toFlux(gpu));

@@ -6,6 +6,11 @@ import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -14,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -32,7 +38,7 @@ final class TextTable {
             AtomicReference<List<Field>> columns = new AtomicReference<>(List.of());
             return tables.doOnNext(table -> columns.set(table.schema().getFields()))
                     .as(GpuFlux.rows())
-                    .map(row -> row.values().stream().map(TextTable::cell).toList())
+                    .map(row -> texts(row).map(TextTable::cell).toList())
                     .collectList()
                     .map(rows -> {
                         List<List<String>> lines = new ArrayList<>(rows);
@@ -46,8 +52,7 @@ final class TextTable {
         });
     }
 
-    private static String cell(@Nullable Object value) {
-        String text = text(value);
+    private static String cell(String text) {
         return printable(
                 width(text) <= WIDEST_CELL
                         ? text
@@ -59,23 +64,42 @@ final class TextTable {
         return text.replaceAll("\\p{Cc}", "?");
     }
 
-    private static String text(@Nullable Object value) {
+    private static Stream<String> texts(Row row) {
+        List<Field> fields = row.schema().getFields();
+        return IntStream.range(0, fields.size()).mapToObj(i -> text(row.get(i), fields.get(i)));
+    }
+
+    private static String text(@Nullable Object value, Field field) {
+        List<Field> children = field.getChildren();
         if (value instanceof List<?> list) {
-            return joined(list.stream(), "[", "]");
+            return joined(list.stream().map(element -> text(element, children.get(0))), "[", "]");
         } else if (value instanceof Map<?, ?> map) {
-            return joined(map.entrySet().stream(), "[", "]");
+            return joined(map.entrySet().stream().map(entry -> text(entry, children.get(0))), "[", "]");
         } else if (value instanceof Map.Entry<?, ?> entry) {
-            return joined(Stream.of(entry.getKey(), entry.getValue()), "{", "}");
+            return "{" + text(entry.getKey(), children.get(0)) + ", " + text(entry.getValue(), children.get(1)) + "}";
         } else if (value instanceof Row struct) {
-            return joined(struct.values().stream(), "{", "}");
+            return joined(texts(struct), "{", "}");
         } else if (value instanceof byte[] bytes) {
             return "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, WIDEST_CELL));
+        } else if (value instanceof Instant instant) {
+            return inZone(instant, ((ArrowType.Timestamp) field.getType()).getTimezone());
         }
         return value instanceof BigDecimal decimal ? decimal.toPlainString() : String.valueOf(value);
     }
 
-    private static String joined(Stream<?> values, String open, String close) {
-        return values.limit(WIDEST_CELL).map(TextTable::text).collect(Collectors.joining(", ", open, close));
+    /** A file may name a zone that this JVM does not know, and the instant is still worth showing. */
+    private static String inZone(Instant instant, String zone) {
+        try {
+            OffsetDateTime local = instant.atZone(ZoneId.of(zone)).toOffsetDateTime();
+            String clock = local.withOffsetSameLocal(ZoneOffset.UTC).toInstant().toString();
+            return clock.replace("Z", local.getOffset().getId());
+        } catch (DateTimeException e) {
+            return instant.toString();
+        }
+    }
+
+    private static String joined(Stream<String> texts, String open, String close) {
+        return texts.limit(WIDEST_CELL).collect(Collectors.joining(", ", open, close));
     }
 
     private static String align(List<List<String>> lines) {

@@ -22,7 +22,10 @@ import dev.reactorgpu.testing.Rig;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Mono;
 
@@ -54,6 +57,19 @@ class ShowAndWriteTest {
                             .show(rig.gpu)
                             .block())
                     .hasLineCount(21);
+        }
+    }
+
+    @Test
+    void showGivesInstantsOnTheClockOfTheirZone() {
+        Schema schema = schema(
+                listOf("berlin", new ArrowType.Timestamp(TimeUnit.SECOND, "Europe/Berlin")),
+                field("utc", ArrowTypes.TIMESTAMP_UTC),
+                field("unknown", new ArrowType.Timestamp(TimeUnit.SECOND, "Mars/Olympus")));
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Frame frame = Frame.from(rig.tables(schema, List.of(row(row(1751324400L), 500_000L, 0L)), 1));
+            assertThat(frame.show(rig.gpu).block())
+                    .endsWith("[2025-07-01T01:00:00+02:00]  1970-01-01T00:00:00.500Z  1970-01-01T00:00:00Z\n");
         }
     }
 
