@@ -63,31 +63,20 @@ class NumberFunctionTest {
         return rows;
     }
 
-    /** DuckDB raises errors outside of a function's domain, where IEEE 754 has values. */
-    private static String logarithm(String name, String x) {
-        return "CASE WHEN X = 0 THEN '-inf'::DOUBLE WHEN X < 0 THEN 'nan' ELSE NAME(X) END"
-                .replace("X", x)
-                .replace("NAME", name);
-    }
-
-    private static String unless(String outside, String sql) {
-        return "CASE WHEN " + outside + " THEN 'nan'::DOUBLE ELSE " + sql + " END";
-    }
-
     @OnBothBackends
     void functionsOfFloatsAgreeWithDuckDb(BackendKind kind) {
         new DuckDbComparison(schema(field("x", FLOAT64), field("y", FLOAT64)), floatPairs())
                 .near(X.exp(), "exp(x)", 2)
-                .near(X.ln(), logarithm("ln", "x"), 2)
-                .near(X.log2(), logarithm("log2", "x"), 3)
-                .near(X.log10(), logarithm("log10", "x"), 3)
-                .near(X.log(Y), logarithm("log10", "x") + " / " + logarithm("log10", "y"), 8)
+                .near(X.ln(), "ln(x)", 2)
+                .near(X.log2(), "log2(x)", 3)
+                .near(X.log10(), "log10(x)", 3)
+                .near(X.log(Y), "log10(x) / log10(y)", 8)
                 .near(X.abs().plus(1).log(3), "log(3, abs(x) + 1)", 8)
-                .near(X.sin(), unless("isinf(x)", "sin(x)"), 3)
-                .near(X.cos(), unless("isinf(x)", "cos(x)"), 3)
-                .near(X.tan(), unless("isinf(x)", "tan(x)"), 3)
-                .near(X.asin(), unless("abs(x) > 1", "asin(x)"), 3)
-                .near(X.acos(), unless("abs(x) > 1", "acos(x)"), 3)
+                .near(X.sin(), "sin(x)", 3)
+                .near(X.cos(), "cos(x)", 3)
+                .near(X.tan(), "tan(x)", 3)
+                .near(X.asin(), "asin(x)", 3)
+                .near(X.acos(), "acos(x)", 3)
                 .near(X.atan(), "atan(x)", 3)
                 .near(X.atan2(Y), "atan2(x, y)", 4)
                 .near(X.abs().plus(1).power(Y), "pow(abs(x) + 1, y)", 3)

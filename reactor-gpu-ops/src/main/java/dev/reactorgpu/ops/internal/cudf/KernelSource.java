@@ -1,23 +1,13 @@
 package dev.reactorgpu.ops.internal.cudf;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,23 +42,19 @@ final class KernelSource {
     private final Set<String> helpers = new LinkedHashSet<>();
     private final Map<Term, Integer> numbers = new HashMap<>();
     private final List<Term> terms = new ArrayList<>();
-    private final List<Long> words = new ArrayList<>();
+    private final ParameterBlock parameters = new ParameterBlock();
     private final Map<Term, Integer> inputs = new LinkedHashMap<>();
-    /** What is as long as the user likes goes behind the fixed words, so that it does not move them. */
-    private final Map<Integer, Term> tails = new LinkedHashMap<>();
-
     /** The terms that cannot be compared and whose values may reach an output. */
     private final Set<Term> chosen = new HashSet<>();
 
     private final Map<ValueType, List<Term>> carried = new HashMap<>();
 
     KernelSource(List<Term> outputs) {
-        reserve(1 + OUTPUT_WORDS * outputs.size());
+        parameters.reserve(1 + OUTPUT_WORDS * outputs.size());
         outputs.forEach(this::findChosen);
         for (int i = 0; i < outputs.size(); i++) {
             store(outputs.get(i), 1 + OUTPUT_WORDS * i);
         }
-        tails.forEach(this::appendTail);
     }
 
     /** The outputs of each kernel. Compiling takes more than linear time, and the parts of a wide projection often have one shape. */
@@ -106,7 +92,7 @@ final class KernelSource {
     }
 
     long[] words() {
-        return words.stream().mapToLong(Long::longValue).toArray();
+        return parameters.finish();
     }
 
     /** The terms that the kernel reads as columns, and the word where the addresses of each go. */
@@ -125,11 +111,6 @@ final class KernelSource {
         int row = Integer.MAX_VALUE - (int) (word >>> Integer.SIZE);
         Term.Call call = (Term.Call) terms.get(fault / FAULTS.size());
         return FAULTS.get(fault % FAULTS.size()).in(call, argument -> values.apply(call.argument(argument), row));
-    }
-
-    private int reserve(int count) {
-        words.addAll(Collections.nCopies(count, 0L));
-        return words.size() - count;
     }
 
     private void line(String text) {
@@ -245,7 +226,7 @@ final class KernelSource {
     }
 
     private void load(Term term, int n) {
-        int at = reserve(COLUMN_WORDS);
+        int at = parameters.reserve(COLUMN_WORDS);
         inputs.put(term, at);
         line("n" + n + " = is_null(p[" + (at + 1) + "], row);");
         if (isText(term.type())) {
@@ -267,53 +248,7 @@ final class KernelSource {
             // As of a column of lists, this kernel sees only whether it is null.
             return;
         }
-        int at = reserve(2);
-        if (isText(literal.type())) {
-            tails.put(at, literal);
-        } else {
-            encode(literal, at);
-        }
-        line("constant(p, p + " + at + ", v" + n + ");");
-    }
-
-    private void appendTail(int at, Term term) {
-        if (term instanceof Term.Literal literal) {
-            encode(literal, at);
-            return;
-        }
-        List<Term> arguments = ((Term.Call) term).arguments();
-        int first = reserve(2 * (arguments.size() - 1));
-        set(at, first, arguments.size() - 1);
-        for (int i = 1; i < arguments.size(); i++) {
-            encode((Term.Literal) arguments.get(i), first + 2 * (i - 1));
-        }
-    }
-
-    private void encode(Term.Literal literal, int at) {
-        Object value = requireNonNull(literal.value());
-        if (value instanceof String text) {
-            byte[] bytes = text.getBytes(literal.type().is(Kind.STRING) ? UTF_8 : StandardCharsets.ISO_8859_1);
-            set(at, 8L * words.size(), bytes.length);
-            ByteBuffer padded = ByteBuffer.wrap(Arrays.copyOf(bytes, (int) Sizes.roundUp(bytes.length, 8)))
-                    .order(ByteOrder.LITTLE_ENDIAN);
-            while (padded.hasRemaining()) {
-                words.add(padded.getLong());
-            }
-        } else if (value instanceof BigDecimal decimal) {
-            set(
-                    at,
-                    decimal.unscaledValue().longValue(),
-                    decimal.unscaledValue().shiftRight(64).longValue());
-        } else if (value instanceof Double number) {
-            set(at, Double.doubleToRawLongBits(number), 0);
-        } else {
-            set(at, value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value, 0);
-        }
-    }
-
-    private void set(int at, long first, long second) {
-        words.set(at, first);
-        words.set(at + 1, second);
+        line("constant(p, p + " + parameters.add(literal) + ", v" + n + ");");
     }
 
     private void inheritFaults(int n, int[] arguments) {
@@ -325,9 +260,6 @@ final class KernelSource {
     private void compute(Term.Call call, int n, int[] arguments) {
         CudaForm form = (CudaForm) call.operation().device();
         helpers.addAll(form.helpers());
-        if (call.operation().takesConstantList()) {
-            tails.put(reserve(2), call);
-        }
         if (call.operation().host() instanceof HostForm.Strict) {
             inheritFaults(n, arguments);
             line("n" + n + " = "
@@ -356,7 +288,7 @@ final class KernelSource {
         if (name.equals("r")) {
             return String.valueOf(n);
         } else if (name.equals("list")) {
-            return String.valueOf(words.size() - 2);
+            return String.valueOf(parameters.addList(call));
         } else if (Character.isDigit(name.charAt(0))) {
             return String.valueOf(arguments[Integer.parseInt(name)]);
         } else if (!call.isChecked()) {
