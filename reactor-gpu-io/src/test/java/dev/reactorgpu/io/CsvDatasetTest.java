@@ -129,10 +129,14 @@ class CsvDatasetTest {
         }
         CsvSource source = CsvSource.of(folder);
         try (Rig rig = Rig.open(kind)) {
+            List<List<Object>> all = read(rig, source);
+            assertThat(all).contains(row("007", new BigDecimal("9007199254740993.0")));
+            // The size of compressed text is not known, so the dataset no longer counts as small.
+            put("g.csv.gz", "n,x\n");
             assertThatThrownBy(() -> read(rig, source))
                     .hasMessageContainingAll("f14.csv, line 2, column \"n\"", "\"007\"", "inferFromAllRows()");
             assertThatThrownBy(() -> read(rig, source.select("x"))).hasMessageContaining("\"9007199254740993\"");
-            assertThat(read(rig, source.inferFromAllRows())).contains(row("007", new BigDecimal("9007199254740993.0")));
+            assertThat(read(rig, source.inferFromAllRows())).isEqualTo(all);
         }
     }
 

@@ -24,6 +24,7 @@ import org.apache.arrow.memory.BufferAllocator;
 public final class TextSample {
     private static final long SAMPLE_BYTES = 16 << 20;
     private static final int MOST_FILES = 32;
+    private static final int MOST_SMALL_FILES = 1000;
     private static final long LEAST_BYTES_OF_FILE = 64 << 10;
     private static final int PIECE_BYTES = 256 << 10;
 
@@ -34,14 +35,15 @@ public final class TextSample {
     public TextSample(SchemaOptions options, List<InputFile> all, Charset charset) {
         this.charset = charset;
         long total = all.stream().mapToLong(file -> file.stored().size()).sum();
-        boolean everyFile = options.union() || options.fromAllRows() || all.size() <= MOST_FILES;
+        boolean small = total <= SAMPLE_BYTES
+                && all.size() <= MOST_SMALL_FILES
+                && all.stream().noneMatch(file -> FileStreams.isCompressed(file.path()));
+        boolean everyFile = small || options.union() || options.fromAllRows() || all.size() <= MOST_FILES;
         files = everyFile
                 ? all
                 : IntStream.range(0, MOST_FILES)
                         .mapToObj(i -> all.get((int) (i * (all.size() - 1L) / (MOST_FILES - 1))))
                         .toList();
-        boolean small =
-                total <= SAMPLE_BYTES && files.stream().noneMatch(file -> FileStreams.isCompressed(file.path()));
         bytesOfFile = options.fromAllRows() || small
                 ? Long.MAX_VALUE
                 : Math.max(LEAST_BYTES_OF_FILE, SAMPLE_BYTES / files.size());
