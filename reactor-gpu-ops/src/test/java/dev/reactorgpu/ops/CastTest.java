@@ -47,7 +47,13 @@ class CastTest {
     private static DoubleStream awkwardDoubles() {
         Random random = new Random(4);
         return Stream.of(
-                        DoubleStream.of(Double.NaN, Double.NEGATIVE_INFINITY, -0.0, Double.MAX_VALUE, 2e23, 0.3),
+                        DoubleStream.of(
+                                Double.NaN,
+                                Double.NEGATIVE_INFINITY,
+                                -0.0,
+                                Double.MAX_VALUE,
+                                Double.parseDouble("2e23"),
+                                0.3),
                         IntStream.range(0, 40).mapToDouble(i -> i * Double.MIN_VALUE),
                         IntStream.range(-100, 100).mapToDouble(i -> Math.scalb(1.0, i * Math.abs(i) / 10)),
                         IntStream.range(-25, 25)
@@ -67,7 +73,8 @@ class CastTest {
                 .check(kind);
         comparison(
                         FLOAT32,
-                        Stream.of(0.1f, -1e-5f, 1e15f, 1e16f, 123456789f, Float.MAX_VALUE, Float.MIN_VALUE, Float.NaN))
+                        Stream.of("0.1", "-1e-5", "1e15", "1e16", "123456789", "3.4028235e38", "1e-45", "NaN")
+                                .map(Float::valueOf))
                 .same(X.cast(STRING), "x::TEXT")
                 .check(kind);
     }
