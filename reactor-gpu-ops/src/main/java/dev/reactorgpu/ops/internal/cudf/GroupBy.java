@@ -34,7 +34,7 @@ final class GroupBy {
         int[] keyColumns = IntStream.range(0, CudfBatch.columnsOf(keys).size()).toArray();
         try (Owned scratch = new Owned()) {
             Table table = operands(keys, values, reducers, scratch);
-            Table few = Boolean.getBoolean("reactorgpu.fewGroups") ? FewGroups.aggregate(table, reducers) : null;
+            Table few = FewGroups.aggregate(table, reducers);
             if (few != null) {
                 return widened(scratch.add(few), 0, reducers);
             } else if (reducers.isEmpty()) {
