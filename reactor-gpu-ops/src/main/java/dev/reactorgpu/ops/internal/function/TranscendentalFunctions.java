@@ -24,7 +24,13 @@ public final class TranscendentalFunctions {
 
     public static final Primitive EXP = unary("exp", Math::exp, "exp(v#0)");
     public static final Primitive LN = unary("ln", Math::log, "log(v#0)");
-    public static final Primitive LOG2 = unary("log2", TranscendentalFunctions::log2, "log2(v#0)");
+    public static final Primitive LOG2 = unary("log2", TranscendentalFunctions::log2, "exact_log2(v#0)", """
+            // CUDA's log2 is off in the last place for some powers of two, such as 2^855.
+            HELPER double exact_log2(double x) {
+                double logarithm = log2(x), whole = rint(logarithm);
+                return ldexp(1.0, (int) whole) == x ? whole : logarithm;
+            }
+            """);
     public static final Primitive LOG10 =
             unary("log10", x -> wholeIfExact(Math.log10(x), x, 10), "whole_if_exact(log10(v#0), v#0, 10)", CUDA);
 
