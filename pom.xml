@@ -39,6 +39,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <module.name>dev.reactorgpu.unpublished</module.name>
     <arrow.version>19.0.0</arrow.version>
+    <!-- Arrow's. It is not managed, since Spark and Spring Boot choose their own. -->
+    <jackson.version>2.21.0</jackson.version>
     <parquet.version>1.18.2</parquet.version>
     <aws.version>2.59.7</aws.version>
     <slf4j.version>2.0.20</slf4j.version>

@@ -64,7 +64,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.21.0</version>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

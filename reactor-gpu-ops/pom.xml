@@ -27,6 +27,11 @@
       <version>1.8</version>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
       <groupId>dev.reactorgpu</groupId>
       <artifactId>reactor-gpu-core</artifactId>
       <type>test-jar</type>

@@ -72,8 +72,7 @@ public abstract sealed class SequentialSource<S extends SequentialSource<S>> imp
 
     @Override
     public Mono<Schema> schema() {
-        return FileScan.inspect(
-                () -> FileDataset.of(spec, ReadSet.ListingListener.NONE).schema(spec.columns()));
+        return FileDataset.open(spec, ReadSet.ListingListener.NONE).map(dataset -> dataset.schema(spec.columns()));
     }
 
     @Override

@@ -47,7 +47,7 @@ final class JsonFiles {
 
     private record Inferred(Schema schema) implements InputFormat {
         @Override
-        public FileSchema resolve(SchemaOptions options, List<InputFile> files) {
+        public FileSchema resolve(SchemaOptions options, List<InputFile> files, Runnable requireWanted) {
             return new JsonSchema(UTF_8.name(), schema.getFields(), true, List.of());
         }
 

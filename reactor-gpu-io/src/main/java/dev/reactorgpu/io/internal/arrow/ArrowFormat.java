@@ -46,7 +46,7 @@ public enum ArrowFormat implements InputFormat {
     }
 
     @Override
-    public FileSchema resolve(SchemaOptions options, List<InputFile> files) {
+    public FileSchema resolve(SchemaOptions options, List<InputFile> files, Runnable requireWanted) {
         Schema declared = options.declared();
         if (declared != null) {
             return new Columns(declared.getFields(), null);

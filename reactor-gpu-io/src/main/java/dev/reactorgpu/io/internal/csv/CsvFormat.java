@@ -43,9 +43,9 @@ public record CsvFormat(String charsetName, LayoutOptions layout, ValueOptions v
     }
 
     @Override
-    public FileSchema resolve(SchemaOptions options, List<InputFile> files) {
+    public FileSchema resolve(SchemaOptions options, List<InputFile> files, Runnable requireWanted) {
         requireOneFormat(files);
-        return new SchemaInference(this, options).of(files);
+        return new SchemaInference(this, options).of(files, requireWanted);
     }
 
     /** Among files that are named as CSV, one that is named as something else would be misread. */

@@ -48,6 +48,11 @@ final class CsvParser implements TextParser {
     }
 
     @Override
+    public double cellsInByte() {
+        return (double) places.length / header.recordBytes();
+    }
+
+    @Override
     public HostTable parseOnHost(TextPiece piece, BufferAllocator allocator) {
         try (TableBuilder table =
                 new TableBuilder(columns.stream().map(CsvColumn::field).toList(), allocator)) {

@@ -3,6 +3,7 @@ package dev.reactorgpu.io.internal.csv;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.dataset.CaseInsensitiveNames;
 import dev.reactorgpu.io.internal.dataset.InputFile;
+import dev.reactorgpu.io.internal.dataset.PartitionColumns;
 import dev.reactorgpu.io.internal.filescan.SchemaOptions;
 import dev.reactorgpu.io.internal.text.TextReader;
 import dev.reactorgpu.io.internal.text.TextSample;
@@ -39,8 +40,8 @@ final class SchemaInference {
         }
     }
 
-    CsvSchema of(List<InputFile> files) {
-        TextSample sample = new TextSample(options, files, format.charset());
+    CsvSchema of(List<InputFile> files, Runnable requireWanted) {
+        TextSample sample = new TextSample(options, files, format.charset(), requireWanted);
         List<Sampled> sampled = sample.ofEachFile(reader -> sampleFile(sample, reader)).stream()
                 .filter(file -> !file.names.isEmpty())
                 .toList();
@@ -64,7 +65,7 @@ final class SchemaInference {
         }
         String firstPath = sampled.isEmpty() ? files.get(0).path() : sampled.get(0).path;
         for (String name : declared.keySet()) {
-            if (!merged.containsKey(name)) {
+            if (!merged.containsKey(name) && !PartitionColumns.isKey(files, name)) {
                 throw new DatasetException("A type is declared for column \"" + name + "\", but " + firstPath
                         + " has only " + merged.keySet() + ".");
             }

@@ -52,6 +52,11 @@ public final class PartitionColumns {
         }
     }
 
+    /** Whether any file's folders spell this column. */
+    public static boolean isKey(List<InputFile> files, String column) {
+        return files.stream().anyMatch(file -> file.keys().containsKey(column));
+    }
+
     /**
      * Adds the keys that the files do not store. Those that their writer recorded get their type and place back, and the others go last.
      *

@@ -5,6 +5,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.dataset.DatasetLister;
 import dev.reactorgpu.io.internal.dataset.InputFile;
@@ -14,14 +15,20 @@ import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.filter.RowFilter;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
 /**
  * A source's files and columns as one listing found them, or some of those files. Another process can read it without listing
@@ -39,15 +46,30 @@ public record FileDataset(FileScanSpec spec, FileSchema stored, Schema all, List
                 .list(spec.locations(), spec.schema().union());
     }
 
-    /** Lists the files and finds their columns. It blocks. */
-    public static FileDataset of(FileScanSpec spec, ReadSet.ListingListener listener) {
+    /** Lists the files and finds their columns, on a thread that may block. A cancel ends the inference. */
+    public static Mono<FileDataset> open(FileScanSpec spec, ReadSet.ListingListener listener) {
+        return Mono.fromFuture(() -> {
+            CompletableFuture<FileDataset> answer = new CompletableFuture<>();
+            return answer.completeAsync(() -> of(spec, listener, answer::isCancelled), Threads.signals()::schedule);
+        });
+    }
+
+    /** It blocks. */
+    static FileDataset of(FileScanSpec spec, ReadSet.ListingListener listener, BooleanSupplier cancelled) {
         List<InputFile> files = list(spec, listener);
         SchemaOptions options = spec.schema();
         Schema declared = options.declared();
-        PartitionColumns keys = new PartitionColumns(files, options.keyTypes(), options.union() || declared != null);
+        Map<String, ArrowType> keyTypes = new HashMap<>(options.columnTypes());
+        keyTypes.keySet().removeIf(column -> !PartitionColumns.isKey(files, column));
+        keyTypes.putAll(options.keyTypes());
+        PartitionColumns keys = new PartitionColumns(files, keyTypes, options.union() || declared != null);
         FileSchema stored;
         try {
-            stored = spec.format().resolve(options, files);
+            stored = spec.format().resolve(options, files, () -> {
+                if (cancelled.getAsBoolean()) {
+                    throw new CancellationException("The read was cancelled");
+                }
+            });
         } catch (RecordException e) {
             throw e.explain();
         }

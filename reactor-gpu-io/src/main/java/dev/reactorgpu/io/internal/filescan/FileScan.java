@@ -89,8 +89,11 @@ public final class FileScan {
     }
 
     public static Flux<TableHandle> flux(Engine engine, FileScanSpec spec) {
-        return Flux.deferContextual(
-                context -> flux(engine, spec, () -> FileDataset.of(spec, ReadSet.listenerIn(context)), spec.columns()));
+        return Flux.deferContextual(context -> {
+            AtomicBoolean cancelled = new AtomicBoolean();
+            Supplier<FileDataset> dataset = () -> FileDataset.of(spec, ReadSet.listenerIn(context), cancelled::get);
+            return flux(engine, spec, dataset, spec.columns()).doFinally(unused -> cancelled.set(true));
+        });
     }
 
     /**

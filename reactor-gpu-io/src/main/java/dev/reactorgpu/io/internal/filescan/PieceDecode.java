@@ -10,6 +10,8 @@ import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.RowCopier;
+import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Shared;
@@ -112,9 +114,7 @@ final class PieceDecode implements Resource {
         @Override
         public Result<TableHandle> run() {
             try {
-                HostTable table = piece.decodeOnHost(engine.hostAllocator());
-                return Result.then(
-                        new Upload(table, requireNonNull(engine.readBudget().claim(table.bytes(), true))));
+                return Result.then(new Upload(piece.decodeOnHost(engine.hostAllocator())));
             } catch (RecordException e) {
                 return FileScan.failInTurn(e);
             }
@@ -126,14 +126,14 @@ final class PieceDecode implements Resource {
         }
     }
 
-    /** It owns the table and the claim. */
+    /** It owns the table. */
     private final class Upload extends Step {
         private final HostTable table;
         private final Resource tableClaim;
 
-        Upload(HostTable table, Resource tableClaim) {
+        Upload(HostTable table) {
             this.table = table;
-            this.tableClaim = tableClaim;
+            tableClaim = requireNonNull(engine.readBudget().claim(table.bytes(), true));
         }
 
         @Override
@@ -144,6 +144,21 @@ final class PieceDecode implements Resource {
         @Override
         public Result<TableHandle> run(StepContext step) {
             return output.emit(step.temporary(step.backend().upload(table, output.stored())), step);
+        }
+
+        /** The size of a piece says little about that of its columns and keys. */
+        @Override
+        public List<Task<TableHandle>> split() {
+            int half = table.rows() / 2;
+            try (Owned owned = new Owned()) {
+                return half == 0
+                        ? List.of()
+                        : owned.handOver(List.of(owned.add(part(0, half)), owned.add(part(half, table.rows()))));
+            }
+        }
+
+        private Task<TableHandle> part(int from, int to) {
+            return new Upload(RowCopier.copy(List.of(table), unused -> RowRanges.of(from, to), engine.hostAllocator()));
         }
 
         @Override

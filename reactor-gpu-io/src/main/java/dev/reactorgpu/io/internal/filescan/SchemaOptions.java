@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param declared if set, all columns, with the partition keys
  * @param keyTypes of some partition columns
- * @param columnTypes of some stored columns, whose type would otherwise be inferred
+ * @param columnTypes of some columns, stored or partition keys, whose type would otherwise be inferred
  * @param fromAllRows whether inference reads every row, and not only a sample
  */
 public record SchemaOptions(

@@ -3,6 +3,7 @@ package dev.reactorgpu.io.internal.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.reactorgpu.io.internal.dataset.InputFile;
+import dev.reactorgpu.io.internal.dataset.PartitionColumns;
 import dev.reactorgpu.io.internal.filescan.FileSchema;
 import dev.reactorgpu.io.internal.filescan.FileStreams;
 import dev.reactorgpu.io.internal.filescan.InputFormat;
@@ -43,17 +44,21 @@ public record JsonFormat(String charset) implements InputFormat {
     }
 
     @Override
-    public FileSchema resolve(SchemaOptions options, List<InputFile> files) {
+    public FileSchema resolve(SchemaOptions options, List<InputFile> files, Runnable requireWanted) {
         Schema declared = options.declared();
         if (declared != null) {
             return new JsonSchema(charset, declared.getFields(), false, List.of());
         }
-        TextSample sample = new TextSample(options, files, Charset.forName(charset));
+        TextSample sample = new TextSample(options, files, Charset.forName(charset), requireWanted);
         JsonInference rows = JsonInference.ofRows();
         sample.ofEachFile(reader -> infer(sample, reader)).forEach(rows::merge);
         Map<String, Field> columns = new LinkedHashMap<>();
         rows.columns().forEach(field -> columns.put(field.getName(), field));
-        new TreeMap<>(options.columnTypes()).forEach((name, type) -> columns.put(name, Field.nullable(name, type)));
+        new TreeMap<>(options.columnTypes()).forEach((name, type) -> {
+            if (columns.containsKey(name) || !PartitionColumns.isKey(files, name)) {
+                columns.put(name, Field.nullable(name, type));
+            }
+        });
         return new JsonSchema(
                 charset,
                 List.copyOf(columns.values()),

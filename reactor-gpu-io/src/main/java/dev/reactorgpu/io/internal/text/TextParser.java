@@ -9,6 +9,9 @@ import org.apache.arrow.memory.BufferAllocator;
 public interface TextParser {
     RecordEnds recordEnds();
 
+    /** A guess at the wanted cells for each byte of text. */
+    double cellsInByte();
+
     HostTable parseOnHost(TextPiece piece, BufferAllocator allocator);
 
     long deviceBytes(TextPiece piece);

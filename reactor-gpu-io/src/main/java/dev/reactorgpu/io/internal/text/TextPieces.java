@@ -21,9 +21,11 @@ public record TextPieces(TextReader reader, TextParser parser) implements PieceR
         }
     }
 
+    /** A missing value takes no text but a place in its column, so short records with many columns come in smaller pieces. */
     @Override
     public @Nullable FilePiece next(int bytes) {
-        TextPiece text = reader.next(bytes, parser.recordEnds());
+        double growth = Math.max(1, parser.cellsInByte() * Long.BYTES);
+        TextPiece text = reader.next((int) Math.ceil(bytes / growth), parser.recordEnds());
         return text == null ? null : new Unparsed(text, parser);
     }
 

@@ -31,8 +31,11 @@ public final class TextSample {
     private final List<InputFile> files;
     private final Charset charset;
     private final long bytesOfFile;
+    private final Runnable requireWanted;
 
-    public TextSample(SchemaOptions options, List<InputFile> all, Charset charset) {
+    /** @param requireWanted is called before each file and each few pieces, and may fail to end the work */
+    public TextSample(SchemaOptions options, List<InputFile> all, Charset charset, Runnable requireWanted) {
+        this.requireWanted = requireWanted;
         this.charset = charset;
         long total = all.stream().mapToLong(file -> file.stored().size()).sum();
         boolean small = total <= SAMPLE_BYTES
@@ -53,6 +56,7 @@ public final class TextSample {
     public <R> List<R> ofEachFile(Function<TextReader, R> inspect) {
         try (BufferAllocator allocator = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE)) {
             return Parallel.map(files, Threads.cores(), file -> {
+                requireWanted.run();
                 try (TextReader reader = new TextReader(new TextFile(file, charset), allocator::buffer)) {
                     return inspect.apply(reader);
                 }
@@ -70,6 +74,7 @@ public final class TextSample {
         int threads = Math.max(1, Threads.cores() / files.size());
         int pieceBytes = (int) Math.min(PIECE_BYTES, bytesOfFile);
         while (wantsMore(reader)) {
+            requireWanted.run();
             try (Owned owned = new Owned()) {
                 List<TextPiece> pieces = new ArrayList<>();
                 while (pieces.size() < 4 * threads && wantsMore(reader)) {

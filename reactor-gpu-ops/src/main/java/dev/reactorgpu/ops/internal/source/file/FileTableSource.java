@@ -37,10 +37,8 @@ public record FileTableSource(FileScanSpec spec) implements TableSource {
 
     @Override
     public Mono<TableSnapshot> open(Options options) {
-        return Mono.deferContextual(context -> FileScan.inspect(() -> {
-            FileDataset dataset = FileDataset.of(spec, ReadSet.listenerIn(context));
-            return new FileSnapshot(dataset, dataset.schema(spec.columns()));
-        }));
+        return Mono.deferContextual(context -> FileDataset.open(spec, ReadSet.listenerIn(context)))
+                .map(dataset -> new FileSnapshot(dataset, dataset.schema(spec.columns())));
     }
 
     /** The files that one listing found, or a split of them. */
