@@ -86,7 +86,7 @@ public final class Aggregate {
         return countDistinct(Expr.col(column));
     }
 
-    /** An int64, a float64, or a decimal of 38 digits. It is an error only if the total itself does not fit. */
+    /** An int64, a float64, a decimal of 38 digits, or a duration. It is an error only if the total itself does not fit. */
     public static Aggregate sum(Expr value) {
         return of("sum", value);
     }
@@ -129,7 +129,7 @@ public final class Aggregate {
         return argMin(Expr.col(column), Expr.col(key));
     }
 
-    /** Of decimals, a decimal with up to six more places. Otherwise a float64. */
+    /** Of decimals, a decimal with up to six more places, and of other numbers a float64. Durations and timestamps are rounded to their unit, and dates give a timestamp. */
     public static Aggregate mean(Expr value) {
         return of("mean", value);
     }

@@ -89,6 +89,7 @@ class AggregateDuckDbTest {
                 .same(
                         sum(Expr.lit(1000).div(col("i"))).filter(col("i").ne(0)),
                         "sum(1000 // nullif(i, 0)) FILTER (i <> 0)")
+                .same(mean("ts"), "make_timestamp(rounded_quotient(sum(epoch_us(ts)), nullif(count(ts), 0))::BIGINT)")
                 .same(max("s").filter(RARE), "max(s) FILTER (i = 7)")
                 .near(mean("x").filter(RARE), "avg(x) FILTER (i = 7)")
                 .near(stddev("x").filter(POSITIVE), "stddev(x) FILTER (i > 0)");

@@ -8,6 +8,7 @@ import static dev.reactorgpu.ops.Aggregate.correlation;
 import static dev.reactorgpu.ops.Aggregate.count;
 import static dev.reactorgpu.ops.Aggregate.covariance;
 import static dev.reactorgpu.ops.Aggregate.first;
+import static dev.reactorgpu.ops.Aggregate.mean;
 import static dev.reactorgpu.ops.Aggregate.median;
 import static dev.reactorgpu.ops.Aggregate.quantile;
 import static dev.reactorgpu.ops.Aggregate.quantileDiscrete;
@@ -122,6 +123,27 @@ class AggregateTest {
             assertThat(f.rows(f.column(Fields.FLOAT64, Double.MAX_VALUE, -Double.MAX_VALUE)
                             .aggregate(median("x"))))
                     .containsExactly(row(0.0));
+        }
+    }
+
+    @OnBothBackends
+    void timesHaveRoundedMeansAndDurationsHaveSums(BackendKind kind) {
+        ArrowType duration = new ArrowType.Duration(TimeUnit.MILLISECOND);
+        try (Fixture f = Fixture.open(kind)) {
+            Frame lengths = f.column(duration, -1L, null, -4L)
+                    .aggregate(sum("x"), mean("x"), mean("x").filter(col("x").isNull()));
+            Frame longest = f.column(duration, Long.MAX_VALUE, Long.MAX_VALUE - 3);
+
+            assertThat(lengths.schema().block().getFields())
+                    .extracting(Field::getType)
+                    .containsOnly(duration);
+            assertThat(f.rows(lengths)).containsExactly(row(-5L, -3L, null));
+            assertThat(f.rows(longest.aggregate(mean("x")))).containsExactly(row(Long.MAX_VALUE - 1));
+            assertThatThrownBy(() -> f.rows(longest.aggregate(sum("x")))).hasMessageContaining("Overflow in sum(x)");
+            assertThat(f.rows(f.column(Fields.DATE, 0L, 1L).aggregate(mean("x"))))
+                    .containsExactly(row(43_200_000_000L));
+            assertThatThrownBy(() -> f.rows(f.column(Fields.MICROS, 0L).aggregate(sum("x"))))
+                    .hasMessageContaining("a number is needed");
         }
     }
 

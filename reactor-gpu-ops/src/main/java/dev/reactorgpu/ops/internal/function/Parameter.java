@@ -14,6 +14,8 @@ public enum Parameter {
     BOOLEAN,
     /** An integer, a decimal or a float, in its own type. */
     NUMBER,
+    /** A number as before, a duration, a date or a timestamp. */
+    NUMBER_OR_TIME,
     /** Any number, as a float64. */
     FLOAT,
     /** An integer in its own type, even a uint64. */
@@ -41,6 +43,10 @@ public enum Parameter {
             case VALUE -> argument.type().isComparable() ? t.comparable(argument) : argument;
             case BOOLEAN -> t.condition(argument);
             case NUMBER -> t.number(argument);
+            case NUMBER_OR_TIME ->
+                Moments.isDuration(argument.type()) || Moments.isMoment(argument.type())
+                        ? argument
+                        : t.number(argument);
             case FLOAT -> t.floating(argument);
             case INTEGER -> argument.type().is(ValueType.Kind.INTEGER) ? argument : t.expect(argument, ValueType.INT64);
             case INT32 -> t.expect(argument, ValueType.INT32);

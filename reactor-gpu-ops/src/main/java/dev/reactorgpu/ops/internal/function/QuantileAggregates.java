@@ -14,8 +14,6 @@ import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.arrow.vector.types.TimeUnit;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Quantiles. The values are counted in bins, and the one with a given rank is in the first bin whose running count reaches that. */
 public final class QuantileAggregates {
@@ -150,8 +148,7 @@ public final class QuantileAggregates {
                     t.multiply(t.floating(high), t.floating(fraction)));
             return t.choose(t.equal(low, high), t.floating(low), mixed);
         }
-        ValueType result =
-                type.is(Kind.DATE) ? ValueType.of(new ArrowType.Timestamp(TimeUnit.MICROSECOND, null)) : type;
+        ValueType result = SumAggregates.typeBetween(type);
         return t.call(INTERPOLATE, result, t.cast(low, result), t.cast(high, result), fraction);
     }
 }

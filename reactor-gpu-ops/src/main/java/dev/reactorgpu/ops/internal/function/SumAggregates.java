@@ -8,6 +8,8 @@ import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import java.math.BigDecimal;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Counts, sums and means. */
 public final class SumAggregates {
@@ -29,15 +31,26 @@ public final class SumAggregates {
             });
 
     public static final AggregateFunction SUM = named("sum")
-            .takes(Parameter.NUMBER)
+            .takes(Parameter.NUMBER_OR_TIME)
             .aggregates((t, state, a) -> {
-                Term sum = sum(t, state, a.get(0));
+                if (Moments.isDuration(a.get(0).type())) {
+                    return Moments.fromStored(
+                            t,
+                            sum(t, state, Moments.stored(t, a.get(0))),
+                            a.get(0).type());
+                }
+                Term sum = sum(t, state, t.number(a.get(0)));
                 return a.get(0).type().is(Kind.INTEGER) ? t.cast(sum, ValueType.INT64) : sum;
             });
 
     public static final AggregateFunction MEAN = named("mean", "avg")
-            .takes(Parameter.NUMBER)
+            .takes(Parameter.NUMBER_OR_TIME)
             .aggregates((t, state, a) -> {
+                if (!a.get(0).type().isNumber()) {
+                    return meanTime(
+                            t, state, t.cast(a.get(0), typeBetween(a.get(0).type())));
+                }
+
                 Term sum = sum(t, state, a.get(0));
                 Term count = state.count(a.get(0));
                 ValueType type = a.get(0).type();
@@ -53,6 +66,18 @@ public final class SumAggregates {
             });
 
     private SumAggregates() {}
+
+    /** What lies between two dates is a timestamp. */
+    static ValueType typeBetween(ValueType type) {
+        return type.is(Kind.DATE) ? ValueType.of(new ArrowType.Timestamp(TimeUnit.MICROSECOND, null)) : type;
+    }
+
+    private static Term meanTime(TermBuilder t, AggregateState state, Term time) {
+        Term ticks = Moments.stored(t, time);
+        Term sum = sum(t, state, ticks);
+        return Moments.fromStored(
+                t, t.call(ArithmeticFunctions.DIVIDE, sum.type(), sum, t.decimal(state.count(ticks))), time.type());
+    }
 
     /** Makes it 64 bits wide if that holds it. The cast is checked, so wrong statistics give an error and no wrong sum. */
     private static Term narrowed(TermBuilder t, AggregateState state, Term decimal) {
