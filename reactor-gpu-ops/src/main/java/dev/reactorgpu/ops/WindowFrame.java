@@ -43,8 +43,11 @@ public final class WindowFrame {
     }
 
     private static UnresolvedFrame.@Nullable Distance distance(Object end) {
-        if (end.equals(UNBOUNDED) || end.equals(-UNBOUNDED)) {
+        if (end.equals(UNBOUNDED)) {
             return null;
+        } else if (end.equals(-UNBOUNDED)) {
+            throw new IllegalArgumentException(
+                    "UNBOUNDED takes no sign. As the first end of a frame, it is the partition's start.");
         } else if (end instanceof Duration time) {
             return new UnresolvedFrame.Distance(
                     BigDecimal.valueOf(time.getSeconds()).add(BigDecimal.valueOf(time.getNano(), 9)), true);

@@ -225,6 +225,7 @@ class WindowFrameTest {
 
     @Test
     void aFrameThatDoesNotSuitTheWindowIsNamed() {
+        assertThatThrownBy(() -> WindowFrame.range(0, -UNBOUNDED)).hasMessageContaining("UNBOUNDED takes no sign");
         assertThatThrownBy(() -> WindowFrame.rows(6, 0))
                 .hasMessageContaining("An end before the current row is negative");
         assertThatThrownBy(() -> WindowFrame.range(Period.ofMonths(-1), 0)).hasMessageContaining("P-1M");
