@@ -113,7 +113,7 @@ public final class GpuStats {
     }
 
     /**
-     * How many Parquet columns each decoder of the GPU backend got, counting a column once for each row group. A key is
+     * How many columns each decoder of the GPU backend got, counting a column once for each row group or piece of text. A key is
      * {@code kernels}, which is the fastest, or {@code cuDF} or {@code host} with a colon and a reason. The reasons are for
      * people, and may change.
      */

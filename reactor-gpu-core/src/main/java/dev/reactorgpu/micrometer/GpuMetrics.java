@@ -101,10 +101,10 @@ public final class GpuMetrics implements MeterBinder {
     }
 
     private static Figure rows(String direction, ToDoubleFunction<GpuStats> value) {
-        return new Figure("rows", Tags.of("direction", direction), null, "Rows of Parquet files", value);
+        return new Figure("rows", Tags.of("direction", direction), null, "Rows of files", value);
     }
 
     private static Figure bytes(String direction, ToDoubleFunction<GpuStats> value) {
-        return new Figure("io", Tags.of("direction", direction), BYTES, "Bytes of Parquet files", value);
+        return new Figure("io", Tags.of("direction", direction), BYTES, "Bytes of files", value);
     }
 }

@@ -1,9 +1,13 @@
 package dev.reactorgpu.io;
 
 import static dev.reactorgpu.io.CsvFiles.put;
+import static dev.reactorgpu.testing.Fields.INT64;
 import static dev.reactorgpu.testing.Fields.STRING;
+import static dev.reactorgpu.testing.Fields.field;
 import static dev.reactorgpu.testing.Fields.row;
+import static dev.reactorgpu.testing.Fields.schema;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
@@ -22,6 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.reactivestreams.Publisher;
@@ -86,6 +91,17 @@ class SequentialSourceTest {
                             .mapToObj(n -> row((long) n, key, key, key))
                             .toList());
             assertThat(rig.gpu.stats().retries()).isPositive();
+        }
+    }
+
+    @Test
+    void aColumnsTypeBesideASchemaIsRefused() {
+        Schema schema = schema(field("n", INT64));
+        for (FileSource source : List.of(
+                JsonFiles.lines(folder, "{'n':1}").columnType("n", STRING),
+                CsvSource.of(put(folder.resolve("a.csv"), "n\n1\n")).columnType("n", STRING))) {
+            assertThatThrownBy(() -> source.schema(schema).schema().block())
+                    .hasMessageContaining("cannot also have columnType()");
         }
     }
 

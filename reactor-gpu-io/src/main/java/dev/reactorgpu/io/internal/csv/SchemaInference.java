@@ -35,8 +35,6 @@ final class SchemaInference {
                 .forEach(field -> declared.put(field.getName(), field));
         if (options.declared() == null) {
             options.columnTypes().forEach((name, type) -> declared.put(name, Field.nullable(name, type)));
-        } else if (!options.columnTypes().isEmpty()) {
-            throw new DatasetException("A source with a declared schema cannot also have columnType() or --type.");
         }
     }
 

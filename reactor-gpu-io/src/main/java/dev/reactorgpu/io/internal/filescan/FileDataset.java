@@ -59,6 +59,9 @@ public record FileDataset(FileScanSpec spec, FileSchema stored, Schema all, List
         List<InputFile> files = list(spec, listener);
         SchemaOptions options = spec.schema();
         Schema declared = options.declared();
+        if (declared != null && !options.columnTypes().isEmpty()) {
+            throw new DatasetException("A source with a declared schema cannot also have columnType() or --type.");
+        }
         Map<String, ArrowType> keyTypes = new HashMap<>(options.columnTypes());
         keyTypes.keySet().removeIf(column -> !PartitionColumns.isKey(files, column));
         keyTypes.putAll(options.keyTypes());

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.io.internal.cell.Utf8;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -70,17 +71,11 @@ public final class TextBuffer {
         reserve(length);
         column.data().getBytes(from, bytes, start, length);
         size += length;
-        int highBits = 0;
-        for (int i = start; i < size; i++) {
-            highBits |= bytes[i];
-        }
-        if (highBits < 0) {
-            byte[] valid = new String(bytes, start, length, UTF_8).getBytes(UTF_8);
-            if (!replacesInvalidText && !Arrays.equals(valid, 0, valid.length, bytes, start, size)) {
+        if (!Utf8.isValid(bytes, start, size)) {
+            if (!replacesInvalidText) {
                 throw new IllegalArgumentException("Its text is not valid UTF-8");
             }
-            size = start;
-            append(valid);
+            append(new String(cut(start), UTF_8));
         }
     }
 
