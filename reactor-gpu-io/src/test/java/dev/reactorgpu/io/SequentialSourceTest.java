@@ -94,6 +94,25 @@ class SequentialSourceTest {
         }
     }
 
+    @OnBothBackends
+    void aKeyThatOnlyOtherFilesStoreComesFromTheFolder(BackendKind kind) {
+        Path stores = put(folder.resolve("csv/k=1/j=7/a.csv"), "k,n\n3,5\n");
+        Path lacks = put(folder.resolve("csv/k=2/j=8/a.csv"), "n\n6\n");
+        try (Rig rig = Rig.open(kind)) {
+            ArrowSink.to(folder.resolve("arrow/k=1/j=7"))
+                    .write(CsvSource.of(stores).select("k", "n").read(rig.gpu))
+                    .block();
+            ArrowSink.to(folder.resolve("arrow/k=2/j=8"))
+                    .write(CsvSource.of(lacks).select("n").read(rig.gpu))
+                    .block();
+            for (FileSource source :
+                    List.of(CsvSource.of(folder.resolve("csv")), ArrowSource.of(folder.resolve("arrow")))) {
+                assertThat(rig.rows(source.unionSchemas().read(rig.gpu)))
+                        .containsExactly(row(3L, 5L, 7L), row(2L, 6L, 8L));
+            }
+        }
+    }
+
     @Test
     void aColumnsTypeBesideASchemaIsRefused() {
         Schema schema = schema(field("n", INT64));

@@ -531,7 +531,7 @@ public final class Frame {
         return new Expr(new UnresolvedExpr.Subquery(plan), null);
     }
 
-    /** Checks the plan and gives its columns. That reads footers, and the first table of each flux without a schema, and signals on a thread that may block. */
+    /** Checks the plan and gives its columns. That reads footers, a sample of each source of text, and the first table of each flux without a schema, and signals on a thread that may block. */
     public Mono<Schema> schema() {
         return QueryExecution.inspect(plan, analyzed -> analyzed.output().schema());
     }

@@ -117,6 +117,11 @@ final class ArrowPieces implements PieceReader {
     }
 
     @Override
+    public boolean lacks(int column) {
+        return mapping.isGap(column);
+    }
+
+    @Override
     public boolean hasEnded() {
         return ended;
     }

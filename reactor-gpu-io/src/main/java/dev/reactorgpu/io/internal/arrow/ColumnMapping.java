@@ -43,6 +43,10 @@ final class ColumnMapping {
         }
     }
 
+    boolean isGap(int column) {
+        return sources[column] < 0;
+    }
+
     /** At least a byte, and about what the gaps add to a row. */
     long gapBytes() {
         return 1 + 2L * Long.BYTES * (wanted.size() - read.size());

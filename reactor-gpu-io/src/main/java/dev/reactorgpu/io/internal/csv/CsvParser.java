@@ -53,6 +53,11 @@ final class CsvParser implements TextParser {
     }
 
     @Override
+    public boolean lacks(int column) {
+        return places[column] == ABSENT;
+    }
+
+    @Override
     public HostTable parseOnHost(TextPiece piece, BufferAllocator allocator) {
         try (TableBuilder table =
                 new TableBuilder(columns.stream().map(CsvColumn::field).toList(), allocator)) {

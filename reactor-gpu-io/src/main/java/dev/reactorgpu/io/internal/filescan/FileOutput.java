@@ -7,12 +7,17 @@ import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.StepContext;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.TableBuilder;
+import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.hive.KeyText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -26,7 +31,7 @@ final class FileOutput {
     /** For each column of the output, its place among the stored columns and then the keys. */
     private final int[] order;
 
-    FileOutput(FileDataset dataset, InputFile file, Schema output, Runnable onTable) {
+    FileOutput(InputFile file, Schema output, Predicate<String> isFromFolder, Runnable onTable) {
         this.file = file;
         this.output = output;
         this.onTable = onTable;
@@ -35,13 +40,30 @@ final class FileOutput {
         List<Field> fields = output.getFields();
         order = new int[fields.size()];
         for (int i = 0; i < order.length; i++) {
-            boolean isKey = dataset.isFromFolder(file, fields.get(i).getName());
+            boolean isKey = isFromFolder.test(fields.get(i).getName());
             order[i] = isKey ? ~inFolder.size() : inFile.size();
             (isKey ? inFolder : inFile).add(fields.get(i));
         }
         Arrays.setAll(order, i -> order[i] < 0 ? inFile.size() + ~order[i] : order[i]);
         stored = new Schema(inFile);
         keys = new Schema(inFolder);
+    }
+
+    /** Gives this, or one that takes from the folders the keys that only other files store. */
+    FileOutput withKeysMissingFrom(PieceReader reader) {
+        List<Field> fields = stored.getFields();
+        Set<String> missing = IntStream.range(0, fields.size())
+                .filter(reader::lacks)
+                .mapToObj(i -> fields.get(i).getName())
+                .filter(file.keys()::containsKey)
+                .collect(Collectors.toSet());
+        return missing.isEmpty()
+                ? this
+                : new FileOutput(
+                        file,
+                        output,
+                        name -> missing.contains(name) || Types.find(keys.getFields(), name) >= 0,
+                        onTable);
     }
 
     InputFile file() {

@@ -121,7 +121,9 @@ public final class FileScan {
         for (int number = from; number < to; number++) {
             unread.add(number);
             InputFile file = dataset.input(dataset.files().get(number));
-            tasks.add(new Read(number, new FileOutput(dataset, file, output, () -> anyTable.set(true)), null));
+            FileOutput target = new FileOutput(
+                    file, output, column -> dataset.isFromFolder(file, column), () -> anyTable.set(true));
+            tasks.add(new Read(number, target, null));
         }
         tasks.add(to < dataset.files().size() ? (Planning) () -> plan(to) : (InTurn) this::atLeastOneTable);
         return Result.then(tasks);
@@ -143,8 +145,8 @@ public final class FileScan {
     /** Reads the next piece of a file. It owns the reader. */
     private final class Read implements HostTask<TableHandle> {
         private final int number;
-        private final FileOutput target;
         private final int pieceBytes;
+        private FileOutput target;
         private @Nullable PieceReader reader;
         private @Nullable Resource claim;
 
@@ -171,8 +173,7 @@ public final class FileScan {
             try (Owned owned = new Owned()) {
                 long before = reader == null ? 0 : reader.storedBytesRead();
                 if (reader == null) {
-                    reader = dataset.stored()
-                            .open(engine, target.file(), target.stored().getFields());
+                    reader = open();
                 }
                 List<Task<TableHandle>> tasks = new ArrayList<>();
                 FilePiece piece = reader.next(pieceBytes);
@@ -194,6 +195,19 @@ public final class FileScan {
             } catch (RecordException e) {
                 return failInTurn(e);
             }
+        }
+
+        private PieceReader open() {
+            try (Owned owned = new Owned()) {
+                PieceReader opened = owned.add(dataset.stored()
+                        .open(engine, target.file(), target.stored().getFields()));
+                FileOutput planned = target;
+                target = planned.withKeysMissingFrom(opened);
+                if (target.stored().equals(planned.stored())) {
+                    return owned.handOver(opened);
+                }
+            }
+            return open();
         }
 
         @Override

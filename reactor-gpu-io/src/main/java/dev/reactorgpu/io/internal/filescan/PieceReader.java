@@ -12,6 +12,11 @@ public interface PieceReader extends Resource {
     /** Whether {@link #next} is known to give no more. */
     boolean hasEnded();
 
+    /** Whether the file is known not to have the wanted column at this position. */
+    default boolean lacks(int column) {
+        return false;
+    }
+
     /** How far into the stored file the pieces so far reach, or less if that is not known. */
     default long storedBytesRead() {
         return 0;

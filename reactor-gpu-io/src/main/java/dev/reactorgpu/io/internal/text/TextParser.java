@@ -12,6 +12,11 @@ public interface TextParser {
     /** A guess at the wanted cells for each byte of text. */
     double cellsInByte();
 
+    /** See {@link dev.reactorgpu.io.internal.filescan.PieceReader#lacks}. */
+    default boolean lacks(int column) {
+        return false;
+    }
+
     HostTable parseOnHost(TextPiece piece, BufferAllocator allocator);
 
     long deviceBytes(TextPiece piece);

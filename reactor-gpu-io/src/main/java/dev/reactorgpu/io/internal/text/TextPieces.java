@@ -30,6 +30,11 @@ public record TextPieces(TextReader reader, TextParser parser) implements PieceR
     }
 
     @Override
+    public boolean lacks(int column) {
+        return parser.lacks(column);
+    }
+
+    @Override
     public boolean hasEnded() {
         return reader.hasEnded();
     }
