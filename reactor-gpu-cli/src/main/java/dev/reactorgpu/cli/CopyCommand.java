@@ -4,6 +4,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.io.CsvSink;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSink;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -12,6 +13,9 @@ import picocli.CommandLine.Option;
 
 @Command(name = "copy", description = "Copy a dataset, optionally in another format or partitioned by some columns.")
 final class CopyCommand extends BaseCommand {
+    private static final Pattern OTHER_FORMAT =
+            Pattern.compile("(?i)\\.([ct]sv|jsonl?|ndjson|arrow|feather)(\\.gz|\\.zst)?/?$");
+
     @Mixin
     JobOptions job = new JobOptions();
 
@@ -46,6 +50,12 @@ final class CopyCommand extends BaseCommand {
 
     @Override
     void run(GpuContext gpu, CommandLine command) {
+        if (!command.getParseResult().hasMatchedOption("--format")
+                && OTHER_FORMAT.matcher(job.target).find()) {
+            command.getErr()
+                    .println("reactor-gpu: " + job.target
+                            + " will be a folder of Parquet files. --format chooses another format.");
+        }
         FileSink<?> sink = job.sink(format).partitionBy(partitions.keys);
         if (sink instanceof CsvSink csv) {
             sink = (delimiter == null ? csv : csv.delimiter(delimiter)).escapeFormulas(!keepFormulas);

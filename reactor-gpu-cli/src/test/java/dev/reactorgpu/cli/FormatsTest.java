@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -121,6 +122,72 @@ class FormatsTest {
         Files.delete(stray);
         Files.move(hive, in.resolve("misnamed.csv"));
         assertThat(shown(run("show", in))).hasSize(4);
+        Files.move(in.resolve("misnamed.csv"), in.resolve("misnamed.json"));
+        assertThat(shown(run("show", in))).hasSize(4);
+    }
+
+    @Test
+    void anOverwriteWithJsonLinesDeletesNoJsonDocument() throws IOException {
+        Path in = Files.writeString(folder.resolve("in.csv"), "a\n1\n");
+        Path out = Files.createDirectory(folder.resolve("out"));
+        Files.writeString(out.resolve("old.json"), "{\"a\":2}\n{\"a\":3}\n");
+        Files.writeString(out.resolve("part-0.json"), "{\"a\":4}\n");
+        Object[] overwrite = {"copy", in, out, "--format", "jsonl", "--mode", "overwrite"};
+        for (String document : List.of("{\"a\":5}\n", "[{},\n{}]", "// Settings\n{}")) {
+            Path settings = Files.writeString(out.resolve("settings.json"), document);
+            assertThat(run(overwrite).err()).contains("settings.json may be a document");
+            assertThat(settings).hasContent(document);
+            Files.delete(settings);
+        }
+        assertThat(run(overwrite).exit()).isZero();
+        assertThat(shown(run("show", out))).containsExactly("a", "1");
+    }
+
+    @Test
+    void anOutputThatIsNamedLikeAnotherFormatGetsANote() throws IOException {
+        Path in = parquet();
+        assertThat(run("copy", in, folder.resolve("a.csv")).err()).contains("folder of Parquet files", "--format");
+        assertThat(read(folder.resolve("a.csv"))).isEqualTo(ROWS);
+        assertThat(run("copy", in, folder.resolve("b.csv"), "--format", "csv").err())
+                .isEmpty();
+    }
+
+    @Test
+    void jsonLinesWithoutKeysHaveNoColumnsToShow() throws IOException {
+        for (String text : List.of("", "{}\n")) {
+            Path in = Files.writeString(folder.resolve("in.jsonl"), text);
+            assertThat(run("show", in).err()).contains("in.jsonl: it has no keys");
+        }
+    }
+
+    @Test
+    void aTitleAsWideAsTheTableIsNotTakenForItsHeader() throws IOException {
+        Map<String, String> headers = Map.of(
+                "Sales, March\n\nname,town\nAl,Rome\nBo,Ulm\n", "name  town",
+                "Sales, March\nname,n\nAl,1\nBo,2\n", "name  n",
+                "Report,Sales\nBy,Jo\n\nname,n\nAl,1\nBo,2\n", "name  n",
+                "Sales\n\nn\n1\n2\n", "n");
+        for (Map.Entry<String, String> file : headers.entrySet()) {
+            Path in = Files.writeString(folder.resolve("in.csv"), file.getKey());
+            assertThat(run("show", in).err()).contains("line 1", "a title above it", "--skip-lines");
+            assertThat(shown(run(
+                            "show", in, "--skip-lines", file.getKey().lines().count() - 3)))
+                    .hasSize(3)
+                    .startsWith(file.getValue());
+        }
+        for (String text : List.of("name,n\n\nAl,x\nBo,y\n", "name, n\nAl,1\nBo,2\n", "name,n\n\nAl,1\n\nBo,2\n")) {
+            Path in = Files.writeString(folder.resolve("in.csv"), text);
+            assertThat(shown(run("show", in))).hasSize(3).startsWith("name  n");
+        }
+    }
+
+    @Test
+    void leadingSpacesSurviveACopyThroughCsv() {
+        List<List<Object>> rows = List.of(row("x", " y"), row("z", " w"));
+        Path in = put(folder.resolve("in"), schema(field("a", STRING), field(" b", STRING)), rows);
+        run("copy", in, folder.resolve("text"), "--format", "csv");
+        run("copy", folder.resolve("text"), folder.resolve("back"));
+        assertThat(read(folder.resolve("back"))).isEqualTo(rows);
     }
 
     @Test

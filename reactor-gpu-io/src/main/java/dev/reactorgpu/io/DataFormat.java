@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
@@ -101,12 +102,19 @@ public enum DataFormat {
             return PARQUET;
         }
         // Hive's and Trino's Parquet files have no extension, and any file may have a wrong one.
-        List<StoredFile> others = Sidecars.without(storage, ParquetFormat.INSTANCE, unnamed);
-        if (Stream.concat(others.stream().limit(1), firsts.values().stream())
+        List<StoredFile> all = Sidecars.without(
+                storage,
+                ParquetFormat.INSTANCE,
+                files.stream().map(InputFile::stored).toList());
+        Optional<StoredFile> firstUnnamed =
+                all.stream().filter(Set.copyOf(unnamed)::contains).findFirst();
+        if (Stream.of(all.stream().limit(1), firstUnnamed.stream(), firsts.values().stream())
+                .flatMap(some -> some)
+                .distinct()
                 .anyMatch(file -> isParquet(storage, file))) {
             return PARQUET;
         } else if (firsts.isEmpty()) {
-            return parquetUnlessPlainlyNot(storage, others.isEmpty() ? unnamed : others);
+            return parquetUnlessPlainlyNot(storage, firstUnnamed.map(List::of).orElse(unnamed));
         } else if (firsts.size() > 1) {
             List<String> paths = firsts.values().stream().map(StoredFile::path).toList();
             throw new DatasetException(paths.get(0) + " and " + paths.get(1)

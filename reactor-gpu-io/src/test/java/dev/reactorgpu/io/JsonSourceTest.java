@@ -156,6 +156,7 @@ class JsonSourceTest {
             }) {
                 Files.writeString(late, "{}\n\n" + fault[0].replace('\'', '"'));
                 assertRefused(rig, source, "01.jsonl, line 3, column " + fault[1], "inferFromAllRows()");
+                assertRefused(rig, source, fault[1].contains("s.b") ? "schema()" : "columnType()");
             }
             assertRefused(rig, source.select("n"), "column \"late\"");
             for (JsonSource settled : List.of(source.inferFromAllRows(), source.columnType("late", INT32))) {

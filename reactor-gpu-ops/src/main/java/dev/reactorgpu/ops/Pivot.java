@@ -2,15 +2,20 @@ package dev.reactorgpu.ops;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.Row;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.internal.analyzer.AggregateCall;
 import dev.reactorgpu.ops.internal.analyzer.PivotAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -46,7 +51,7 @@ public final class Pivot {
                 .top(MOST_COLUMNS + 1, value.asc())
                 .toFlux(gpu)
                 .as(GpuFlux.rows())
-                .mapNotNull(row -> row.get(0))
+                .mapNotNull(Pivot::value)
                 .collectList()
                 .map(values -> {
                     if (values.size() > MOST_COLUMNS) {
@@ -55,6 +60,16 @@ public final class Pivot {
                     }
                     return new Pivot(rows, keys, column, values);
                 });
+    }
+
+    /** An instant goes onto the clock of its zone, or else a day in Berlin would be named as the day before. */
+    private static @Nullable Object value(Row row) {
+        return row.get(0) instanceof Instant instant
+                        && row.schema().getFields().get(0).getType() instanceof ArrowType.Timestamp type
+                        && type.getTimezone() != null
+                        && !ZoneId.of(type.getTimezone()).normalized().equals(ZoneOffset.UTC)
+                ? instant.atZone(ZoneId.of(type.getTimezone())).toOffsetDateTime()
+                : row.get(0);
     }
 
     private static UnresolvedExpr.Aliased condition(String column, @Nullable Object value) {

@@ -18,6 +18,8 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.testing.OnBothBackends;
 import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -127,6 +129,23 @@ class ReshapingTest {
             assertThat(f.rows(none.aggregate(count()))).containsExactly(row((Object) null));
             assertThatThrownBy(() -> all.pivot(f.rig.gpu, "q").block())
                     .hasMessageStartingWith("In groupBy(...).pivot: There is no column \"q\".");
+        }
+    }
+
+    @Test
+    void aPivotNamesInstantsOnTheClockOfTheirZone() {
+        try (Fixture f = Fixture.open(BackendKind.CPU)) {
+            Expr day = N.fromEpoch(ChronoUnit.DAYS)
+                    .atZone(ZoneId.of("Europe/Berlin"))
+                    .truncate(ChronoUnit.DAYS);
+            Frame days = f.numbers(2, 2)
+                    .with(day.as("day"))
+                    .groupBy(new String[0])
+                    .pivot(f.rig.gpu, "day")
+                    .block()
+                    .aggregate(sum(N));
+            assertThat(names(days)).containsExactly("1970-01-01T00:00+01:00", "1970-01-02T00:00+01:00");
+            assertThat(f.rows(days)).containsExactly(row(0L, 1L));
         }
     }
 

@@ -2,16 +2,22 @@ package dev.reactorgpu.io.internal.block;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.host.SchemaDifference;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filescan.FileStreams;
 import dev.reactorgpu.io.internal.json.JsonFormat;
 import dev.reactorgpu.io.internal.listing.FileFormat;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
 import dev.reactorgpu.io.internal.stream.JsonText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.arrow.memory.BufferAllocator;
@@ -62,6 +68,29 @@ public record JsonOutputFormat(TextCodec codec) implements BlockFormat {
             }
         }
         return CsvOutputFormat.untyped(List.copyOf(keys));
+    }
+
+    /** Settings and manifests are {@code .json} files too. One that stayed would be read as rows, so it cannot be skipped. */
+    @Override
+    public void requireData(Storage storage, StoredFile file) {
+        boolean isPlainJson = file.name().toLowerCase(Locale.ROOT).endsWith(".json");
+        if (isPlainJson && file.size() > 0 && !file.name().startsWith("part-") && !hasSeveralValues(storage, file)) {
+            throw new DatasetException(
+                    file.path() + " may be a document, and an overwrite with JSON lines would delete it."
+                            + " Move it, or delete it if it is old data.");
+        }
+    }
+
+    private static boolean hasSeveralValues(Storage storage, StoredFile file) {
+        try (InputStream text = FileStreams.open(new InputFile(storage, file, Map.of()));
+                JsonParser json = JSON.createParser(text)) {
+            return json.nextToken() == JsonToken.START_OBJECT
+                    && json.skipChildren().nextToken() != null;
+        } catch (JsonProcessingException notJson) {
+            return false;
+        } catch (IOException e) {
+            throw new DatasetException("Cannot read " + file.path() + ": " + e.getMessage(), e);
+        }
     }
 
     @Override

@@ -66,7 +66,8 @@ record CsvSchema(CsvFormat format, SchemaOptions options, List<CsvColumn> column
                 throw new DatasetException(
                         "Column \"" + name + "\" is in " + (isDeclared ? "the declared schema" : firstPath)
                                 + " but not in " + file.path() + ", which has " + found + ". " + PartitionColumns.REMEDY
-                                + " For files without a header, use header(false) or --no-header.");
+                                + " For files without a header, use header(false) or --no-header."
+                                + " To leave out a file, choose the others with a glob such as *.csv.");
             }
         }
         for (String name : isDeclared ? Set.<String>of() : found) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.reactorgpu.io.internal.cell.Utf8;
 import dev.reactorgpu.io.internal.filescan.FileStreams;
 import dev.reactorgpu.io.internal.filescan.RecordException;
+import dev.reactorgpu.io.internal.journal.DataFileNames;
 import dev.reactorgpu.io.internal.text.TextReader;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -91,6 +92,12 @@ final class HeaderReader {
                     "this line or the next could be the header, since only the next names every column."
                             + " Use skipLines() or --skip-lines with the number of lines above the header.");
         }
+        if (options.skipLines() == null && preview.mayBeginWithTitle()) {
+            throw fault(
+                    first.firstLine(),
+                    "this line could be the header, or a title above it."
+                            + " Use skipLines() or --skip-lines with the number of lines above the header.");
+        }
         skipLines(first.lastLine());
         return header(preview, names);
     }
@@ -165,7 +172,9 @@ final class HeaderReader {
     private Preview preview(char delimiter, boolean whole, boolean findTitles) {
         Preview plain = Preview.of(text, whole, new Dialect(delimiter, false, options.quotes()), findTitles);
         // The plain dialect does not see a quote after a space, and splits such rows wrongly. So most rows are enough.
+        // A sink adds no spaces, so those in its files are data.
         boolean spaced = delimiter != ' '
+                && !DataFileNames.isOurs(reader.file().input().stored().name())
                 && plain.rows().size() > 1
                 && plain.rows().get(0).isSpaced()
                 && 2 * plain.rows().stream().filter(Preview.Row::isSpaced).count()

@@ -175,8 +175,32 @@ record Preview(
                 || rows.get(1).filled() < width()) {
             return false;
         }
-        return !hasValue(rows.get(1))
-                && new Preview(dialect, titles, rows.subList(1, rows.size()), fault).beginsWithNames();
+        return !hasValue(rows.get(1)) && from(1).beginsWithNames();
+    }
+
+    /**
+     * Whether the first rows look like a title that happens to be as wide as the table, as {@code Sales, March} is above two columns.
+     * They are set off from a row of names, by a blank line or by the spaces of a sentence.
+     */
+    boolean mayBeginWithTitle() {
+        int reach = Math.min(rows.size(), MOST_TITLE_RECORDS + 1);
+        int next =
+                IntStream.range(1, reach).filter(this::followsBlank).findFirst().orElse(1);
+        if (next + 1 >= rows.size() || (next > 1 && width() != 2) || hasValue(rows.get(next))) {
+            return false;
+        }
+        boolean sentence = rows.get(0).isSpaced() && rows.stream().skip(next).noneMatch(Row::isSpaced);
+        boolean block = followsBlank(next) && !followsBlank(next + 1);
+        boolean names = rows.get(next).filled() == width() && from(next).beginsWithNames();
+        return (sentence && block) || (names && (sentence || block));
+    }
+
+    private boolean followsBlank(int row) {
+        return rows.get(row).firstLine() > rows.get(row - 1).lastLine() + 1;
+    }
+
+    private Preview from(int row) {
+        return new Preview(dialect, titles, rows.subList(row, rows.size()), fault);
     }
 
     /** Whether the first row has values just where the others have. */

@@ -21,8 +21,6 @@ import org.apache.arrow.memory.BufferAllocator;
 /** Turns JSON lines into columns on the host. It names every fault, also of a piece that the device refused. */
 final class HostJson {
     private static final String TWICE = "the key appears twice in one object.";
-    private static final String SETTLE =
-            " Use inferFromAllRows() or --infer-from-all-rows," + " or declare the column with columnType() or --type.";
 
     private HostJson() {}
 
@@ -59,13 +57,21 @@ final class HostJson {
         }
     }
 
+    /** Only a column of its own can have a declared type. */
+    private static String remedy(JsonLine line) {
+        return " Use inferFromAllRows() or --infer-from-all-rows, or "
+                + (line.isNested()
+                        ? "declare all columns with schema()."
+                        : "declare the column with columnType() or --type.");
+    }
+
     private static void appendMembers(JsonLine line, JsonColumn struct, IntFunction<ColumnBuilder> out)
             throws IOException {
         boolean[] present = new boolean[struct.children().size()];
         for (String key = line.nextKey(); key != null; key = line.nextKey()) {
             Integer index = struct.keys().get(key);
             if (index == null && struct.inferred()) {
-                throw line.fault("this key is not in the lines from which the columns were inferred." + SETTLE);
+                throw line.fault("this key is not in the lines from which the columns were inferred." + remedy(line));
             } else if (index == null || index == JsonColumn.NOT_READ) {
                 line.skipValue();
             } else if (present[index]) {
@@ -105,6 +111,6 @@ final class HostJson {
         String excerpt = JsonLine.excerpt(text);
         return line.fault((sort == Sort.STRING || sort == Sort.WORD ? "the string \"" + excerpt + "\"" : excerpt)
                 + " is not " + (parser != null ? parser.expected() : column.isList() ? "an array" : "an object") + "."
-                + (column.inferred() ? " The type was inferred from other lines." + SETTLE : ""));
+                + (column.inferred() ? " The type was inferred from other lines." + remedy(line) : ""));
     }
 }

@@ -232,6 +232,13 @@ final class JsonLine {
         return piece.fault(number, path.isEmpty() ? null : path, problem);
     }
 
+    /** Whether the current value lies inside a column's object or array. */
+    boolean isNested() {
+        JsonParser tokens = tokens();
+        return tokens.getParsingContext().getNestingDepth()
+                > (tokens.currentToken().isStructStart() ? 2 : 1);
+    }
+
     /** A fault of a key of the object that has just ended. */
     RecordException faultOfKey(String key, String problem) {
         return piece.fault(number, member(path(tokens().getParsingContext()), key), problem);

@@ -44,7 +44,8 @@ public record TextFile(InputFile input, Charset charset) {
     DatasetException unreadable(IOException failure) {
         return new DatasetException(
                 "Cannot read " + path() + ", which is damaged or not compressed as its name says: "
-                        + Objects.toString(failure.getMessage(), "it ends too early") + ".",
+                        + Objects.toString(failure.getMessage(), "it ends too early")
+                                .replaceFirst("\\.?$", "."),
                 failure);
     }
 

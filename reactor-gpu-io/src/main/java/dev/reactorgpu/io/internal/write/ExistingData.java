@@ -30,6 +30,8 @@ record ExistingData(WriteSpec spec, Storage storage, List<StoredFile> files) {
         if (spec.mode() == WriteSpec.Mode.ERROR && !files.isEmpty()) {
             throw new DatasetException(
                     spec.root() + " already has data. Choose the mode append, overwrite or overwrite-partitions.");
+        } else if (spec.mode() == WriteSpec.Mode.OVERWRITE) {
+            files.forEach(file -> spec.format().requireData(storage, file));
         }
     }
 

@@ -25,4 +25,7 @@ public interface OutputFormat<G extends EncodedRowGroup> {
 
     /** For one stream of tables, once the first has settled the schema. It fails for columns that the format cannot hold. */
     RowGroupEncoder<G> newEncoder(Engine engine, WriteSpec spec, WritePlan plan);
+
+    /** Fails if a listed file may be a document, which an overwrite must not delete. It blocks. */
+    default void requireData(Storage storage, StoredFile file) {}
 }
