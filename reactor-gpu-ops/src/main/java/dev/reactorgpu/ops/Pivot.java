@@ -9,7 +9,7 @@ import dev.reactorgpu.ops.internal.analyzer.PivotAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -64,12 +64,13 @@ public final class Pivot {
 
     /** An instant goes onto the clock of its zone, or else a day in Berlin would be named as the day before. */
     private static @Nullable Object value(Row row) {
-        return row.get(0) instanceof Instant instant
-                        && row.schema().getFields().get(0).getType() instanceof ArrowType.Timestamp type
-                        && type.getTimezone() != null
-                        && !ZoneId.of(type.getTimezone()).normalized().equals(ZoneOffset.UTC)
-                ? instant.atZone(ZoneId.of(type.getTimezone())).toOffsetDateTime()
-                : row.get(0);
+        if (row.get(0) instanceof Instant instant
+                && row.schema().getFields().get(0).getType() instanceof ArrowType.Timestamp type
+                && type.getTimezone() != null) {
+            OffsetDateTime local = TextTable.onClock(instant, type.getTimezone());
+            return local == null || local.getOffset().equals(ZoneOffset.UTC) ? instant : local;
+        }
+        return row.get(0);
     }
 
     private static UnresolvedExpr.Aliased condition(String column, @Nullable Object value) {

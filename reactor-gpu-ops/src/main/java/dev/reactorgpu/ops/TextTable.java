@@ -87,14 +87,21 @@ final class TextTable {
         return value instanceof BigDecimal decimal ? decimal.toPlainString() : String.valueOf(value);
     }
 
-    /** A file may name a zone that this JVM does not know, and the instant is still worth showing. */
     private static String inZone(Instant instant, String zone) {
-        try {
-            OffsetDateTime local = instant.atZone(ZoneId.of(zone)).toOffsetDateTime();
-            String clock = local.withOffsetSameLocal(ZoneOffset.UTC).toInstant().toString();
-            return clock.replace("Z", local.getOffset().getId());
-        } catch (DateTimeException e) {
+        OffsetDateTime local = onClock(instant, zone);
+        if (local == null) {
             return instant.toString();
+        }
+        String clock = local.withOffsetSameLocal(ZoneOffset.UTC).toInstant().toString();
+        return clock.replace("Z", local.getOffset().getId());
+    }
+
+    /** A file may name a zone that this JVM does not know, and the instant is still worth showing. */
+    static @Nullable OffsetDateTime onClock(Instant instant, String zone) {
+        try {
+            return instant.atZone(ZoneId.of(zone)).toOffsetDateTime();
+        } catch (DateTimeException e) {
+            return null;
         }
     }
 
