@@ -1,10 +1,16 @@
 package dev.reactorgpu.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.io.ArrowSource;
 import dev.reactorgpu.io.CsvSink;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSink;
+import dev.reactorgpu.io.FileSource;
 import java.util.regex.Pattern;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -60,6 +66,18 @@ final class CopyCommand extends BaseCommand {
         if (sink instanceof CsvSink csv) {
             sink = (delimiter == null ? csv : csv.delimiter(delimiter)).escapeFormulas(!keepFormulas);
         }
-        Job.run(command, gpu, job.source(), tables -> tables, sink);
+        FileSource source = job.source();
+        if (source instanceof ArrowSource && format == DataFormat.PARQUET) {
+            source = Timestamps.retyped(
+                    source, requireNonNull(source.schema().block()).getFields(), CopyCommand::storable);
+        }
+        Job.run(command, gpu, source, tables -> tables, sink);
+    }
+
+    /** Arrow files often count seconds, for which Parquet has no type. */
+    private static ArrowType.Timestamp storable(ArrowType.Timestamp type) {
+        return type.getUnit() == TimeUnit.SECOND
+                ? new ArrowType.Timestamp(TimeUnit.MILLISECOND, type.getTimezone())
+                : type;
     }
 }

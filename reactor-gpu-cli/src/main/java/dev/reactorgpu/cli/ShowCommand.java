@@ -11,8 +11,6 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.FieldType;
-import org.apache.arrow.vector.types.pojo.Schema;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,26 +40,15 @@ final class ShowCommand extends BaseCommand {
             out.println(field.getName() + " ".repeat(width + 2 - field.getName().length()) + typeOf(field));
         }
         out.println();
-        List<Field> shown = inUtc(fields);
-        if (source instanceof ParquetSource && !shown.equals(fields)) {
-            source = source.schema(new Schema(shown));
+        if (source instanceof ParquetSource) {
+            source = Timestamps.retyped(source, fields, ShowCommand::inUtc);
         }
         requireNonNull(Frame.scan(source).show(gpu, limit).block()).lines().forEach(out::println);
     }
 
     /** This command shows Parquet's instants in UTC, and a frame would show them in their zone. */
-    private static List<Field> inUtc(List<Field> fields) {
-        return fields.stream()
-                .map(field -> {
-                    ArrowType type = field.getType() instanceof ArrowType.Timestamp time && time.getTimezone() != null
-                            ? new ArrowType.Timestamp(time.getUnit(), "UTC")
-                            : field.getType();
-                    return new Field(
-                            field.getName(),
-                            new FieldType(field.isNullable(), type, null, field.getMetadata()),
-                            inUtc(field.getChildren()));
-                })
-                .toList();
+    private static ArrowType.Timestamp inUtc(ArrowType.Timestamp type) {
+        return type.getTimezone() == null ? type : new ArrowType.Timestamp(type.getUnit(), "UTC");
     }
 
     private static String typeOf(Field field) {

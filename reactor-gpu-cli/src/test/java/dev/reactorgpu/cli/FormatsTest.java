@@ -156,7 +156,8 @@ class FormatsTest {
     void jsonLinesWithoutKeysHaveNoColumnsToShow() throws IOException {
         for (String text : List.of("", "{}\n")) {
             Path in = Files.writeString(folder.resolve("in.jsonl"), text);
-            assertThat(run("show", in).err()).contains("in.jsonl: it has no keys");
+            assertThat(run("show", in).err()).contains("in.jsonl: no columns were found");
+            assertThat(run("copy", in, folder.resolve("out")).err()).contains("no columns were found");
         }
     }
 
@@ -179,6 +180,34 @@ class FormatsTest {
             Path in = Files.writeString(folder.resolve("in.csv"), text);
             assertThat(shown(run("show", in))).hasSize(3).startsWith("name  n");
         }
+    }
+
+    @Test
+    void theValuesOfOneColumnAreNotSkippedAsTitles() throws IOException {
+        for (String text : List.of("Company name\nAcme\nFoo,Inc\n", "Full name\nDoe, Jane\nRoe, Al\n")) {
+            Path in = Files.writeString(folder.resolve("in.csv"), text);
+            assertThat(run("show", in).err()).contains("single column", "--delimiter");
+            assertThat(shown(run("show", in, "--delimiter", "tab")))
+                    .isEqualTo(text.lines().toList());
+        }
+    }
+
+    @Test
+    void anArrowFilesSecondsBecomeMillisecondsInParquet() throws IOException {
+        Path in = Files.writeString(folder.resolve("in.csv"), "k,t\na,1970-01-01 00:00:02\n");
+        run(
+                "copy",
+                in,
+                folder.resolve("arrow"),
+                "--format",
+                "arrow",
+                "--type",
+                "t=timestamp(s)",
+                "--partition-by",
+                "k");
+        assertThat(run("copy", folder.resolve("arrow"), folder.resolve("out")).err())
+                .isEmpty();
+        assertThat(read(folder.resolve("out"))).containsExactly(row(2000L, "a"));
     }
 
     @Test

@@ -159,14 +159,21 @@ final class HeaderReader {
         return best;
     }
 
-    /** A word right above lines such as {@code a|b} is also how a column of such values is written. */
+    /**
+     * Titles right above a table of only text are also how one column looks in which some values hold a delimiter. That is likely if
+     * there is just a word above lines such as {@code a|b}, if the values are like {@code Doe, Jane}, or if few of them hold one.
+     */
     private static boolean mayBeOneColumn(Preview preview) {
         List<Preview.Row> titles = preview.titles();
-        return titles.size() == 1
-                && titles.get(0).width() == 1
-                && !titles.get(0).cells().get(0).contains(" ")
-                && titles.get(0).lastLine() + 1 == preview.rows().get(0).firstLine()
+        Preview.Row first = preview.rows().get(0);
+        boolean isBare = !titles.isEmpty()
+                && titles.stream().allMatch(title -> title.width() == 1)
+                && titles.get(titles.size() - 1).lastLine() + 1 == first.firstLine()
                 && !preview.beginsWithNames();
+        return isBare
+                && ((titles.size() == 1 && !titles.get(0).cells().get(0).contains(" "))
+                        || first.isSpaced()
+                        || titles.size() >= preview.rows().size());
     }
 
     private Preview preview(char delimiter, boolean whole, boolean findTitles) {

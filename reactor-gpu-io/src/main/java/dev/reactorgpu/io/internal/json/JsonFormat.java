@@ -2,7 +2,6 @@ package dev.reactorgpu.io.internal.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.dataset.PartitionColumns;
 import dev.reactorgpu.io.internal.filescan.FileSchema;
@@ -60,10 +59,6 @@ public record JsonFormat(String charset) implements InputFormat {
                 columns.put(name, Field.nullable(name, type));
             }
         });
-        if (columns.isEmpty() && files.get(0).keys().isEmpty()) {
-            throw new DatasetException("Cannot read " + files.get(0).path()
-                    + ": it has no keys, so its columns are not known. Use schema() to declare them.");
-        }
         return new JsonSchema(
                 charset,
                 List.copyOf(columns.values()),

@@ -39,7 +39,9 @@ public final class WritePlan {
                 .filter(column ->
                         !keyNames.contains(input.getFields().get(column).getName()))
                 .toArray();
-        if (dataColumns.length == 0) {
+        if (input.getFields().isEmpty()) {
+            throw new DatasetException("Cannot write the input, in which no columns were found.");
+        } else if (dataColumns.length == 0) {
             throw new DatasetException("No column is left for the files once the partition columns " + keyNames
                     + " are in the folders' names.");
         }

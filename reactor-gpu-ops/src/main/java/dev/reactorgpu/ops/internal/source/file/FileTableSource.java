@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.source.file;
 
+import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.io.FileSource;
@@ -38,7 +39,13 @@ public record FileTableSource(FileScanSpec spec) implements TableSource {
     @Override
     public Mono<TableSnapshot> open(Options options) {
         return Mono.deferContextual(context -> FileDataset.open(spec, ReadSet.listenerIn(context)))
-                .map(dataset -> new FileSnapshot(dataset, dataset.schema(spec.columns())));
+                .map(dataset -> {
+                    if (dataset.all().getFields().isEmpty()) {
+                        throw new DatasetException("Cannot query " + String.join(", ", spec.locations())
+                                + ": no columns were found. Use schema() to declare them.");
+                    }
+                    return new FileSnapshot(dataset, dataset.schema(spec.columns()));
+                });
     }
 
     /** The files that one listing found, or a split of them. */
