@@ -173,6 +173,7 @@ final class HeaderReader {
         return isBare
                 && ((titles.size() == 1 && !titles.get(0).cells().get(0).contains(" "))
                         || first.isSpaced()
+                        || preview.dialect().spaced()
                         || titles.size() >= preview.rows().size());
     }
 
