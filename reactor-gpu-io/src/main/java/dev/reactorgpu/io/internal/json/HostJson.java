@@ -19,6 +19,7 @@ import java.util.function.IntFunction;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** Turns JSON lines into columns on the host. It names every fault, also of a piece that the device refused. */
+@SuppressWarnings("ByteBufferBackingArray") // A line's values lie in an array of its own, from its start.
 final class HostJson {
     private static final String TWICE = "the key appears twice in one object.";
 

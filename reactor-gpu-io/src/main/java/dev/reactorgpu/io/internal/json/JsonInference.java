@@ -15,6 +15,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** What has been seen at one place of the lines' objects, and the type that holds all of it. */
+@SuppressWarnings("ByteBufferBackingArray") // A line's values lie in an array of its own, from its start.
 final class JsonInference {
     private static final int MOST_STRUCT_FIELDS = 200;
     private static final int MOST_COLUMNS = 10_000;

@@ -27,6 +27,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The line of a piece that is being read, as Jackson's tokens. It words the faults of syntax, and says where any fault is. */
+@SuppressWarnings("ByteBufferBackingArray") // A line's values lie in an array of its own, from its start.
 final class JsonLine {
     static final String IS_ARRAY = "it is a JSON array, but JSON lines have one object on each line."
             + " Convert the file first, as with jq -c '.[]'.";
