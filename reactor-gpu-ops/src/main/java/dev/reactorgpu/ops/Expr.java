@@ -180,6 +180,7 @@ public final class Expr {
                 : infix("subtract", "-", other);
     }
 
+    @SuppressWarnings("JavaPeriodGetDays") // The months go along.
     private Expr shifted(Period period, String text) {
         return call(
                 "plusPeriod", arguments(this, period.toTotalMonths(), period.getDays()), "(" + unresolved + text + ")");
@@ -740,6 +741,7 @@ public final class Expr {
     }
 
     /** The same for spans of days, or of months from January 2000. */
+    @SuppressWarnings("JavaPeriodGetDays") // The months go along.
     public Expr bucket(Period width) {
         return function("bucketPeriod", this, width.toTotalMonths(), width.getDays());
     }

@@ -39,7 +39,7 @@ public record JsonColumn(
         ARRAY
     }
 
-    /** @param isInferred tells for each column's name */
+    /** The object that a line is. {@code isInferred} takes a column's name. */
     public static JsonColumn row(List<Field> all, List<Field> wanted, boolean inferred, Predicate<String> isInferred) {
         Map<String, Integer> keys = new LinkedHashMap<>();
         all.forEach(field -> keys.put(field.getName(), NOT_READ));

@@ -158,6 +158,7 @@ public final class DeviceJson {
         return words;
     }
 
+    @SuppressWarnings("EnumOrdinal") // The kernel numbers the sorts alike.
     private static int sorts(JsonColumn column) {
         return Stream.of(JsonColumn.Sort.values())
                 .filter(column::takes)

@@ -111,6 +111,7 @@ public final class DeviceCells {
         return columns.stream().map(cells -> start(cells, scratch)).toList();
     }
 
+    @SuppressWarnings("EnumOrdinal") // The kernel numbers the kinds alike.
     private Started start(Cells cells, Owned scratch) {
         int firstTotal = TOTALS * started++;
         int count = cells.count();
