@@ -24,7 +24,12 @@ public record HostColumn(
         implements Resource {
 
     public boolean isNull(int row) {
-        return nullCount > 0 && (validity.getByte(row >> 3) >> (row & 7) & 1) == 0;
+        // It does without ArrowBuf's check, as offset() does.
+        return nullCount > 0
+                && (MemoryUtil.getByte(validity.memoryAddress() + Objects.checkIndex(row >> 3, validity.capacity()))
+                                        >> (row & 7)
+                                & 1)
+                        == 0;
     }
 
     /** Where the row's bytes or elements start. Row {@code length} gives the end of the last one. */

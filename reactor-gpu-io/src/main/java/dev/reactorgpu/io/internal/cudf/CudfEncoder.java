@@ -20,6 +20,7 @@ import dev.reactorgpu.internal.cudf.DevicePool;
 import dev.reactorgpu.internal.cudf.PinnedPool;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.encode.ChunkEncoder;
 import dev.reactorgpu.io.internal.encode.ForeignChunks;
 import dev.reactorgpu.io.internal.encode.PagedChunk;
@@ -43,6 +44,11 @@ import org.apache.parquet.format.Type;
 
 /** Has cuDF encode columns that are not nested as one row group, and takes the chunks out of the file that it writes. */
 public final class CudfEncoder {
+    /** cuDF gives up a dictionary of more bytes. */
+    private static final long LARGEST_DICTIONARY = 1 << 20;
+
+    private static final long LONG_TEXT_BYTES = 32;
+
     private CudfEncoder() {}
 
     /** Whether cuDF would store the column as our schema says, once it is seen as its physical type. */
@@ -50,6 +56,19 @@ public final class CudfEncoder {
         return leaf.fields().size() == 1
                 && leaf.element().type != Type.FIXED_LEN_BYTE_ARRAY
                 && !(leaf.field().getType() instanceof ArrowType.Null);
+    }
+
+    /** Whether a column has long text, and so much of it is distinct in its first rows that cuDF would use no dictionary. */
+    public static boolean isLongDistinctText(Batch batch, int index) {
+        ColumnVector column = CudfBatch.columnsOf(batch).get(index);
+        long bytes = column.getType().equals(DType.STRING) ? textBytes(column) : 0;
+        if (bytes <= LARGEST_DICTIONARY || bytes < LONG_TEXT_BYTES * batch.rows()) {
+            return false;
+        }
+        int rows = (int) Sizes.clamp(4 * LARGEST_DICTIONARY * batch.rows() / bytes, 1, batch.rows());
+        try (ColumnVector sample = column.subVector(0, rows)) {
+            return sample.distinctCount() * textBytes(sample) > LARGEST_DICTIONARY * (rows - sample.getNullCount());
+        }
     }
 
     /**

@@ -20,6 +20,7 @@ final class MinMax {
     private final PlainValues plain;
     private final ValueComparator order;
     private final boolean floating;
+    private final boolean isText;
     private @Nullable ValueRun min;
     private @Nullable ValueRun max;
     private boolean hasNan;
@@ -28,10 +29,21 @@ final class MinMax {
         int compare(HostColumn a, int rowOfA, HostColumn b, int rowOfB);
     }
 
+    /** Each run has one value. */
+    private record Extremes(ValueRun min, ValueRun max) {}
+
+    private record Text(ValueRun value, long address, int length) {
+        static Text at(HostColumn column, int row) {
+            int length = column.offset(row + 1) - column.offset(row);
+            return new Text(new ValueRun(column, row, row + 1), MinMax.address(column, row, length), length);
+        }
+    }
+
     MinMax(SchemaWriter.LeafPath leaf, PlainValues plain) {
         this.leaf = leaf;
         this.plain = plain;
         floating = Limits.isFloating(leaf);
+        isText = leaf.field().getType() instanceof ArrowType.Utf8;
         order = orderOf(leaf.field());
     }
 
@@ -54,8 +66,10 @@ final class MinMax {
     private static int compareBytes(HostColumn a, int rowOfA, HostColumn b, int rowOfB) {
         int lengthOfA = a.offset(rowOfA + 1) - a.offset(rowOfA);
         int lengthOfB = b.offset(rowOfB + 1) - b.offset(rowOfB);
-        long left = address(a, rowOfA, lengthOfA);
-        long right = address(b, rowOfB, lengthOfB);
+        return compareBytes(address(a, rowOfA, lengthOfA), lengthOfA, address(b, rowOfB, lengthOfB), lengthOfB);
+    }
+
+    private static int compareBytes(long left, int lengthOfA, long right, int lengthOfB) {
         int common = Math.min(lengthOfA, lengthOfB);
         int at = 0;
         for (; at <= common - Long.BYTES; at += Long.BYTES) {
@@ -87,6 +101,27 @@ final class MinMax {
         if (runs.isEmpty() || hasNan) {
             return null;
         }
+        Extremes page = isText ? ofText(runs) : ofValues(runs);
+        if (page == null) {
+            hasNan = true;
+            return null;
+        }
+        if (min == null || compare(page.min, min) < 0) {
+            min = page.min;
+        }
+        if (max == null || compare(page.max, max) > 0) {
+            max = page.max;
+        }
+        return Limits.of(
+                leaf, bytesOf(page.min.column(), page.min.from()), bytesOf(page.max.column(), page.max.from()));
+    }
+
+    private int compare(ValueRun a, ValueRun b) {
+        return order.compare(a.column(), a.from(), b.column(), b.from());
+    }
+
+    /** Gives null if there is a NaN. */
+    private @Nullable Extremes ofValues(List<ValueRun> runs) {
         HostColumn minColumn = runs.get(0).column();
         HostColumn maxColumn = minColumn;
         int minRow = runs.get(0).from();
@@ -95,7 +130,6 @@ final class MinMax {
             HostColumn column = run.column();
             for (int row = run.from(); row < run.to(); row++) {
                 if (floating && Double.isNaN(Floats.get(column, row))) {
-                    hasNan = true;
                     return null;
                 } else if (order.compare(column, row, maxColumn, maxRow) > 0) {
                     maxColumn = column;
@@ -106,13 +140,26 @@ final class MinMax {
                 }
             }
         }
-        if (min == null || order.compare(minColumn, minRow, min.column(), min.from()) < 0) {
-            min = new ValueRun(minColumn, minRow, minRow + 1);
+        return new Extremes(new ValueRun(minColumn, minRow, minRow + 1), new ValueRun(maxColumn, maxRow, maxRow + 1));
+    }
+
+    /** The same for text, without looking up the two limits again for each value. */
+    private static Extremes ofText(List<ValueRun> runs) {
+        Text least = Text.at(runs.get(0).column(), runs.get(0).from());
+        Text greatest = least;
+        for (ValueRun run : runs) {
+            HostColumn column = run.column();
+            for (int row = run.from(); row < run.to(); row++) {
+                int length = column.offset(row + 1) - column.offset(row);
+                long address = address(column, row, length);
+                if (compareBytes(address, length, greatest.address, greatest.length) > 0) {
+                    greatest = Text.at(column, row);
+                } else if (compareBytes(address, length, least.address, least.length) < 0) {
+                    least = Text.at(column, row);
+                }
+            }
         }
-        if (max == null || order.compare(maxColumn, maxRow, max.column(), max.from()) > 0) {
-            max = new ValueRun(maxColumn, maxRow, maxRow + 1);
-        }
-        return Limits.of(leaf, bytesOf(minColumn, minRow), bytesOf(maxColumn, maxRow));
+        return new Extremes(least.value, greatest.value);
     }
 
     /** The limits of all pages so far, in the same form. */

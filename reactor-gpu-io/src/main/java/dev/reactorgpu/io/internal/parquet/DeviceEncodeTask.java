@@ -18,6 +18,7 @@ import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.internal.cudf.CudfEncoder;
 import dev.reactorgpu.io.internal.encode.PagedChunk;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
@@ -41,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGroup>> {
     /** A call of cuDF's encoder takes as long as the host needs for about this many values. */
     private static final long VALUES_WORTH_A_CALL = 150_000;
+
+    /** With fewer, the cores are better spent on reading and writing. */
+    private static final int CORES_FOR_TEXT = 12;
 
     private static final long BYTES_IN_HOST_TASK = 24 * Sizes.MIB;
 
@@ -132,10 +136,12 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
     @Override
     public Result<EncodedRowGroups<ParquetRowGroup>> run(StepContext step) {
         Owned memory = step.output(new Owned());
-        List<Map<Integer, PagedChunk>> encoded = encodeOnDevice(step, memory);
+        List<SchemaWriter.LeafPath> leaves =
+                deviceLeaves.stream().filter(leaf -> !suitsHost(leaf)).toList();
+        List<Map<Integer, PagedChunk>> encoded = encodeOnDevice(leaves, step, memory);
 
         Set<Integer> onDevice =
-                deviceLeaves.stream().map(SchemaWriter.LeafPath::column).collect(Collectors.toSet());
+                leaves.stream().map(SchemaWriter.LeafPath::column).collect(Collectors.toSet());
         int[] hostColumns = IntStream.range(0, encoder.plan().dataColumns.length)
                 .filter(column -> !onDevice.contains(column))
                 .toArray();
@@ -150,6 +156,15 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
         memory.add(requireNonNull(claim).share());
         boolean forDevice = encoder.compressor() != null && bytes() >= CompressTask.BYTES_WORTH_A_CALL;
         return Result.then(hostTasks(new HostRows(encoder, tables, hostColumns, forDevice), encoded, memory));
+    }
+
+    /**
+     * Text without a dictionary needs little more than a copy. The host's cores make it sooner than cuDF, and in smaller pages, which
+     * the device compresses faster.
+     */
+    private boolean suitsHost(SchemaWriter.LeafPath leaf) {
+        return Threads.cores() >= CORES_FOR_TEXT
+                && CudfEncoder.isLongDistinctText(batches.get(0).table().cell().batch(), leaf.column());
     }
 
     private List<Task<EncodedRowGroups<ParquetRowGroup>>> hostTasks(
@@ -223,13 +238,13 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
     }
 
     /** Returns each row group's chunks by column. */
-    private List<Map<Integer, PagedChunk>> encodeOnDevice(StepContext step, Owned memory) {
-        if (deviceLeaves.isEmpty()) {
+    private List<Map<Integer, PagedChunk>> encodeOnDevice(
+            List<SchemaWriter.LeafPath> leaves, StepContext step, Owned memory) {
+        if (leaves.isEmpty()) {
             return Collections.nCopies(groups.size(), Map.of());
         }
         Backend backend = step.backend();
-        int[] columns =
-                deviceLeaves.stream().mapToInt(SchemaWriter.LeafPath::column).toArray();
+        int[] columns = leaves.stream().mapToInt(SchemaWriter.LeafPath::column).toArray();
         int[] starts = new int[batches.size() + 1];
         List<Batch> selected = new ArrayList<>();
         for (BucketBatch batch : batches) {
@@ -246,7 +261,7 @@ final class DeviceEncodeTask implements DeviceTask<EncodedRowGroups<ParquetRowGr
                     .forEach(slice ->
                             ranges.add(starts[slice.batch()] + slice.from(), starts[slice.batch()] + slice.to()));
             try (Batch rows = backend.take(all, ranges)) {
-                List<PagedChunk> chunks = CudfEncoder.encode(rows, deviceLeaves, engine()::transferBuffer, memory);
+                List<PagedChunk> chunks = CudfEncoder.encode(rows, leaves, engine()::transferBuffer, memory);
                 encoded.add(IntStream.range(0, columns.length)
                         .boxed()
                         .collect(Collectors.toMap(i -> columns[i], chunks::get)));
