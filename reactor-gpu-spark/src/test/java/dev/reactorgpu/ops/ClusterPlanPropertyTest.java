@@ -43,7 +43,6 @@ class ClusterPlanPropertyTest {
 
     @OnBothBackends
     @Tag("long")
-    @Tag("long")
     void plansOverFilesMatchWhenSomeSidesAreBroadcast(BackendKind kind, @TempDir Path folder) {
         try (LocalSpark local = new LocalSpark(kind, "task-size=1m", "broadcast-limit=16k")) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, local.rig).store(folder);
@@ -67,7 +66,7 @@ class ClusterPlanPropertyTest {
                             .map(StageProfile::description)
                             .toList()
                             .toString())
-                    .contains("Expand", "DistinctOn", "AsOf");
+                    .contains("Expand", "DistinctOn");
         }
     }
 

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.ops.Aggregate;
+import dev.reactorgpu.ops.AsOf;
 import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.JoinType;
 import dev.reactorgpu.ops.Window;
 import dev.reactorgpu.ops.WindowFrame;
 import dev.reactorgpu.ops.WindowFunction;
@@ -44,6 +46,25 @@ class ClusterWindowTest {
                     .hasSize(5000)
                     .isEqualTo(new HashSet<>(local.rig.rows(frame.toFlux(local.rig.gpu))));
             assertThat(local.takeStages()).anyMatch(stage -> stage.tasks() > 1);
+        }
+    }
+
+    @OnBothBackends
+    void anAsOfJoinWithKeysRunsInSeveralTasks(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind, "task-size=16k")) {
+            Frame rows = Frame.scan(Keyed.write(local.rig, folder.resolve("in"), 5000, 7));
+            Frame tenths = rows.filter(col("n").mod(10).eq(0)).rename("n", "since");
+
+            assertThat(local.rows(rows.asOfJoin(
+                                    tenths,
+                                    JoinType.INNER,
+                                    AsOf.backward("n", "since").by("k"))
+                            .filter(col("n").ge(70))))
+                    .hasSize(4930)
+                    .allSatisfy(row -> assertThat((Long) row.get(0) - (Long) row.get(2))
+                            .isIn(0L, 7L, 14L, 21L, 28L, 35L, 42L, 49L, 56L, 63L));
+            assertThat(local.takeStages())
+                    .anyMatch(stage -> stage.tasks() > 1 && stage.description().contains("AsOf"));
         }
     }
 }
