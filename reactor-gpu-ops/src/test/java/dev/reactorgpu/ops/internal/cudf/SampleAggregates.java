@@ -23,12 +23,16 @@ import java.util.function.UnaryOperator;
 final class SampleAggregates implements AggregateState {
     private static final int MOST_CALLS = 16;
 
-    private final SymbolAllocator symbols = new SymbolAllocator();
+    /** The terms of several functions share a kernel, so no two of their columns may have the same id. */
+    private static final SymbolAllocator SYMBOLS = new SymbolAllocator();
+
+    static {
+        SampleCalls.COLUMNS.symbols().forEach(column -> SYMBOLS.hidden(column.type()));
+    }
+
     private final Deque<Term> pending = new ArrayDeque<>();
 
-    private SampleAggregates() {
-        SampleCalls.COLUMNS.symbols().forEach(column -> symbols.hidden(column.type()));
-    }
+    private SampleAggregates() {}
 
     /** The updates, merges and finishes, with a column in the place of each reduction, and the reductions' arguments. */
     static List<Term> rowTerms(AggregateFunction function) {
@@ -56,7 +60,7 @@ final class SampleAggregates implements AggregateState {
             terms.add(state.pending.remove().rewrite(term -> {
                 if (term instanceof Term.Reduce reduce) {
                     state.pending.add(reduce.argument());
-                    return state.symbols.hidden(term.type());
+                    return SYMBOLS.hidden(term.type());
                 }
                 return null;
             }));
@@ -74,9 +78,9 @@ final class SampleAggregates implements AggregateState {
                     t, this, value, List.of(value, value), List.of(SortOrder.ASCENDING, new SortOrder(true, true)));
         } else if (form instanceof AggregateFunction.Binned binned) {
             Term key = binned.bin(t, value, false);
-            Term count = symbols.hidden(ValueType.INT64);
+            Term count = SYMBOLS.hidden(ValueType.INT64);
             Term finish = binned.declare(
-                            t, new Bins(this, symbols.hidden(key.type()), value, count, count, count), arguments)
+                            t, new Bins(this, SYMBOLS.hidden(key.type()), value, count, count, count), arguments)
                     .apply(this);
             pending.add(key);
             return finish;
@@ -89,7 +93,7 @@ final class SampleAggregates implements AggregateState {
 
     @Override
     public Symbol column(Term update, UnaryOperator<Term> merge) {
-        Symbol column = symbols.hidden(update.type());
+        Symbol column = SYMBOLS.hidden(update.type());
         pending.addAll(List.of(update, merge.apply(column)));
         return column;
     }
