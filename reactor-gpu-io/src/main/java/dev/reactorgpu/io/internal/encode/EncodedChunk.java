@@ -9,7 +9,7 @@ import org.apache.parquet.format.OffsetIndex;
  * A column chunk that has no place in a file yet, so the offsets in its metadata and its index count from its own start.
  *
  * @param columnIndex as it is stored, or empty if there is none
- * @param bytes borrowed, also from the tables that it was encoded from
+ * @param bytes borrowed, and without compression also from the tables that it was encoded from
  * @param textBytes at least the decoded size of its text or binary values
  */
 public record EncodedChunk(

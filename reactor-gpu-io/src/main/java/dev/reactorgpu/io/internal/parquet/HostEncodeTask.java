@@ -52,13 +52,12 @@ record HostEncodeTask(
         try (Owned guard = new Owned()) {
             Owned memory = guard.add(new Owned());
             Owned staging = guard.add(new Owned());
-            memory.add(source.share());
             List<List<Chunk>> chunks = new ArrayList<>();
             for (int i = 0; i < groups.size(); i++) {
                 chunks.add(rows.chunks(groups.get(i), fromDevice.get(i), chunk -> store(chunk, memory, staging)));
             }
-            return guard.handOver(
-                    new StagedRowGroups(rows, groups, chunks, new Shared<>(memory), new Shared<>(staging)));
+            return guard.handOver(new StagedRowGroups(
+                    rows, groups, chunks, source.share(), new Shared<>(memory), new Shared<>(staging)));
         }
     }
 
