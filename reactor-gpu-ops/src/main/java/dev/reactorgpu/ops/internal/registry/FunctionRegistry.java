@@ -4,9 +4,46 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Operation;
 import dev.reactorgpu.ops.internal.function.AggregateFunction;
+import dev.reactorgpu.ops.internal.function.ArithmeticFunctions;
+import dev.reactorgpu.ops.internal.function.BitFunctions;
+import dev.reactorgpu.ops.internal.function.BucketFunctions;
+import dev.reactorgpu.ops.internal.function.CalendarFunctions;
+import dev.reactorgpu.ops.internal.function.CaseFunctions;
+import dev.reactorgpu.ops.internal.function.CastFunctions;
+import dev.reactorgpu.ops.internal.function.CollectAggregates;
+import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
+import dev.reactorgpu.ops.internal.function.ConditionalFunctions;
+import dev.reactorgpu.ops.internal.function.DateFunctions;
+import dev.reactorgpu.ops.internal.function.DigestFunctions;
+import dev.reactorgpu.ops.internal.function.DistinctCountAggregates;
+import dev.reactorgpu.ops.internal.function.FloatKeyFunctions;
+import dev.reactorgpu.ops.internal.function.HashFunctions;
+import dev.reactorgpu.ops.internal.function.JsonFunctions;
+import dev.reactorgpu.ops.internal.function.LogicFunctions;
+import dev.reactorgpu.ops.internal.function.MathFunctions;
+import dev.reactorgpu.ops.internal.function.MinMaxAggregates;
+import dev.reactorgpu.ops.internal.function.PaddingFunctions;
 import dev.reactorgpu.ops.internal.function.Primitive;
+import dev.reactorgpu.ops.internal.function.QuantileAggregates;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
 import dev.reactorgpu.ops.internal.function.Signature;
+import dev.reactorgpu.ops.internal.function.SortKeyFunctions;
+import dev.reactorgpu.ops.internal.function.StringFunctions;
+import dev.reactorgpu.ops.internal.function.SubstringFunctions;
+import dev.reactorgpu.ops.internal.function.SumAggregates;
+import dev.reactorgpu.ops.internal.function.TextCastFunctions;
+import dev.reactorgpu.ops.internal.function.TimeCasts;
+import dev.reactorgpu.ops.internal.function.TimeTextFunctions;
+import dev.reactorgpu.ops.internal.function.TranscendentalFunctions;
+import dev.reactorgpu.ops.internal.function.UrlFunctions;
+import dev.reactorgpu.ops.internal.function.VarianceAggregates;
+import dev.reactorgpu.ops.internal.function.ZoneFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.ListCastFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.ListFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.NestedFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.RegexFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.StringBuildingFunctions;
+import dev.reactorgpu.ops.internal.function.cudf.VectorFunctions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,10 +53,44 @@ import java.util.stream.Stream;
 
 /** Every function that a family holds in a public constant. Case and underscores in a name do not count. */
 public final class FunctionRegistry {
-    private static final List<Class<?>> FAMILIES = Stream.of(
-                    ValueFamilies.ALL, TextFamilies.ALL, TimeFamilies.ALL, AggregateFamilies.ALL)
-            .flatMap(List::stream)
-            .toList();
+    private static final List<Class<?>> FAMILIES = List.of(
+            ArithmeticFunctions.class,
+            BitFunctions.class,
+            CastFunctions.class,
+            ComparisonFunctions.class,
+            ConditionalFunctions.class,
+            FloatKeyFunctions.class,
+            ListCastFunctions.class,
+            ListFunctions.class,
+            LogicFunctions.class,
+            MathFunctions.class,
+            NestedFunctions.class,
+            TextCastFunctions.class,
+            TranscendentalFunctions.class,
+            VectorFunctions.class,
+            CaseFunctions.class,
+            DigestFunctions.class,
+            HashFunctions.class,
+            JsonFunctions.class,
+            PaddingFunctions.class,
+            RegexFunctions.class,
+            StringBuildingFunctions.class,
+            StringFunctions.class,
+            SubstringFunctions.class,
+            UrlFunctions.class,
+            DateFunctions.class,
+            CalendarFunctions.class,
+            BucketFunctions.class,
+            ZoneFunctions.class,
+            TimeCasts.class,
+            TimeTextFunctions.class,
+            MinMaxAggregates.class,
+            SumAggregates.class,
+            VarianceAggregates.class,
+            QuantileAggregates.class,
+            DistinctCountAggregates.class,
+            CollectAggregates.class,
+            SortKeyFunctions.class);
 
     private static final Map<String, Primitive> OPERATIONS = byName(constants(Primitive.class), Primitive::signature);
     private static final Map<String, AggregateFunction> AGGREGATES =
