@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Says in which columns two schemas differ, and how. */
@@ -22,6 +23,14 @@ public final class SchemaDifference {
 
     /** Takes a test for whether an actual column may stand for the expected one of its name. */
     public static String between(List<Field> actual, List<Field> expected, BiPredicate<Field, Field> fits) {
+        // Plans ask for each table, and for each group's result.
+        if (actual.size() == expected.size()
+                && IntStream.range(0, actual.size())
+                        .allMatch(i ->
+                                actual.get(i).getName().equals(expected.get(i).getName())
+                                        && fits.test(actual.get(i), expected.get(i)))) {
+            return "";
+        }
         // Inside a plan, several columns can have one name. They are paired in their order.
         Map<String, Queue<Field>> missing = new LinkedHashMap<>();
         expected.forEach(field -> missing.computeIfAbsent(field.getName(), name -> new ArrayDeque<>(1))
