@@ -1,6 +1,7 @@
 package dev.reactorgpu.io;
 
 import dev.reactorgpu.io.internal.block.CsvOutputFormat;
+import dev.reactorgpu.io.internal.csv.Dialect;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.write.OutputFormat;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ public final class CsvSink extends FileSink<CsvSink> {
 
     /** The default is a comma. With a tab, the files are named {@code .tsv}. */
     public CsvSink delimiter(char character) {
-        if (character == 0 || character > 127 || "\"\r\n".indexOf(character) >= 0) {
+        if (!Dialect.isDelimiter(character)) {
             throw new IllegalArgumentException("A delimiter must be in ASCII, and not a quote or a line break.");
         }
         CsvSink copy = copy();

@@ -13,10 +13,7 @@ import java.util.stream.Stream;
  * takes a string, that is a column's name.
  */
 public final class Aggregate {
-    private static final Aggregate ROWS = new Aggregate(
-            AggregateCall.of("count", List.of(Expr.lit(true).unresolved), List.of(), "count()")
-                    .named("count"),
-            false);
+    private static final Aggregate ROWS = new Aggregate(AggregateCall.COUNT_OF_ROWS, false);
 
     final AggregateCall call;
     private final boolean named;

@@ -5,8 +5,8 @@ package dev.reactorgpu.io.internal.csv;
  *
  * @param spaced whether a space after a delimiter belongs to it. White space around quoted fields is then dropped too
  */
-record Dialect(char delimiter, boolean spaced, boolean quotes) {
-    static boolean isDelimiter(char symbol) {
+public record Dialect(char delimiter, boolean spaced, boolean quotes) {
+    public static boolean isDelimiter(char symbol) {
         return symbol > 0 && symbol < 0x80 && symbol != '"' && !isLineBreak(symbol);
     }
 

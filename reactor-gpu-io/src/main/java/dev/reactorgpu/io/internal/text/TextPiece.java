@@ -19,13 +19,6 @@ public record TextPiece(TextFile file, long offset, ArrowBuf buffer, int length)
         return Buffers.view(buffer, 0, length);
     }
 
-    /** A copy on the heap. */
-    public byte[] toArray() {
-        byte[] copy = new byte[length];
-        buffer.getBytes(0, copy);
-        return copy;
-    }
-
     /**
      * An error in this piece.
      *

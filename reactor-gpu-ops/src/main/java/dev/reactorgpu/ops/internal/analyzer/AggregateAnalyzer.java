@@ -66,10 +66,10 @@ public final class AggregateAnalyzer {
         }
         Term[] results = new Term[calls.size()];
         List<Plan> collections = collected.stream()
-                .map(call -> CollectedAggregates.plan(branch(input), keys, call, results))
+                .map(call -> CollectedAggregates.plan(input.branch(), keys, call, results))
                 .toList();
-        Plan groups =
-                reduce(collected.isEmpty() ? input : branch(input), keys, plain, List.copyOf(byBins.values()), results);
+        Plan groups = reduce(
+                collected.isEmpty() ? input : input.branch(), keys, plain, List.copyOf(byBins.values()), results);
         for (Plan collection : collections) {
             groups = join(input.analyzer, JoinKind.LEFT, keys, groups, collection);
         }
@@ -90,9 +90,9 @@ public final class AggregateAnalyzer {
         }
         List<Plan> parts = new ArrayList<>();
         if (!plain.isEmpty()) {
-            parts.add(reduce(branch(input), keys, plain, List.of(), results));
+            parts.add(reduce(input.branch(), keys, plain, List.of(), results));
         }
-        binned.forEach(part -> parts.add(BinnedAggregates.plan(branch(input), keys, part, List.of(), results)));
+        binned.forEach(part -> parts.add(BinnedAggregates.plan(input.branch(), keys, part, List.of(), results)));
         return joinAll(input.analyzer, keys, parts);
     }
 
@@ -105,11 +105,6 @@ public final class AggregateAnalyzer {
         Term condition() {
             return call.conditionIn(arguments);
         }
-    }
-
-    /** What one branch computes from the rows is not kept for the others. */
-    private static PlanBuilder branch(PlanBuilder input) {
-        return new PlanBuilder(input.analyzer, input.plan());
     }
 
     /** A balanced tree, so that many calls make no deep plan. */

@@ -29,6 +29,9 @@ public record AggregateCall(
         boolean distinct,
         String text,
         String name) {
+    public static final AggregateCall COUNT_OF_ROWS =
+            of("count", List.of(Literals.of(true)), List.of(), "count()").named("count");
+
     public static AggregateCall of(
             String function, List<UnresolvedExpr> values, List<UnresolvedExpr.Sorted> order, String text) {
         return new AggregateCall(function, values, order, List.of(), false, text, text);

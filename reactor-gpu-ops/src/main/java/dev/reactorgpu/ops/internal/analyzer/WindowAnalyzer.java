@@ -36,9 +36,8 @@ import java.util.stream.Stream;
  */
 public final class WindowAnalyzer {
     private static final UnresolvedFrame RUNNING = UnresolvedFrame.rowsUpTo(0);
-    private static final WindowCall.Aggregated PARTITION_SIZE = new WindowCall.Aggregated(
-            AggregateCall.of("count", List.of(Literals.of(true)), List.of(), "count()"),
-            new UnresolvedFrame(false, null, null));
+    private static final WindowCall.Aggregated PARTITION_SIZE =
+            new WindowCall.Aggregated(AggregateCall.COUNT_OF_ROWS, new UnresolvedFrame(false, null, null));
     private static final Term ONE = Literal.of(1);
 
     private final PlanBuilder rows;
@@ -171,8 +170,7 @@ public final class WindowAnalyzer {
         List<List<Term>> arguments =
                 calls.stream().map(call -> call.arguments(rows)).toList();
         List<Symbol> keys = orOneGroup(partition);
-        AggregateAnalyzer.Grouped grouped =
-                AggregateAnalyzer.group(new PlanBuilder(rows.analyzer, rows.plan()), keys, calls, arguments);
+        AggregateAnalyzer.Grouped grouped = AggregateAnalyzer.group(rows.branch(), keys, calls, arguments);
         Map<WindowCall.Form, Term> values = new LinkedHashMap<>();
         for (int i = 0; i < totals.size(); i++) {
             values.put(totals.get(i), grouped.results().get(i));
