@@ -3,6 +3,7 @@ package dev.reactorgpu;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
@@ -34,6 +35,17 @@ public final class GpuFlux {
         Stages.Options stage = new Stages.Options(name, Stages.WINDOW, options.ordered);
         return tables -> Internals.publish(
                 Stages.apply(Internals.claim(tables), stage, () -> new MapOperator(function, options)));
+    }
+
+    /**
+     * Marks a flux, of records or of tables, as one that never completes. A step of this library further downstream that would wait for
+     * its end then fails at subscription, and a join streams it at once. Reactor's own {@code take} does not lift the mark.
+     */
+    public static <T> Function<Flux<T>, Flux<T>> endless() {
+        return items -> Flux.deferContextual(subscriber -> {
+            EndlessInput.announce(subscriber);
+            return items;
+        });
     }
 
     /** The lambda is in this class, because a cluster's errors skip those to name the user's function. */

@@ -8,6 +8,7 @@ import dev.reactorgpu.internal.util.CallSite;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import java.lang.ref.Reference;
+import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -48,6 +49,14 @@ public final class GpuTable implements AutoCloseable {
     /** The bytes that the table takes while it is on the device. */
     public long byteSize() {
         return handle.bytes();
+    }
+
+    /**
+     * Present if this table and all before it in its flux are the whole output up to a position. Whoever stores that together with
+     * those rows can restart from it.
+     */
+    public Optional<StreamPosition> position() {
+        return Optional.ofNullable(handle.checkpoint()).map(checkpoint -> new StreamPosition(checkpoint.progress()));
     }
 
     /**

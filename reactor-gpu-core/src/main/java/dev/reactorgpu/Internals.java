@@ -2,6 +2,7 @@ package dev.reactorgpu;
 
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.ContextBoundary;
@@ -17,6 +18,14 @@ public final class Internals {
 
     public static Engine engine(GpuContext context) {
         return context.engine();
+    }
+
+    public static Progress progress(StreamPosition position) {
+        return position.progress;
+    }
+
+    public static StreamPosition position(Progress progress) {
+        return new StreamPosition(progress);
     }
 
     public static StepContext context(Step step) {

@@ -111,7 +111,7 @@ final class MapOperator implements Operator<TableHandle, TableHandle>, TableTask
 
     @Override
     public Result<TableHandle> run(TableHandle input, StepContext context) throws Exception {
-        return Result.of(call(input, Piece.WHOLE, context));
+        return Result.of(call(input, Piece.WHOLE, context).claimWith(input.checkpoint()));
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.reactorgpu.internal.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.reactorgpu.internal.checkpoint.Checkpoint;
+import dev.reactorgpu.internal.checkpoint.Checkpointed;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.memory.TableCell;
 import dev.reactorgpu.internal.util.Resource;
@@ -12,14 +14,20 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** One owner's reference to a table. Thread-safe, and closing it again does nothing. */
-public final class TableHandle implements Resource {
+public final class TableHandle implements Resource, Checkpointed {
     private final Engine engine;
     private final TableCell cell;
+    private final @Nullable Checkpoint checkpoint;
     private final AtomicBoolean open = new AtomicBoolean(true);
     private volatile @Nullable Scope scope;
 
     /** Takes over one reference to the cell. */
     public TableHandle(Engine engine, TableCell cell) {
+        this(engine, cell, null);
+    }
+
+    private TableHandle(Engine engine, TableCell cell, @Nullable Checkpoint checkpoint) {
+        this.checkpoint = checkpoint;
         this.engine = engine;
         this.cell = cell;
     }
@@ -44,6 +52,11 @@ public final class TableHandle implements Resource {
         return cell.origin();
     }
 
+    @Override
+    public @Nullable Checkpoint checkpoint() {
+        return checkpoint;
+    }
+
     public boolean isOpen() {
         return open.get();
     }
@@ -66,15 +79,20 @@ public final class TableHandle implements Resource {
         if (!open.get() || !cell.tryRetain()) {
             throw closedFailure();
         }
-        return new TableHandle(engine, cell);
+        return new TableHandle(engine, cell, checkpoint);
     }
 
     /** Moves the reference to a new handle, in no scope, so that the earlier owner can no longer close it. */
     public TableHandle claim() {
+        return claimWith(checkpoint);
+    }
+
+    /** As {@link #claim}, but the new handle carries this checkpoint, or none. */
+    public TableHandle claimWith(@Nullable Checkpoint carried) {
         if (!relinquish()) {
             throw closedFailure();
         }
-        return new TableHandle(engine, cell);
+        return new TableHandle(engine, cell, carried);
     }
 
     /** Copies the table to the host, safely even if another thread closes this handle meanwhile. */

@@ -2,6 +2,7 @@ package dev.reactorgpu.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.internal.checkpoint.Checkpointed;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
@@ -197,6 +198,9 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         boolean ended = inputEnded;
         for (I input = inbox.poll(); input != null; input = inbox.poll()) {
             awaitedInputs--;
+            if (input instanceof Checkpointed item && item.checkpoint() != null) {
+                tasks.keepOrder();
+            }
             tasks.add(operator.accept(input));
         }
         if (ended && !finished) {

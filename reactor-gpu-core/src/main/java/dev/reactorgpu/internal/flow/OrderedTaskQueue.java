@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** A stage's tasks and finished items, in output order. Only the stage's drain loop uses it. */
 final class OrderedTaskQueue<O extends Resource> {
     private final TaskRunner<O> runner;
-    private final boolean ordered;
     private final Runnable onTaskEnd;
     private final Queue<Ended<O>> ended = new ConcurrentLinkedQueue<>();
     private final List<Slot<O>> slots = new ArrayList<>();
+    private boolean ordered;
 
     /** Holds a task that waits for its start, a running task, or an item. */
     private static final class Slot<O extends Resource> {
@@ -36,6 +36,11 @@ final class OrderedTaskQueue<O extends Resource> {
         this.runner = runner;
         this.ordered = ordered;
         this.onTaskEnd = onTaskEnd;
+    }
+
+    /** From now on no item overtakes another. */
+    void keepOrder() {
+        ordered = true;
     }
 
     int size() {

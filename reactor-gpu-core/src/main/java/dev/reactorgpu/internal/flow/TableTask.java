@@ -77,7 +77,8 @@ public final class TableTask<O extends Resource> implements DeviceTask<O> {
         BufferAllocator allocator = engine().hostAllocator();
         try (HostTable whole = input.copyToHost(allocator::buffer)) {
             HostTable part = RowCopier.copy(List.of(whole), table -> RowRanges.of(from, to), allocator);
-            return Result.then(new TableTask<>(engine().adopt(part, input.schema(), input.origin()), action));
+            TableHandle rows = engine().adopt(part, input.schema(), input.origin());
+            return Result.then(new TableTask<>(rows.claimWith(to == input.rows() ? input.checkpoint() : null), action));
         }
     }
 
