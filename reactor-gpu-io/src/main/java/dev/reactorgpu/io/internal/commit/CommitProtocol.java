@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.commit;
 
+import dev.reactorgpu.internal.checkpoint.Progress;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -17,4 +18,10 @@ public interface CommitProtocol {
 
     /** The staging area of the transaction whose {@link Transaction#writer} this is, in any process. */
     Staging staging(DatasetLocation dataset, String writer);
+
+    /** What the last commit of a stream stored, or else {@link Progress#START}. It changes nothing. */
+    Progress progress(DatasetLocation dataset, String streamId);
+
+    /** Whether the dataset remembers a commit with this id. It changes nothing. */
+    boolean isCommitted(DatasetLocation dataset, String writeId);
 }

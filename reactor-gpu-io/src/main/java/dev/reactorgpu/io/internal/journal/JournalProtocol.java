@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.journal;
 
+import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.io.internal.commit.CommitProtocol;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.Staging;
@@ -20,5 +21,15 @@ public enum JournalProtocol implements CommitProtocol {
     @Override
     public Staging staging(DatasetLocation dataset, String writer) {
         return new JournalStaging(dataset.storage(), dataset.root(), dataset.format(), writer);
+    }
+
+    @Override
+    public Progress progress(DatasetLocation dataset, String streamId) {
+        return new CommitLog(dataset.storage(), dataset.root()).progress(streamId);
+    }
+
+    @Override
+    public boolean isCommitted(DatasetLocation dataset, String writeId) {
+        return new CommitLog(dataset.storage(), dataset.root()).isCommitted(writeId);
     }
 }

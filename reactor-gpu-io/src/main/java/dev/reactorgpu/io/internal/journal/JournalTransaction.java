@@ -4,6 +4,7 @@ import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.io.internal.commit.CommitInfo;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.Transaction;
 import dev.reactorgpu.io.internal.listing.FileFormat;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -93,12 +95,32 @@ final class JournalTransaction implements Transaction {
         return Snapshot.of(folder.storage(), folder.root(), format);
     }
 
-    /** Once the journal is written, a cancel no longer stops it. */
     @Override
-    public void commit(List<Storage.Pending> files, Policy policy) {
+    public boolean commit(List<Storage.Pending> files, Policy policy, CommitInfo info) {
+        return commit(info, () -> plan(files, policy));
+    }
+
+    @Override
+    public boolean append(List<Storage.Pending> files, CommitInfo info) {
+        return commit(
+                info,
+                () -> new Journal(
+                        folder.storage().find(folder.marker()) != null,
+                        files.stream()
+                                .map(file -> new Storage.Pending(relative(file.path()), file.token()))
+                                .toList(),
+                        List.of()));
+    }
+
+    /** Once the journal is written, a cancel no longer stops it. */
+    private boolean commit(CommitInfo info, Supplier<Journal> plan) {
         Resource lock = lock();
         try (lock) {
-            Journal journal = plan(files, policy);
+            CommitLog log = new CommitLog(folder.storage(), folder.root());
+            if (!log.admits(info)) {
+                return false;
+            }
+            Journal journal = plan.get();
             byte[] bytes = journal.serialize();
             if (bytes.length > Journal.MAX_BYTES) {
                 throw new DatasetException(
@@ -116,6 +138,7 @@ final class JournalTransaction implements Transaction {
             }
             JournalApplier applier = new JournalApplier(folder, writer, journal, threads);
             applier.publishOrUndo();
+            log.add(info);
             try {
                 applier.complete();
             } catch (DatasetException e) {
@@ -132,6 +155,7 @@ final class JournalTransaction implements Transaction {
                         folder.root(),
                         e.getMessage());
             }
+            return true;
         }
     }
 

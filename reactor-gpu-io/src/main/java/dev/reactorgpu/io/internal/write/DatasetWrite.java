@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.io.internal.commit.CommitInfo;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.commit.Staging;
@@ -84,7 +85,8 @@ public final class DatasetWrite implements Resource {
         Set<String> atStart = existing.files().stream().map(StoredFile::path).collect(Collectors.toSet());
         transaction.commit(
                 files.stream().map(StagedFiles.File::pending).toList(),
-                now -> new ExistingData(spec, existing.storage(), now).replacedBy(plan, written, reads, atStart));
+                now -> new ExistingData(spec, existing.storage(), now).replacedBy(plan, written, reads, atStart),
+                CommitInfo.NONE);
         return files;
     }
 
