@@ -100,15 +100,8 @@ public final class GpuContext implements AutoCloseable {
      */
     public <R extends Record> GpuTable fromRecords(Class<R> type, List<R> records) {
         Threads.requireBlockingAllowed("fromRecords");
-        Resource hold = engine.hold();
-        try (hold) {
-            engine.requireOpen();
-            RecordWriter writer = new RecordWriter(type);
-            return new GpuTable(engine.adopt(
-                    writer.write(records, engine.hostAllocator()),
-                    writer.schema(),
-                    "fromRecords at " + CallSite.callerOf(GpuContext.class)));
-        }
+        return new GpuTable(
+                RecordWriter.of(type).table(engine, records, "fromRecords at " + CallSite.callerOf(GpuContext.class)));
     }
 
     /**

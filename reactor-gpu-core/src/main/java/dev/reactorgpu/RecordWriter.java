@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Resource;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -59,7 +62,23 @@ final class RecordWriter {
         }
     }
 
-    RecordWriter(Class<? extends Record> type) {
+    static RecordWriter of(Class<? extends Record> type) {
+        return new RecordWriter(type);
+    }
+
+    long bytes(Record record) {
+        return 8L * root.field.getChildren().size();
+    }
+
+    TableHandle table(Engine engine, List<? extends Record> records, String origin) {
+        Resource hold = engine.hold();
+        try (hold) {
+            engine.requireOpen();
+            return engine.adopt(write(records, engine.hostAllocator()), schema(), origin);
+        }
+    }
+
+    private RecordWriter(Class<? extends Record> type) {
         root = column(type.getSimpleName(), type, null, 0);
     }
 
