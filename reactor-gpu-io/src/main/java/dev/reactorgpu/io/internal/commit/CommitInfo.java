@@ -7,11 +7,9 @@ import org.jspecify.annotations.Nullable;
  * What a commit stores beside its files, and atomically with them.
  *
  * @param writeId a commit whose id the dataset remembers has no effect
- * @param rewrite whether the new files hold just the rows of those that they replace, so that a follower skips them
  */
-public record CommitInfo(@Nullable String writeId, @Nullable StreamUpdate stream, boolean rewrite) {
-    public static final CommitInfo NONE = new CommitInfo(null, null, false);
-    public static final CommitInfo REWRITE = new CommitInfo(null, null, true);
+public record CommitInfo(@Nullable String writeId, @Nullable StreamUpdate stream) {
+    public static final CommitInfo NONE = new CommitInfo(null, null);
 
     /**
      * Moves a stream's stored progress.
@@ -21,10 +19,10 @@ public record CommitInfo(@Nullable String writeId, @Nullable StreamUpdate stream
     public record StreamUpdate(String id, Progress expected, Progress progress) {}
 
     public static CommitInfo ofWrite(@Nullable String writeId) {
-        return new CommitInfo(writeId, null, false);
+        return new CommitInfo(writeId, null);
     }
 
     public static CommitInfo ofStream(String id, Progress expected, Progress progress) {
-        return new CommitInfo(null, new StreamUpdate(id, expected, progress), false);
+        return new CommitInfo(null, new StreamUpdate(id, expected, progress));
     }
 }

@@ -36,4 +36,13 @@ public interface Transaction extends Resource {
 
     /** A commit that replaces nothing. It does not list the dataset, so its time does not depend on what is there. */
     boolean append(List<Storage.Pending> files, CommitInfo info);
+
+    /**
+     * A commit whose files hold just the rows of those that it replaces. A follower skips it, and running readers can go on reading the old
+     * files. It does not list the dataset.
+     *
+     * @param files also the copies that {@link dev.reactorgpu.io.internal.storage.ReplacedFiles} describes
+     * @return false if another commit has replaced one of the files first. Nothing changes then
+     */
+    boolean rewrite(List<Storage.Pending> files, List<StoredFile> replaced);
 }

@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.hive;
 
+import java.util.stream.Stream;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.error.DatasetException;
@@ -56,6 +58,13 @@ public final class HivePath {
             root = Locations.parent(root);
         }
         return root;
+    }
+
+    /** The folders of which this one is a partition, up to its {@link #datasetRoot}. */
+    public static List<String> foldersAbovePartition(String folder) {
+        return Stream.iterate(folder, inner -> isKeyFolder(Locations.name(inner)), Locations::parent)
+                .map(Locations::parent)
+                .toList();
     }
 
     /** The keys in a file's path below the dataset's root, outermost first. A value may be null. */

@@ -1,5 +1,6 @@
 package dev.reactorgpu.io.internal.journal;
 
+import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
@@ -32,6 +33,14 @@ record ControlFolder(Storage storage, String root) {
         return staging(writer) + suffix;
     }
 
+    String relative(String path) {
+        return Locations.below(root, path);
+    }
+
+    CommitLog log() {
+        return new CommitLog(storage, root);
+    }
+
     List<StoredFile> list() {
         return storage.listShallow(path());
     }
@@ -51,14 +60,21 @@ record ControlFolder(Storage storage, String root) {
 
     /** Returns null if the file has gone or changed since it was listed. */
     byte @Nullable [] readIfUnchanged(StoredFile file) {
+        return readIfUnchanged(file, true);
+    }
+
+    private byte @Nullable [] readIfUnchanged(StoredFile file, boolean again) {
         try {
             return storage.readAll(file);
         } catch (DatasetException e) {
             StoredFile now = storage.find(file.path());
-            if (now != null && now.version().equals(file.version())) {
+            if (now == null || now.size() != file.size() || !now.version().equals(file.version())) {
+                return null;
+            } else if (!again) {
                 throw e;
             }
-            return null;
+            // A fast writer's next journal can look the same, within one tick of the storage's clock.
+            return readIfUnchanged(now, false);
         }
     }
 

@@ -20,11 +20,18 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Version 1 is lines of ASCII: the header, {@code marked} if there was a {@code _SUCCESS}, {@code add PATH TOKEN} and
  * {@code delete PATH} with form-encoded fields, and {@code end} with the CRC-32 of all that precedes it.
+ *
+ * <p>Version 2 also has the line {@code commit NUMBER}. A commit without a log writes version 1, which older releases read.
+ *
+ * @param commit the number of its entry in the {@link CommitLog}, or 0 if the dataset has no log
  */
-record Journal(boolean marked, List<Storage.Pending> adds, List<String> deletes) {
+record Journal(long commit, boolean marked, List<Storage.Pending> adds, List<String> deletes) {
     static final long MAX_BYTES = 256 * Sizes.MIB;
     private static final String HEADER = "reactor-gpu-journal ";
-    private static final String VERSION = "1";
+
+    boolean isLogged() {
+        return commit > 0;
+    }
 
     /** The data files among those that it deletes. */
     List<String> replaced() {
@@ -32,7 +39,7 @@ record Journal(boolean marked, List<Storage.Pending> adds, List<String> deletes)
     }
 
     byte[] serialize() {
-        StringBuilder text = new StringBuilder(HEADER + VERSION + "\n" + (marked ? "marked\n" : ""));
+        StringBuilder text = new StringBuilder(HEADER + (isLogged() ? "2\ncommit " + commit + "\n" : "1\n") + (marked ? "marked\n" : ""));
         adds.forEach(add -> text.append("add " + encode(add.path()) + " " + encode(add.token()) + "\n"));
         deletes.forEach(path -> text.append("delete " + encode(path) + "\n"));
         return (text + trailer(text.toString())).getBytes(UTF_8);
@@ -49,13 +56,14 @@ record Journal(boolean marked, List<Storage.Pending> adds, List<String> deletes)
 
     static Journal parse(byte[] bytes, String file) {
         String text = new String(bytes, UTF_8);
-        if (text.startsWith(HEADER) && !text.startsWith(HEADER + VERSION + "\n")) {
+        if (text.startsWith(HEADER) && !text.startsWith(HEADER + "1\n") && !text.startsWith(HEADER + "2\n")) {
             throw unreadable(file, "has a version that this release does not know");
         }
         String body = text.substring(0, text.lastIndexOf("\nend ") + 1);
         if (!body.startsWith(HEADER) || !text.equals(body + trailer(body))) {
             throw unreadable(file, "is corrupt");
         }
+        long commit = 0;
         boolean marked = false;
         List<Storage.Pending> adds = new ArrayList<>();
         List<String> deletes = new ArrayList<>();
@@ -63,6 +71,7 @@ record Journal(boolean marked, List<Storage.Pending> adds, List<String> deletes)
             for (String line : body.lines().skip(1).toList()) {
                 String[] words = line.split(" ", -1);
                 switch (words[0] + words.length) {
+                    case "commit2" -> commit = Long.parseLong(words[1]);
                     case "marked1" -> marked = true;
                     case "add3" -> adds.add(new Storage.Pending(inside(words[1]), URLDecoder.decode(words[2], UTF_8)));
                     case "delete2" -> deletes.add(inside(words[1]));
@@ -72,10 +81,11 @@ record Journal(boolean marked, List<Storage.Pending> adds, List<String> deletes)
         } catch (IllegalArgumentException e) {
             throw unreadable(file, "is corrupt");
         }
-        return new Journal(marked, adds, deletes);
+        return new Journal(commit, marked, adds, deletes);
     }
 
-    private static String inside(String encoded) {
+    /** Decodes a path, and refuses one that could lead out of the dataset. */
+    static String inside(String encoded) {
         String path = URLDecoder.decode(encoded, UTF_8);
         if (path.indexOf(0) >= 0 || Arrays.stream(path.split("/", -1)).anyMatch(name -> name.matches("\\.{0,2}"))) {
             throw new IllegalArgumentException(path);
@@ -83,7 +93,7 @@ record Journal(boolean marked, List<Storage.Pending> adds, List<String> deletes)
         return path;
     }
 
-    private static String encode(String field) {
+    static String encode(String field) {
         return URLEncoder.encode(field, UTF_8);
     }
 

@@ -1,5 +1,8 @@
 package dev.reactorgpu.io.internal.journal;
 
+import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.hive.HivePath;
 import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.io.internal.commit.CommitProtocol;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
@@ -15,7 +18,18 @@ public enum JournalProtocol implements CommitProtocol {
     @Override
     public Transaction begin(DatasetLocation dataset, int threads, BooleanSupplier cancelled) {
         TableLogs.requireNoneAbove(dataset.storage(), dataset.root(), dataset.format());
+        requireNoLogAbove(dataset.storage(), dataset.root());
         return new JournalTransaction(dataset, threads, cancelled);
+    }
+
+    /** That log would not hear of the commit, so its followers would miss rows. */
+    private static void requireNoLogAbove(Storage storage, String root) {
+        for (String above : HivePath.foldersAbovePartition(root)) {
+            if (storage.unlessDenied(() -> new CommitLog(storage, above).pointers().head()).orElse(0L) > 0) {
+                throw new DatasetException(root + " is a partition of " + above
+                        + ", which keeps a log of its commits. Name that folder instead, with partitionBy for a write.");
+            }
+        }
     }
 
     @Override
@@ -30,6 +44,7 @@ public enum JournalProtocol implements CommitProtocol {
 
     @Override
     public boolean isCommitted(DatasetLocation dataset, String writeId) {
-        return new CommitLog(dataset.storage(), dataset.root()).isCommitted(writeId);
+        CommitLog log = new CommitLog(dataset.storage(), dataset.root());
+ return log.isCommitted(writeId, log.head());
     }
 }

@@ -1,5 +1,10 @@
 package dev.reactorgpu.io.internal.journal;
 
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.internal.checkpoint.Progress;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.TreeMap;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
@@ -30,15 +35,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One writer's files, from staging to commit.
- *
- * <p>Commits to a dataset exclude each other. A writer puts down a lock file and then lists the others: if a live writer
- * has one too, it withdraws its own and tries again. That needs no file locks or conditional writes, and nobody ever has
- * to break a lock.
+ * One writer's files, from staging to commit. The first commit that needs a {@link CommitLog} begins one, and all later commits to the
+ * dataset are entered there.
  */
 final class JournalTransaction implements Transaction {
     private static final Logger LOG = LoggerFactory.getLogger(JournalTransaction.class);
-    private static final java.time.Duration LOCK_PATIENCE = java.time.Duration.ofMinutes(15);
 
     private final ControlFolder folder;
     private final FileFormat format;
@@ -46,6 +47,14 @@ final class JournalTransaction implements Transaction {
     private final BooleanSupplier cancelled;
     private final String writer = DataFileNames.newWriter();
     private final Lease lease;
+    private final CommitLock commitLock;
+    private final ChangePlanner planner;
+
+    /** The entry of this writer's previous commit. */
+    private @Nullable LogEntry previous;
+
+    /** Ends that commit, if it took effect but could not be tidied up after. */
+    private @Nullable Runnable unfinished;
 
     JournalTransaction(DatasetLocation dataset, int threads, BooleanSupplier cancelled) {
         Storage storage = dataset.storage();
@@ -58,6 +67,8 @@ final class JournalTransaction implements Transaction {
         this.threads = threads;
         this.cancelled = cancelled;
         lease = new Lease(folder, writer);
+        commitLock = new CommitLock(folder, writer, lease, threads, cancelled);
+        planner = new ChangePlanner(folder, writer, format, threads);
     }
 
     @Override
@@ -82,7 +93,7 @@ final class JournalTransaction implements Transaction {
     /** Ends their commits and removes what they staged. */
     private void settleDeadWriters() {
         if (!lease.deadAmong(folder.list()).isEmpty()) {
-            lock().close();
+            commitLock.acquire().close();
         }
     }
 
@@ -97,185 +108,149 @@ final class JournalTransaction implements Transaction {
 
     @Override
     public boolean commit(List<Storage.Pending> files, Policy policy, CommitInfo info) {
-        return commit(info, () -> plan(files, policy));
+        return commit(files, info, head -> Optional.of(planner.replacing(files, policy)));
     }
 
     @Override
     public boolean append(List<Storage.Pending> files, CommitInfo info) {
-        return commit(
-                info,
-                () -> new Journal(
-                        folder.storage().find(folder.marker()) != null,
-                        files.stream()
-                                .map(file -> new Storage.Pending(relative(file.path()), file.token()))
-                                .toList(),
-                        List.of()));
+        return commit(files, info, head -> {
+            if (previous != null && head != null && head.lastOverwrite() > previous.number()) {
+                throw new DatasetException(folder.root()
+                        + " was overwritten since this writer's last commit, and may have other columns now. Start the writer again.");
+            }
+            // Hadoop's files need only be looked for once.
+            return Optional.of(planner.appending(files, previous == null || previous.added().isEmpty()));
+        });
     }
 
-    /** Once the journal is written, a cancel no longer stops it. */
-    private boolean commit(CommitInfo info, Supplier<Journal> plan) {
-        Resource lock = lock();
+    @Override
+    public boolean rewrite(List<Storage.Pending> files, List<StoredFile> replaced) {
+        return commit(files, CommitInfo.NONE, head -> planner.rewriting(replaced));
+    }
+
+    /**
+     * Once the journal is written, a cancel no longer stops it.
+     *
+     * @param plan takes the log's last entry, and gives nothing if the commit is no longer wanted
+     */
+    private boolean commit(
+            List<Storage.Pending> files, CommitInfo info, Function<@Nullable LogEntry, Optional<Change>> plan) {
+        if (unfinished != null) {
+            unfinished.run();
+            unfinished = null;
+        }
+        Resource lock = commitLock.acquire();
         try (lock) {
-            CommitLog log = new CommitLog(folder.storage(), folder.root());
-            if (!log.admits(info)) {
+            LogEntry head = folder.log().head();
+            if (info.writeId() != null && folder.log().isCommitted(info.writeId(), head)) {
                 return false;
             }
-            Journal journal = plan.get();
-            byte[] bytes = journal.serialize();
-            if (bytes.length > Journal.MAX_BYTES) {
-                throw new DatasetException(
-                        "A commit to " + folder.root() + " cannot list so many files: its journal's limit is "
-                                + Sizes.format(Journal.MAX_BYTES) + ".");
+            Map<String, Progress> streams = streamsAfter(head, info.stream());
+            Change change = plan.apply(head).orElse(null);
+            if (change == null) {
+                return false;
             }
-            lease.renew();
-            requireNotCancelled();
-            try {
-                folder.put(writer, ControlFolder.JOURNAL, bytes);
-            } catch (DatasetException e) {
-                // The write may have happened although it was not confirmed.
-                folder.storage().delete(folder.file(writer, ControlFolder.JOURNAL));
-                throw e;
-            }
-            JournalApplier applier = new JournalApplier(folder, writer, journal, threads);
-            applier.publishOrUndo();
-            log.add(info);
-            try {
-                applier.complete();
-            } catch (DatasetException e) {
-                // A caller that saw a plain failure would add its rows again.
-                if (!journal.replaced().isEmpty()) {
-                    throw new DatasetException(
-                            "The commit to " + folder.root()
-                                    + " was cut off after it took effect, so do not repeat it. Other tools may see the old files too, until the next write deletes them. "
-                                    + e.getMessage(),
-                            e);
-                }
-                LOG.warn(
-                        "The commit to {} took effect, and the next write will tidy up after it. {}",
-                        folder.root(),
-                        e.getMessage());
-            }
+            boolean logged = head != null
+                    || !info.equals(CommitInfo.NONE)
+                    || change.kind() == Change.Kind.APPEND
+                    || change.kind() == Change.Kind.REWRITE;
+            apply(files, change, logged ? entryAfter(head, streams, info.writeId(), change) : null);
             return true;
         }
     }
 
-    private Journal plan(List<Storage.Pending> files, Policy policy) {
-        List<StoredFile> all = folder.storage().list(folder.root(), path -> {
-            TableLogs.requireNone(folder.root(), path, table -> true, format);
-            return !Locations.isHiddenFolder(Locations.name(path));
-        });
-        all.forEach(file -> TableLogs.requireNone(folder.root(), file.path(), table -> true, format));
-        List<StoredFile> replaced = policy.replace(Sidecars.without(
-                folder.storage(),
-                format,
-                all.stream()
-                        .filter(file -> Locations.isVisible(relative(file.path())))
-                        .sorted(Comparator.comparing(StoredFile::path))
-                        .toList()));
-        requireDistinctFolders(
-                Stream.concat(all.stream().map(StoredFile::path), files.stream().map(Storage.Pending::path)));
-        // Hadoop's checksums go with their files, and its summaries are wrong after any change.
-        Set<String> deletes = new HashSet<>(List.of(folder.root() + "/_metadata"));
-        for (StoredFile file : replaced) {
-            if (file.behindLink()) {
-                throw new DatasetException(file.path() + " is behind a symbolic link, so it will not be overwritten.");
+    private Map<String, Progress> streamsAfter(@Nullable LogEntry head, CommitInfo.@Nullable StreamUpdate update) {
+        Map<String, Progress> streams = new TreeMap<>(head == null ? Map.of() : head.streams());
+        if (update != null) {
+            Progress stored = streams.getOrDefault(update.id(), Progress.START);
+            if (!stored.equals(update.expected())) {
+                throw new DatasetException("Nothing was committed to " + folder.root() + ": its position for the stream \""
+                        + update.id() + "\" is " + stored.offsets().last() + ", but this writer went on from "
+                        + update.expected().offsets().last()
+                        + ". Either a second copy of the program is writing, or this one did not resume from the sink's position().");
             }
-            deletes.add(file.path());
-            deletes.add(Locations.parent(file.path()) + "/." + file.name() + ".crc");
-            deletes.add(folder.root() + "/_common_metadata");
+            streams.put(update.id(), update.progress());
         }
-        deletes.add(folder.root() + "/._SUCCESS.crc");
-        return new Journal(
-                all.stream().anyMatch(file -> file.path().equals(folder.marker())),
+        return streams;
+    }
+
+    private LogEntry entryAfter(
+            @Nullable LogEntry head, Map<String, Progress> streams, @Nullable String writeId, Change change) {
+        long number = head == null ? 1 : head.number() + 1;
+        long lastOverwrite = head == null ? 0 : head.lastOverwrite();
+        return new LogEntry(
+                head == null ? writer : head.log(),
+                number,
+                System.currentTimeMillis(),
+                change.kind() == Change.Kind.OVERWRITE ? number : lastOverwrite,
+                streams,
+                writeId,
+                change.kind() == Change.Kind.REWRITE,
+                List.of(),
+                change.replaced());
+    }
+
+    private void apply(List<Storage.Pending> files, Change change, @Nullable LogEntry planned) {
+        Journal journal = new Journal(
+                planned == null ? 0 : planned.number(),
+                folder.storage().find(folder.marker()) != null,
                 files.stream()
-                        .map(file -> new Storage.Pending(relative(file.path()), file.token()))
+                        .map(file -> new Storage.Pending(folder.relative(file.path()), file.token()))
                         .toList(),
-                all.stream()
-                        .map(StoredFile::path)
-                        .filter(deletes::contains)
-                        .map(this::relative)
+                Stream.concat(change.replaced().stream().map(StoredFile::path), change.outdated().stream())
+                        .map(folder::relative)
                         .toList());
-    }
-
-    /** A file system that ignores case, as on most laptops, would merge two keys' folders and overwrite a file. */
-    private void requireDistinctFolders(Stream<String> paths) {
-        if (folder.storage().find(folder.file(writer, ControlFolder.LEASE.toUpperCase(Locale.ROOT))) == null) {
-            return;
-        }
-        Map<String, String> byFoldedName = new HashMap<>();
-        paths.forEach(path -> {
-            for (String name = Locations.parent(path);
-                    name.length() > folder.root().length();
-                    name = Locations.parent(name)) {
-                String other = byFoldedName.putIfAbsent(
-                        Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT), name);
-                if (other != null && !other.equals(name)) {
-                    throw new DatasetException("The partitions " + relative(other) + " and " + relative(name)
-                            + " would be one folder, because the file system of " + folder.root() + " ignores case.");
-                }
-            }
-        });
-    }
-
-    private String relative(String path) {
-        return Locations.below(folder.root(), path);
-    }
-
-    /** Waits for this writer's turn, and then settles what dead writers left. */
-    private Resource lock() {
-        Resource unlock = this::unlock;
-        long start = System.nanoTime();
-        for (int attempt = 1; ; attempt++) {
-            try (Owned held = new Owned()) {
-                held.add(unlock);
-                folder.put(writer, ControlFolder.LOCK, new byte[] {'\n'});
-                List<StoredFile> files = folder.list();
-                Set<String> dead = lease.deadAmong(files);
-                Optional<StoredFile> rival = files.stream()
-                        .filter(file -> file.name().endsWith(ControlFolder.LOCK)
-                                || file.name().endsWith(ControlFolder.JOURNAL))
-                        .filter(file -> !ControlFolder.writerOf(file).equals(writer)
-                                && !dead.contains(ControlFolder.writerOf(file)))
-                        .findAny();
-                if (rival.isEmpty()) {
-                    dead.forEach(this::settle);
-                    return held.handOver(unlock);
-                } else if (System.nanoTime() - start > LOCK_PATIENCE.toNanos()) {
-                    throw new DatasetException("Another writer has been committing to " + folder.root() + " for over "
-                            + LOCK_PATIENCE.toMinutes() + " minutes: "
-                            + rival.get().path());
-                }
-            }
-            requireNotCancelled();
-            Backoff.sleep(attempt);
+        JournalApplier applier = new JournalApplier(folder, writer, journal, threads);
+        if (planned == null) {
+            write(journal);
+            applier.publishOrUndo();
+            complete(applier, null);
+        } else {
+            // Staged before the lease is checked, so that whoever takes this writer for dead after that discards it.
+            Storage.Pending seal =
+                    folder.storage().stageEmpty(folder.log().seal(planned.number(), writer), folder.staging(writer));
+            write(journal);
+            previous = applier.publishOrUndo(planned, seal);
+            complete(applier, previous);
         }
     }
 
-    /** A failure here must not make a finished commit look failed. The lock ends with the lease in any case. */
-    private void unlock() {
+    private void write(Journal journal) {
+        byte[] bytes = journal.serialize();
+        // A log entry says more of each file than a journal does.
+        long limit = journal.isLogged() ? Journal.MAX_BYTES / 4 : Journal.MAX_BYTES;
+        if (bytes.length > limit) {
+            throw new DatasetException("A commit to " + folder.root()
+                    + " cannot list so many files: its journal's limit is " + Sizes.format(limit) + ".");
+        }
+        lease.renew();
+        commitLock.requireNotCancelled();
         try {
-            folder.storage().delete(folder.file(writer, ControlFolder.LOCK));
+            folder.put(writer, ControlFolder.JOURNAL, bytes);
         } catch (DatasetException e) {
-            LOG.debug("A lock could not be removed.", e);
+            // The write may have happened although it was not confirmed.
+            folder.storage().delete(folder.file(writer, ControlFolder.JOURNAL));
+            throw e;
         }
     }
 
-    private void settle(String dead) {
-        StoredFile file = folder.storage().find(folder.file(dead, ControlFolder.JOURNAL));
-        Journal journal = file == null ? null : Journal.read(folder, file);
-        if (journal != null) {
-            boolean finished = new JournalApplier(folder, dead, journal, threads).recover();
+    private void complete(JournalApplier applier, @Nullable LogEntry entry) {
+        try {
+            applier.complete(entry);
+        } catch (DatasetException e) {
+            // A caller that saw a plain failure would add its rows again.
+            if (!applier.journal().replaced().isEmpty()) {
+                throw new DatasetException(
+                        "The commit to " + folder.root()
+                                + " was cut off after it took effect, so do not repeat it. Other tools may see the old files too, until the next write deletes them. "
+                                + e.getMessage(),
+                        e);
+            }
+            unfinished = () -> applier.complete(entry);
             LOG.warn(
-                    "An earlier commit to {} was cut off. It has now been {}.",
+                    "The commit to {} took effect, and the next write will tidy up after it. {}",
                     folder.root(),
-                    finished ? "finished" : "undone");
-        }
-        folder.forget(dead);
-    }
-
-    private void requireNotCancelled() {
-        if (cancelled.getAsBoolean()) {
-            throw new CancellationException("The write to " + folder.root() + " was cancelled.");
+                    e.getMessage());
         }
     }
 

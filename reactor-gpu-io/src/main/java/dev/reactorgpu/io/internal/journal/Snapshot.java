@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.journal;
 
+import java.util.concurrent.ConcurrentHashMap;
+import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.hive.HivePath;
@@ -27,10 +29,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A dataset as it was before a commit or as it is after it, and never as it is in between.
  *
+ * <p>Without a {@link CommitLog}, a listing is repeated until no commit has run beside it. With one, the commits that ran beside it are taken
+ * out of it again, so that frequent ones cannot starve a reader.
+ *
  * @param files the data files, in order of their paths
  * @param unfinished the roots of the datasets whose running or cut-off commits change some of them
+ * @param commit the last commit that it includes of the folder's own log, or null if there is no such log
  */
-public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
+public record Snapshot(List<StoredFile> files, Set<String> unfinished, @Nullable LogEntry commit) {
     private static final int ATTEMPTS = 30;
     private static final int THREADS = 16;
 
@@ -49,7 +55,7 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
      */
     public static Snapshot of(
             Storage storage, String folder, FileFormat format, Predicate<String> enter, Predicate<String> wanted) {
-        Lister lister = new Lister(storage, folder, format, enter, wanted);
+        Lister lister = new Lister(storage, folder, format, enter, wanted, new TreeSet<>());
         for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
             Snapshot snapshot = lister.attempt();
             if (snapshot != null) {
@@ -61,34 +67,117 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
                 + ": commits keep changing it, or one was cut off and some of its files are gone.");
     }
 
+    /** Where a log stood before a listing. */
+    private record LogState(ControlFolder dataset, LogEntry head, Set<String> undone) {}
+
+    /** @param logsBelow the roots of the datasets further down whose logs the listings have met */
     private record Lister(
-            Storage storage, String folder, FileFormat format, Predicate<String> enter, Predicate<String> wanted) {
-        /** Returns null if a commit may have changed the listing while it was made. */
+            Storage storage,
+            String folder,
+            FileFormat format,
+            Predicate<String> enter,
+            Predicate<String> wanted,
+            Set<String> logsBelow) {
+        /** Returns null if a commit may have changed the listing in a way that cannot be taken out. */
         @Nullable
         Snapshot attempt() {
+            int knownBelow = logsBelow.size();
+            Map<String, LogState> logs = new ConcurrentHashMap<>();
+            List<ControlFolder> datasets = datasets();
             // Their order does not matter here: a commit that ends between these looks has ended before the listing.
-            Set<StoredFile> before = look(List.of(Lister::journals, Lister::marker));
+            Set<StoredFile> before =
+                    look(datasets, List.of(Lister::journals, Lister::marker, dataset -> noteLog(dataset, logs)));
+            logsBelow.forEach(root -> noteLog(new ControlFolder(storage, root), logs));
+            before.removeIf(file -> logs.containsKey(rootOf(file)));
+            datasets.removeIf(dataset -> logs.containsKey(dataset.root()));
             List<StoredFile> listed = list();
             Map<String, StoredFile> files = selected(listed);
             Set<String> paths = Set.copyOf(files.keySet());
             Set<String> unfinished = new TreeSet<>();
             // Datasets further down have journals of their own.
             Collection<StoredFile> journals = Stream.concat(before.stream(), listed.stream())
-                    .filter(Lister::isJournal)
+                    .filter(file -> isJournal(file) && !logs.containsKey(rootOf(file)))
                     .collect(Collectors.toMap(StoredFile::path, file -> file, (first, second) -> first))
                     .values();
-            boolean steady = journals.stream().allMatch(journal -> apply(journal, files, unfinished))
-                    && before.equals(journalsThenMarkers())
+            boolean steady = logsBelow.size() == knownBelow
+                    && journals.stream().allMatch(journal -> apply(journal, files, unfinished))
+                    && logs.values().stream().allMatch(log -> rollBack(log, files, unfinished))
+                    && before.equals(journalsThenMarkers(datasets))
                     && (before.stream().noneMatch(Lister::isRecentMarker)
-                            || paths.equals(selected(list()).keySet()));
+                            || unlogged(paths, logs).equals(unlogged(selected(list()).keySet(), logs)));
+            LogState own = logs.get(folder);
             return steady
-                    ? new Snapshot(Sidecars.without(storage, format, List.copyOf(files.values())), unfinished)
+                    ? new Snapshot(
+                            Sidecars.without(storage, format, List.copyOf(files.values())),
+                            unfinished,
+                            own == null ? null : own.head)
                     : null;
+        }
+
+        /** A look that finds no files, so that it can share the round trip of the others. */
+        private static List<StoredFile> noteLog(ControlFolder dataset, Map<String, LogState> logs) {
+            LogPointers pointers = dataset.log().pointers();
+            LogEntry head = pointers.head() == 0 ? null : dataset.log().head(pointers);
+            if (head != null) {
+                logs.put(dataset.root(), new LogState(dataset, head, pointers.undone()));
+            }
+            return List.of();
+        }
+
+        private static List<String> unlogged(Set<String> paths, Map<String, LogState> logs) {
+            return paths.stream()
+                    .filter(path -> logs.keySet().stream().noneMatch(root -> path.startsWith(root + "/")))
+                    .sorted()
+                    .toList();
+        }
+
+        /**
+         * Leaves the files as they were after the commit that was the last before the listing. Each later one is found, because it
+         * has its journal until the pointers tell of it. Returns false if one has deleted files or was undone.
+         */
+        private boolean rollBack(LogState before, Map<String, StoredFile> files, Set<String> unfinished) {
+            ControlFolder dataset = before.dataset;
+            List<Journal> running = journals(dataset).stream()
+                    .flatMap(file -> Stream.ofNullable(Journal.read(dataset, file)))
+                    .toList();
+            LogPointers now = dataset.log().pointers();
+            long last = before.head.number();
+            List<LogEntry> later = dataset.log().read(last + 1, Math.max(last, now.head()) + 1);
+            if (!now.undone().equals(before.undone)
+                    || !now.log().equals(before.head.log())
+                    || last + later.size() < now.head()) {
+                return false;
+            }
+            for (int i = later.size() - 1; i >= 0; i--) {
+                LogEntry entry = later.get(i);
+                if (entry.isOverwrite() && entry.replaced().stream().anyMatch(file -> isSelected(file.path()))) {
+                    return false;
+                }
+                entry.rollBack(files, this::isSelected);
+            }
+            for (Journal journal : running) {
+                unfinished.add(dataset.root());
+                if (journal.commit() != last) {
+                    journal.adds().forEach(add -> files.remove(dataset.root() + "/" + add.path()));
+                }
+            }
+            // It may not have removed them yet. Another tool can have used the same name again.
+            for (StoredFile gone : before.head.replaced()) {
+                files.computeIfPresent(gone.path(), (path, file) -> file.version().equals(gone.version()) ? null : file);
+            }
+            return true;
+        }
+
+        /** The dataset of a journal or a marker. */
+        private static String rootOf(StoredFile file) {
+            String parent = Locations.parent(file.path());
+            return isJournal(file) ? Locations.parent(parent) : parent;
         }
 
         private List<StoredFile> list() {
             List<StoredFile> listed = storage.list(folder, path -> {
                 TableLogs.requireNone(folder, path, wanted, format);
+                noteLogBelow(path + "/");
                 String name = Locations.name(path);
                 return name.equals(ControlFolder.NAME)
                         || (!Locations.isHiddenFolder(name)
@@ -96,7 +185,15 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
                                 && enter.test(path));
             });
             listed.forEach(file -> TableLogs.requireNone(folder, file.path(), wanted, format));
+            listed.forEach(file -> noteLogBelow(file.path()));
             return listed;
+        }
+
+        private void noteLogBelow(String path) {
+            int at = path.indexOf("/" + ReplacedFiles.LOG_FOLDER + "/", folder.length() + 1);
+            if (at >= 0) {
+                logsBelow.add(path.substring(0, at));
+            }
         }
 
         private Map<String, StoredFile> selected(List<StoredFile> listed) {
@@ -132,16 +229,16 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
         }
 
         /** A commit writes its marker before its journal goes, so in this order it cannot slip between the two looks. */
-        private Set<StoredFile> journalsThenMarkers() {
-            Set<StoredFile> state = look(List.of(Lister::journals));
-            state.addAll(look(List.of(Lister::marker)));
+        private Set<StoredFile> journalsThenMarkers(List<ControlFolder> datasets) {
+            Set<StoredFile> state = look(datasets, List.of(Lister::journals));
+            state.addAll(look(datasets, List.of(Lister::marker)));
             return state;
         }
 
-        /** What the looks find in all those datasets. On S3 they share one round trip. */
-        private Set<StoredFile> look(List<Function<ControlFolder, List<StoredFile>>> looks) {
+        /** What the looks find in the datasets. On S3 they share one round trip. */
+        private Set<StoredFile> look(List<ControlFolder> datasets, List<Function<ControlFolder, List<StoredFile>>> looks) {
             List<Supplier<List<StoredFile>>> requests = new ArrayList<>();
-            for (ControlFolder dataset : datasets()) {
+            for (ControlFolder dataset : datasets) {
                 looks.forEach(look -> requests.add(() -> dataset.root().equals(folder)
                         ? look.apply(dataset)
                         : storage.unlessDenied(() -> look.apply(dataset)).orElse(List.of())));
@@ -165,7 +262,7 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
          * false if neither holds.
          */
         private boolean apply(StoredFile file, Map<String, StoredFile> files, Set<String> unfinished) {
-            String root = Locations.parent(Locations.parent(file.path()));
+            String root = rootOf(file);
             Journal journal = Journal.read(new ControlFolder(storage, root), file);
             if (journal == null) {
                 return false;
@@ -182,6 +279,7 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished) {
             }
             unfinished.add(root);
             boolean published = files.keySet().containsAll(added)
+                    && (!journal.isLogged() || new CommitLog(storage, root).read(journal.commit()) != null)
                     && JournalApplier.allExist(
                             storage,
                             all.stream().filter(path -> !isSelected(path)).toList(),

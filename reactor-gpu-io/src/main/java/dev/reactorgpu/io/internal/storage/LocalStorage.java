@@ -158,8 +158,35 @@ public final class LocalStorage implements Storage {
         return list(folder, inner -> false);
     }
 
+    /** It does not look at each file, which might have been deleted by then. */
+    @Override
+    public List<String> names(String folder) {
+        return attempt("list", folder, path -> {
+            if (!Files.isDirectory(path)) {
+                return List.of();
+            }
+            try (Stream<Path> entries = Files.list(path)) {
+                return entries.map(entry -> Locations.name(LocalPaths.toText(entry))).toList();
+            } catch (NoSuchFileException removedMeanwhile) {
+                return List.of();
+            }
+        });
+    }
+
     @Override
     public void read(StoredFile file, List<Range> ranges) {
+        try {
+            readInPlace(file, ranges);
+        } catch (DatasetException e) {
+            StoredFile kept = ReplacedFiles.find(this, file);
+            if (kept == null) {
+                throw e;
+            }
+            readInPlace(kept, ranges);
+        }
+    }
+
+    private void readInPlace(StoredFile file, List<Range> ranges) {
         attempt("read", file.path(), path -> {
             OpenFiles.use(FileChannel.open(path), channel -> {
                 StoredFile now = find(file.path());
@@ -253,6 +280,14 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public void touch(String path) {
+        attempt("write", path, file -> {
+            OpenFiles.use(create(file, StandardOpenOption.WRITE), channel -> {});
+            return file;
+        });
+    }
+
+    @Override
     public void delete(String path) {
         if (find(path) != null) {
             attempt("delete", path, Files::deleteIfExists);
@@ -262,6 +297,13 @@ public final class LocalStorage implements Storage {
     @Override
     public Staged stage(String path, String stagingFolder, SpillStore buffers) {
         return new StagedFile(new Pending(path, UUID.randomUUID().toString()), stagingFolder);
+    }
+
+    @Override
+    public Pending stageEmpty(String path, String stagingFolder) {
+        Pending pending = new Pending(path, UUID.randomUUID().toString());
+        touch(stagingFolder + "/" + pending.token());
+        return pending;
     }
 
     private static final class StagedFile implements Staged {
@@ -310,17 +352,19 @@ public final class LocalStorage implements Storage {
     @Override
     public void publish(Pending file, String stagingFolder) {
         attempt("publish", file.path(), target -> {
-            createParent(target);
-            try {
-                return Files.move(
-                        LocalPaths.toPath(stagingFolder + "/" + Locations.name(file.token())),
-                        target,
-                        StandardCopyOption.ATOMIC_MOVE);
-            } catch (NoSuchFileException e) {
-                if (Files.exists(target)) {
-                    return target;
+            Path staged = LocalPaths.toPath(stagingFolder + "/" + Locations.name(file.token()));
+            // The empty folders of expired copies are removed outside any commit.
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    createParent(target);
+                    return Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
+                } catch (NoSuchFileException e) {
+                    if (Files.exists(target)) {
+                        return target;
+                    } else if (!Files.exists(staged) || attempt == CREATE_ATTEMPTS) {
+                        throw new IOException("its staged copy is gone", e);
+                    }
                 }
-                throw new IOException("its staged copy is gone", e);
             }
         });
     }

@@ -1,5 +1,9 @@
 package dev.reactorgpu.io.internal.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.security.NoSuchAlgorithmException;
+import java.security.MessageDigest;
+import java.util.HexFormat;
 import dev.reactorgpu.error.DatasetException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -73,6 +77,15 @@ public final class Locations {
     /** The part of {@code path} below {@code folder}. */
     public static String below(String folder, String path) {
         return path.substring(folder.length() + 1);
+    }
+
+    /** A file name that stands for any text: its SHA-256. */
+    public static String nameFor(String text) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java has SHA-256", e);
+        }
     }
 
     /** Markers, checksums and staging folders. A key's folder may begin with either character. */

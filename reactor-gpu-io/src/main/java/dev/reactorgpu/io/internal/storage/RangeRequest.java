@@ -36,6 +36,7 @@ record RangeRequest(StoredFile file, long offset, int length, List<Storage.Range
         for (Storage.Range range : ranges) {
             range.target()
                     .put(
+                            range.target().position(),
                             response,
                             (int) (range.offset() - offset),
                             range.target().remaining());

@@ -1,5 +1,9 @@
 package dev.reactorgpu.io.internal.storage;
 
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
@@ -21,6 +25,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 final class S3Storage implements Storage {
     private static final Logger LOG = LoggerFactory.getLogger(S3Storage.class);
     private static final int ABORTS_AT_ONCE = 8;
+    private static final int LOOKUPS_AT_ONCE = 16;
 
     private final S3Calls s3;
     private final S3Settings settings;
@@ -93,28 +98,47 @@ final class S3Storage implements Storage {
 
     @Override
     public List<StoredFile> list(String folder, Predicate<String> enter) {
-        return listPages(folder, null);
+        return listPages(folder, null, enter);
     }
 
     @Override
     public List<StoredFile> listShallow(String folder) {
-        return listPages(folder, "/");
+        return listPages(folder, "/", inner -> true);
     }
 
-    private List<StoredFile> listPages(String folder, @Nullable String delimiter) {
+    private List<StoredFile> listPages(String folder, @Nullable String delimiter, Predicate<String> enter) {
         S3Calls.Address address = S3Calls.Address.of(folder);
         List<StoredFile> files = new ArrayList<>();
-        s3.call(
-                "list",
-                folder,
-                client -> client.listObjectsV2Paginator(request -> request.bucket(address.bucket())
-                                .prefix(address.prefix())
-                                .delimiter(delimiter)
-                                .overrideConfiguration(s3.credentials()))
-                        .subscribe(page -> page.contents().stream()
-                                .filter(object -> !object.key().endsWith("/"))
-                                .forEach(object -> files.add(stored(address, object)))));
-        return files;
+        ListObjectsV2Request.Builder request = ListObjectsV2Request.builder()
+                .bucket(address.bucket())
+                .prefix(address.prefix())
+                .delimiter(delimiter)
+                .overrideConfiguration(s3.credentials());
+        String skipped = null;
+        while (true) {
+            ListObjectsV2Response page = s3.call("list", folder, client -> client.listObjectsV2(request.build()));
+            page.contents().stream()
+                    .filter(object -> !object.key().endsWith("/"))
+                    .forEach(object -> files.add(stored(address, object)));
+            if (page.nextContinuationToken() == null || page.nextContinuationToken().isEmpty()) {
+                return files;
+            }
+            String log = files.isEmpty() ? null : unwantedLogAround(files.get(files.size() - 1), folder, enter);
+            if (log == null || log.equals(skipped)) {
+                request.startAfter(null).continuationToken(page.nextContinuationToken());
+            } else {
+                skipped = log;
+                request.continuationToken(null).startAfter(S3Calls.Address.of(log).key() + "/~");
+            }
+        }
+    }
+
+    /** A commit log can fill many pages. All names in it sort before a tilde. */
+    private static @Nullable String unwantedLogAround(StoredFile file, String folder, Predicate<String> enter) {
+        String name = "/" + ReplacedFiles.LOG_FOLDER;
+        int at = file.path().indexOf(name + "/", folder.length());
+        String log = at < 0 ? null : file.path().substring(0, at) + name;
+        return log == null || enter.test(log) ? null : log;
     }
 
     @Override
@@ -124,10 +148,31 @@ final class S3Storage implements Storage {
 
     @Override
     public void read(Map<StoredFile, List<Range>> files) {
-        s3.fetchAll(files.entrySet().stream()
-                .flatMap(file -> RangeRequest.covering(file.getKey(), file.getValue()).stream())
-                .map(this::fetch)
-                .toList());
+        Map<StoredFile, StoredFile> moved = new ConcurrentHashMap<>();
+        while (true) {
+            try {
+                s3.fetchAll(files.entrySet().stream()
+                        .flatMap(file -> RangeRequest.covering(moved.getOrDefault(file.getKey(), file.getKey()), file.getValue()).stream())
+                        .map(this::fetch)
+                        .toList());
+                return;
+            } catch (DatasetException e) {
+                int status = S3Calls.statusOf(e);
+                if (!(status == 403 || status == 404 || status == 412) || !findMoved(files.keySet(), moved)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Returns whether it found any more. */
+    private boolean findMoved(Set<StoredFile> files, Map<StoredFile, StoredFile> moved) {
+        int before = moved.size();
+        Parallel.forEach(
+                List.copyOf(files),
+                LOOKUPS_AT_ONCE,
+                file -> moved.computeIfAbsent(file, unused -> ReplacedFiles.find(this, file)));
+        return moved.size() > before;
     }
 
     /** The SDK's threads never see the target, so a late attempt cannot write to memory that has been freed. */
@@ -162,6 +207,11 @@ final class S3Storage implements Storage {
     }
 
     @Override
+    public void touch(String path) {
+        put(path, new byte[0], path);
+    }
+
+    @Override
     public void delete(String path) {
         S3Calls.Address address = S3Calls.Address.of(path);
         s3.call(
@@ -174,6 +224,11 @@ final class S3Storage implements Storage {
     @Override
     public Staged stage(String path, String stagingFolder, SpillStore buffers) {
         return new S3Upload(s3, path, buffers);
+    }
+
+    @Override
+    public Pending stageEmpty(String path, String stagingFolder) {
+        return new S3Upload(s3, path, null).finish();
     }
 
     @Override

@@ -30,7 +30,9 @@ final class S3Upload implements Storage.Staged {
     private final S3Calls s3;
     private final String path;
     private final S3Calls.Address address;
-    private final SpillStore store;
+    /** Null for a file that stays empty. */
+    private final @Nullable SpillStore store;
+
     /** For each part that is not complete, by its number, the segments by their offsets. */
     private final Map<Integer, TreeMap<Long, SpilledBytes>> waiting = new HashMap<>();
 
@@ -38,7 +40,7 @@ final class S3Upload implements Storage.Staged {
 
     private @Nullable String uploadId;
 
-    S3Upload(S3Calls s3, String path, SpillStore store) {
+    S3Upload(S3Calls s3, String path, @Nullable SpillStore store) {
         this.s3 = s3;
         this.path = path;
         this.address = S3Calls.Address.of(path);
@@ -53,7 +55,7 @@ final class S3Upload implements Storage.Staged {
         for (long left = bytes.stream().mapToLong(ByteBuffer::remaining).sum(); left > 0; ) {
             int length = (int) Math.min(left, PART_BYTES - position % PART_BYTES);
             int part = Math.toIntExact(position / PART_BYTES + 1);
-            if (keep(part, position, SpilledBytes.take(rest, length, store))) {
+            if (keep(part, position, SpilledBytes.take(rest, length, requireNonNull(store)))) {
                 send(part);
             }
             position += length;

@@ -58,7 +58,12 @@ public interface Storage {
     /** The files directly in a folder. */
     List<StoredFile> listShallow(String folder);
 
-    /** Fills the ranges, or fails if the file has changed since it was listed. */
+    /** The names in a folder that holds only files. For a small folder, they are those of one moment. */
+    default List<String> names(String folder) {
+        return listShallow(folder).stream().map(StoredFile::name).toList();
+    }
+
+    /** Fills the ranges, or fails if the file has changed since it was listed. It finds one that is among the {@link ReplacedFiles}. */
     void read(StoredFile file, List<Range> ranges);
 
     /** The same for several files, which a storage with slow requests reads together. */
@@ -69,6 +74,9 @@ public interface Storage {
     /** Creates or replaces a small file, durably and at once. {@code scratch} is a hidden path that it may use. */
     void put(String path, byte[] bytes, String scratch);
 
+    /** Creates an empty file unless it exists. It is durable once its folder is synced. */
+    void touch(String path);
+
     /** Does nothing if there is no such file. */
     void delete(String path);
 
@@ -78,6 +86,9 @@ public interface Storage {
      * @param buffers where bytes can wait until there are enough to send
      */
     Staged stage(String path, String stagingFolder, SpillStore buffers);
+
+    /** Stages and finishes an empty file. */
+    Pending stageEmpty(String path, String stagingFolder);
 
     /** Makes the file visible. Does nothing if it already is. */
     void publish(Pending file, String stagingFolder);
