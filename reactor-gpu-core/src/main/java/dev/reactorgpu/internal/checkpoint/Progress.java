@@ -61,8 +61,16 @@ public record Progress(Offsets offsets, List<StepProgress> steps) {
 
     private static String encode(Offsets offsets) {
         return offsets.last().entrySet().stream()
-                .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + "=" + entry.getValue())
+                .map(entry -> encodePartition(entry.getKey()) + "=" + entry.getValue())
                 .collect(Collectors.joining("&"));
+    }
+
+    private static String encodePartition(String name) {
+        if (!UTF_8.newEncoder().canEncode(name)) {
+            throw new IllegalArgumentException(
+                    "The name of partition \"" + name + "\" has half of a surrogate pair, which cannot be stored.");
+        }
+        return URLEncoder.encode(name, UTF_8);
     }
 
     /** Throws an {@link IllegalArgumentException} for text that {@link #encode()} did not make. */
@@ -72,9 +80,14 @@ public record Progress(Offsets offsets, List<StepProgress> steps) {
             throw new IllegalArgumentException("This is not a stream position of a version that this release knows.");
         }
         try {
-            return new Progress(
+            Progress progress = new Progress(
                     decodeOffsets(fields[1]),
                     Stream.of(fields).skip(2).map(Progress::decodeStep).toList());
+            // Decoding alone would pass over a partition that is given twice, or bytes that are not UTF-8.
+            if (!progress.encode().equals(text)) {
+                throw new IllegalArgumentException("It is not what its content is written as");
+            }
+            return progress;
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw new IllegalArgumentException("The text of this stream position is damaged.", e);
         }
