@@ -95,8 +95,8 @@ public final class GpuContext implements AutoCloseable {
 
     /**
      * Makes a table, which the caller owns, with a column for each component of the record. A {@code BigDecimal} needs
-     * {@link Digits}. An {@code Instant} or a {@code LocalDateTime} is truncated to microseconds. The table waits in host
-     * memory or on disk until a step needs it. This method blocks.
+     * {@link Digits}. Times are truncated to microseconds, and an {@code OffsetDateTime} keeps its instant but not its offset.
+     * The table waits in host memory or on disk until a step needs it. This method blocks: for a flux, use {@link MicroBatches}.
      */
     public <R extends Record> GpuTable fromRecords(Class<R> type, List<R> records) {
         Threads.requireBlockingAllowed("fromRecords");

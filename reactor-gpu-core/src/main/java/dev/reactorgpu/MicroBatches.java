@@ -143,7 +143,7 @@ public final class MicroBatches<R extends Record> implements Function<Flux<R>, F
     private BatchConverter<R> converter() {
         RecordOffsets<R> offsets = settings.offsets();
         return new BatchConverter<>(
-                records -> writer.table(engine, records, stage.name()),
+                records -> writer.tableForTransfer(engine, records, stage.name()),
                 offsets == null ? null : Checkpoint.first(offsets.from()));
     }
 }

@@ -6,19 +6,26 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.host.UtcTimestamps;
+import dev.reactorgpu.internal.records.ArrayReader;
+import dev.reactorgpu.internal.records.NumberCells;
+import dev.reactorgpu.internal.records.PrimitiveArray;
+import dev.reactorgpu.internal.records.RecordClass;
+import dev.reactorgpu.internal.records.Uuids;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Array;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,12 +33,13 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.IntToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.arrow.memory.util.Float16;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -41,6 +49,7 @@ import org.jspecify.annotations.Nullable;
 final class RecordReader {
     private static final List<Class<?>> INTEGERS =
             List.of(Byte.class, Short.class, Integer.class, Long.class, BigInteger.class);
+    private static final int LONGEST_QUOTE = 60;
 
     private RecordReader() {}
 
@@ -61,8 +70,9 @@ final class RecordReader {
                     .toList();
             return row -> new Row(schema, Collections.unmodifiableList(Arrays.asList(read(readers, row))));
         }
+        RecordClass type = RecordClass.of(target);
         List<Reader> readers = new ArrayList<>();
-        for (RecordComponent component : target.getRecordComponents()) {
+        for (RecordComponent component : type.components()) {
             int index = find(fields, component);
             readers.add(reader(
                     fields.get(index),
@@ -70,31 +80,15 @@ final class RecordReader {
                     component.getGenericType(),
                     path + fields.get(index).getName()));
         }
-        Constructor<?> constructor = constructor(target);
-        return row -> {
-            try {
-                return constructor.newInstance(read(readers, row));
-            } catch (ReflectiveOperationException e) {
-                Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
-                throw new GpuException("A row could not become a " + target.getSimpleName() + ": " + cause, cause);
-            }
-        };
+        return row -> type.create(read(readers, row));
     }
 
-    private static Object[] read(List<Reader> readers, int row) {
-        return readers.stream().map(reader -> reader.at(row)).toArray();
-    }
-
-    private static Constructor<?> constructor(Class<?> type) {
-        try {
-            Constructor<?> constructor = type.getDeclaredConstructor(Stream.of(type.getRecordComponents())
-                    .map(RecordComponent::getType)
-                    .toArray(Class<?>[]::new));
-            constructor.setAccessible(true);
-            return constructor;
-        } catch (NoSuchMethodException e) {
-            throw new IllegalStateException(e);
+    private static @Nullable Object[] read(List<Reader> readers, int row) {
+        @Nullable Object[] values = new Object[readers.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = readers.get(i).at(row);
         }
+        return values;
     }
 
     private static int find(List<Field> fields, RecordComponent component) {
@@ -159,8 +153,11 @@ final class RecordReader {
                         BigDecimal.class,
                         row -> new BigDecimal(
                                 littleEndian(column.getBytes(row)), ((ArrowType.Decimal) type).getScale()));
-            case Utf8 -> as.apply(String.class, row -> new String(column.getBytes(row), UTF_8));
-            case Binary, FixedSizeBinary -> as.apply(byte[].class, column::getBytes);
+            case Utf8 -> texts(column, wanted, path);
+            case Binary, FixedSizeBinary ->
+                wanted == UUID.class && type.equals(Uuids.TYPE)
+                        ? row -> Uuids.fromBytes(column.getBytes(row))
+                        : as.apply(byte[].class, column::getBytes);
             case Date -> as.apply(LocalDate.class, row -> LocalDate.ofEpochDay(column.getLong(row)));
             case Time ->
                 as.apply(
@@ -172,7 +169,12 @@ final class RecordReader {
                 ArrowType.Timestamp timestamp = (ArrowType.Timestamp) type;
                 IntFunction<Instant> instant =
                         row -> Instant.EPOCH.plus(span(column.getLong(row), timestamp.getUnit()));
-                yield timestamp.getTimezone() == null && !(wanted == Instant.class && UtcTimestamps.isMarked(field))
+                boolean marked = UtcTimestamps.isMarked(field);
+                if (wanted == OffsetDateTime.class && (marked || timestamp.getTimezone() != null)) {
+                    ZoneId zone = marked ? ZoneOffset.UTC : zone(timestamp.getTimezone(), path);
+                    yield row -> OffsetDateTime.ofInstant(instant.apply(row), zone);
+                }
+                yield timestamp.getTimezone() == null && !(wanted == Instant.class && marked)
                         ? as.apply(
                                 LocalDateTime.class, row -> LocalDateTime.ofInstant(instant.apply(row), ZoneOffset.UTC))
                         : as.apply(Instant.class, instant::apply);
@@ -184,7 +186,7 @@ final class RecordReader {
             case List ->
                 wanted.isAssignableFrom(List.class)
                         ? lists(column, reader(field.getChildren().get(0), column.child(0), parameter(target, 0), path))
-                        : null;
+                        : arrays(field.getChildren().get(0), column, wanted, path);
             case Map ->
                 wanted.isAssignableFrom(Map.class) ? maps(field.getChildren().get(0), column, target, path) : null;
             default -> row -> null;
@@ -195,11 +197,10 @@ final class RecordReader {
         int width = column.layout().width();
         int needed = Integer.numberOfTrailingZeros(width) + (signed ? 0 : 1);
         int chosen = wanted.isAssignableFrom(INTEGERS.get(needed)) ? needed : INTEGERS.indexOf(wanted);
-        long mask = signed ? -1L : -1L >>> (Long.SIZE - 8 * width);
         return chosen < needed
                 ? null
                 : row -> {
-                    long value = column.getLong(row) & mask;
+                    long value = NumberCells.integer(column, signed, row);
                     return switch (chosen) {
                         case 0 -> (Object) (byte) value;
                         case 1 -> (Object) (short) value;
@@ -211,16 +212,44 @@ final class RecordReader {
     }
 
     private static @Nullable Reader floats(HostColumn column, Class<?> wanted) {
-        int width = column.layout().width();
-        IntToDoubleFunction value = row -> switch (width) {
-            case 2 -> Float16.toFloat((short) column.getLong(row));
-            case 4 -> Float.intBitsToFloat((int) column.getLong(row));
-            default -> Double.longBitsToDouble(column.getLong(row));
-        };
-        if (width < 8 && wanted.isAssignableFrom(Float.class)) {
-            return row -> (float) value.applyAsDouble(row);
+        if (column.layout().width() < 8 && wanted.isAssignableFrom(Float.class)) {
+            return row -> (float) NumberCells.floating(column, row);
         }
-        return wanted.isAssignableFrom(Double.class) ? value::applyAsDouble : null;
+        return wanted.isAssignableFrom(Double.class) ? row -> NumberCells.floating(column, row) : null;
+    }
+
+    private static @Nullable Reader texts(HostColumn column, Class<?> wanted, String path) {
+        Function<String, @Nullable Object> parse;
+        if (wanted.isAssignableFrom(String.class)) {
+            parse = text -> text;
+        } else if (wanted == UUID.class) {
+            parse = Uuids::parse;
+        } else if (wanted.isEnum()) {
+            Map<String, Object> constants = Stream.of(wanted.getEnumConstants())
+                    .collect(Collectors.toMap(constant -> ((Enum<?>) constant).name(), constant -> constant));
+            parse = constants::get;
+        } else {
+            return null;
+        }
+        return row -> {
+            String text = new String(column.getBytes(row), UTF_8);
+            Object value = parse.apply(text);
+            if (value == null) {
+                String shown = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+                throw new GpuException("Column \"" + path + "\" holds \"" + shown + "\", which "
+                        + wanted.getSimpleName() + " cannot hold.");
+            }
+            return value;
+        };
+    }
+
+    private static ZoneId zone(String name, String path) {
+        try {
+            return ZoneId.of(name);
+        } catch (DateTimeException e) {
+            throw new GpuException(
+                    "Column \"" + path + "\" has the unknown time zone \"" + name + "\". Use Instant.", e);
+        }
     }
 
     private static BigInteger littleEndian(byte[] bytes) {
@@ -240,6 +269,26 @@ final class RecordReader {
         return row -> IntStream.range(column.offset(row), column.offset(row + 1))
                 .mapToObj(elements::at)
                 .toList();
+    }
+
+    private static @Nullable Reader arrays(Field element, HostColumn column, Class<?> wanted, String path) {
+        PrimitiveArray kind = PrimitiveArray.of(wanted);
+        if (kind != null) {
+            ArrayReader arrays = ArrayReader.of(kind, element.getType(), column, path);
+            return arrays == null ? null : arrays::at;
+        } else if (!Object[].class.isAssignableFrom(wanted)) {
+            return null;
+        }
+        Reader elements = reader(element, column.child(0), wanted.getComponentType(), path);
+        return row -> {
+            int from = column.offset(row);
+            @Nullable
+            Object[] array = (Object[]) Array.newInstance(wanted.getComponentType(), column.offset(row + 1) - from);
+            for (int i = 0; i < array.length; i++) {
+                array[i] = elements.at(from + i);
+            }
+            return array;
+        };
     }
 
     private static Reader maps(Field entries, HostColumn column, Type target, String path) {

@@ -19,6 +19,8 @@ import dev.reactorgpu.internal.util.Threads;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -121,6 +123,12 @@ public final class Engine {
     /** Takes ownership of a host table, and gives a handle on it. */
     public TableHandle adopt(HostTable table, Schema schema, String origin) {
         return new TableHandle(this, TableCell.onHost(tiers, table, schema, origin));
+    }
+
+    /** The same for a table that is made in the memory that it is given, which is the fastest to go to the device. */
+    public TableHandle adoptForTransfer(
+            Function<LongFunction<ArrowBuf>, HostTable> table, Schema schema, String origin) {
+        return new TableHandle(this, TableCell.inTransferMemory(tiers, table, schema, origin));
     }
 
     /** Keeps the resources alive until the result is closed. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.observe.PipelineTrace;
+import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.spill.Spilled;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Owned;
@@ -14,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -72,8 +74,20 @@ public final class TableCell {
 
     /** Takes ownership of a table that goes to the device when a step first needs it. */
     public static TableCell onHost(Tiers tiers, HostTable table, Schema schema, String origin) {
+        return onHost(tiers, table, tiers.spillStore()::store, schema, origin);
+    }
+
+    /** The same for a table that is made in the memory that it is given. */
+    public static TableCell inTransferMemory(
+            Tiers tiers, Function<LongFunction<ArrowBuf>, HostTable> table, Schema schema, String origin) {
+        SpillStore store = tiers.spillStore();
+        return onHost(tiers, table.apply(store.transferMemory()), store::storeInTransferMemory, schema, origin);
+    }
+
+    private static TableCell onHost(
+            Tiers tiers, HostTable table, Function<HostTable, Spilled> store, Schema schema, String origin) {
         long bytes = table.bytes();
-        Spilled stored = tiers.spillStore().store(table);
+        Spilled stored = store.apply(table);
         TableCell cell = new TableCell(tiers, schema, table.rows(), bytes, origin);
         cell.spilled = stored;
         tiers.semaphore().added(cell, null);

@@ -63,7 +63,16 @@ public final class SpillStore {
 
     /** Stores the copy that a table makes of itself in the memory that it is given. */
     public Spilled storeCopy(Function<LongFunction<ArrowBuf>, HostTable> copy) {
-        return store(copy.apply(fast.memory), fast, ordinary);
+        return storeInTransferMemory(copy.apply(fast.memory));
+    }
+
+    public LongFunction<ArrowBuf> transferMemory() {
+        return fast.memory;
+    }
+
+    /** As {@link #store}, for a table that was made in {@link #transferMemory}. */
+    public Spilled storeInTransferMemory(HostTable table) {
+        return store(table, fast, ordinary);
     }
 
     private Spilled store(HostTable table, Half own, Half other) {

@@ -1,11 +1,13 @@
 package dev.reactorgpu.io.internal.format;
 
+import dev.reactorgpu.internal.records.Uuids;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.UUIDType;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a logical type that Arrow has no word for, such as UUID or JSON, in a field's metadata to the next file. */
@@ -20,10 +22,11 @@ public final class Annotations {
 
     static @Nullable LogicalType kept(Field field) {
         String text = field.getMetadata().get(KEY);
-        return text == null
-                ? null
-                : Thrift.read(
-                        new LogicalType(), ByteBuffer.wrap(Base64.getDecoder().decode(text)));
+        if (text == null) {
+            return Uuids.isMarked(field) ? LogicalType.UUID(new UUIDType()) : null;
+        }
+        return Thrift.read(
+                new LogicalType(), ByteBuffer.wrap(Base64.getDecoder().decode(text)));
     }
 
     /** The name of Arrow's extension type for it, if there is one. Not all of Arrow's readers make that from the annotation. */
