@@ -31,6 +31,7 @@ import reactor.util.context.Context;
  */
 public final class RecordBatcher<R> implements CoreSubscriber<R>, Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(RecordBatcher.class);
+    private static final int FIRST_PREFETCH = 32;
     private static final int PREFETCH = 1024;
     private static final long WARNING_SECONDS = 30;
 
@@ -88,7 +89,10 @@ public final class RecordBatcher<R> implements CoreSubscriber<R>, Subscription {
         return downstream.currentContext();
     }
 
-    /** Asks for one record at once, so that a hot source finds demand. A source that emits here goes on in another thread. */
+    /**
+     * Asks for one record at once. A source that emits it here goes on in another thread. Any other may be hot, and gets more demand
+     * before that thread could start.
+     */
     @Override
     public void onSubscribe(Subscription subscription) {
         upstream = subscription;
@@ -97,10 +101,22 @@ public final class RecordBatcher<R> implements CoreSubscriber<R>, Subscription {
         }
         downstream.onSubscribe(this);
         subscription.request(1);
+        if (awaitsMoreAtOnce()) {
+            subscription.request(FIRST_PREFETCH - 1);
+        }
         synchronized (this) {
             subscribing = false;
             resume();
         }
+    }
+
+    private synchronized boolean awaitsMoreAtOnce() {
+        if (awaitedRecords == 0 || inputEnded) {
+            return false;
+        }
+        prefetch = FIRST_PREFETCH;
+        awaitedRecords = FIRST_PREFETCH;
+        return true;
     }
 
     @Override
