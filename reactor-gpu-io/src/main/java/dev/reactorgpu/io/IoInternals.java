@@ -12,7 +12,7 @@ import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
 import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
 import dev.reactorgpu.io.internal.scan.Split;
-import dev.reactorgpu.io.internal.write.StagedFiles;
+import dev.reactorgpu.io.internal.write.Committed;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import java.util.List;
 import java.util.Optional;
@@ -75,8 +75,8 @@ public final class IoInternals {
         return sink.spec();
     }
 
-    public static WriteResult result(WriteSpec spec, List<StagedFiles.File> files) {
-        return new WriteResult(spec.keys(), files);
+    public static WriteResult result(WriteSpec spec, Committed commit) {
+        return new WriteResult(spec.keys(), commit);
     }
 
     public static Condition all(List<ParquetFilter> filters) {

@@ -45,7 +45,9 @@ public final class ParquetSubscriber implements CoreSubscriber<GpuTable>, Dispos
     @Override
     public Context currentContext() {
         return Operators.enableOnDiscard(
-                WriteJob.upstreamOf(scope).putInto(reads.putInto(Context.empty())), dropped -> {
+                WriteJob.upstreamOf(scope)
+                        .putInto(WriteJob.refuseEndless(sink.spec().root(), reads.putInto(Context.empty()))),
+                dropped -> {
                     if (dropped instanceof GpuTable table) {
                         table.close();
                     }

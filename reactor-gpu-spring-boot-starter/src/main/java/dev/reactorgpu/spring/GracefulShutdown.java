@@ -10,7 +10,10 @@ import org.springframework.context.SmartLifecycle;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Lets pipelines finish while the beans that they use are still alive, and fails those that outlast the grace period. */
+/**
+ * Lets pipelines finish while the beans that they use are still alive, and fails those that outlast the grace period. Rolling writes
+ * commit what they have, and end.
+ */
 final class GracefulShutdown implements SmartLifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(GracefulShutdown.class);
 
@@ -33,6 +36,7 @@ final class GracefulShutdown implements SmartLifecycle {
 
     @Override
     public void start() {
+        Internals.engine(gpu).shutdown().reset();
         running = true;
     }
 
@@ -49,6 +53,7 @@ final class GracefulShutdown implements SmartLifecycle {
     /** An idle context stays open until its bean is destroyed, for the requests that the server is still draining. */
     private Mono<Void> drain() {
         running = false;
+        Internals.engine(gpu).shutdown().begin();
         return becomesIdleWithin(grace)
                 .filter(idle -> !idle)
                 .flatMap(busy -> {

@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
+import dev.reactorgpu.io.CommitTrigger;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.testing.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -65,6 +68,42 @@ class GracefulShutdownTest {
             try (Stream<Path> files = Files.walk(folder)) {
                 assertThat(files.filter(Files::isRegularFile)).isEmpty();
             }
+        });
+    }
+
+    @Test
+    void aRollingWriteCommitsWhatItHasAndCompletes() {
+        runner.withPropertyValues("reactor-gpu.shutdown-grace=1h").run(context -> {
+            GpuContext gpu = context.getBean(GpuContext.class);
+            CompletableFuture<Void> taken = new CompletableFuture<>();
+            Flux<GpuTable> live = Flux.concat(List.of(
+                            tables(gpu).take(1), Flux.<GpuTable>never().doOnSubscribe(rest -> taken.complete(null))))
+                    .transform(GpuFlux.endless());
+            CompletableFuture<List<WriteResult>> results = ParquetSink.to(folder.resolve("out"))
+                    .writeRolling(live, CommitTrigger.every(Duration.ofDays(1)))
+                    .collectList()
+                    .toFuture();
+            taken.get();
+
+            context.close();
+
+            assertThat(results.get()).extracting(WriteResult::rowCount).containsExactly(1L);
+            assertThat(folder.resolve("out/.reactor-gpu")).doesNotExist();
+            Rig.await("the context is freed", Internals.engine(gpu)::isFreed);
+        });
+    }
+
+    @Test
+    void rollingWritesGoOnAgainWhenAStoppedApplicationStarts() {
+        runner.run(context -> {
+            GpuContext gpu = context.getBean(GpuContext.class);
+            context.stop();
+            context.start();
+            Flux<WriteResult> results = ParquetSink.to(folder)
+                    .writeRolling(
+                            tables(gpu).take(20),
+                            CommitTrigger.every(Duration.ofDays(1)).orRows(1));
+            assertThat(results.count().block()).isEqualTo(20);
         });
     }
 

@@ -14,12 +14,26 @@ import java.util.List;
  * @param read how far the source has really come, which is beyond the progress while a step holds rows
  * @param unclaimed in the first one, the stored parts that no step has taken yet
  */
-public record Checkpoint(Object origin, long sequence, Progress progress, Offsets read, List<StepProgress> unclaimed) {
+public record Checkpoint(Origin origin, long sequence, Progress progress, Offsets read, List<StepProgress> unclaimed) {
+
+    /** One subscription to a source. It equals no other. */
+    public static final class Origin {
+        private final Progress resumedFrom;
+
+        private Origin(Progress resumedFrom) {
+            this.resumedFrom = resumedFrom;
+        }
+
+        /** Lets a sink check that the stream goes on from what it has stored. */
+        public Progress resumedFrom() {
+            return resumedFrom;
+        }
+    }
 
     /** The first of a source that resumes from stored progress, or from {@link Progress#START}. */
     public static Checkpoint first(Progress stored) {
         return new Checkpoint(
-                new Object(), 0, new Progress(stored.offsets(), List.of()), stored.offsets(), stored.steps());
+                new Origin(stored), 0, new Progress(stored.offsets(), List.of()), stored.offsets(), stored.steps());
     }
 
     public boolean isFirst() {

@@ -43,6 +43,7 @@ public final class Engine {
     private final HostBudget writeBudget;
     private final DeviceHealth health;
     private final Monitor monitor = new Monitor();
+    private final ShutdownSignal shutdown = new ShutdownSignal();
     private final SharedTables sharedTables = new SharedTables();
     private final AtomicInteger holds = new AtomicInteger(1);
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -159,6 +160,10 @@ public final class Engine {
 
     public Monitor monitor() {
         return monitor;
+    }
+
+    public ShutdownSignal shutdown() {
+        return shutdown;
     }
 
     public DeviceHealth health() {

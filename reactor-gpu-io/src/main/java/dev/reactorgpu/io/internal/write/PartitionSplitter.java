@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts each table into bucket batches, with each partition's rows together and in their order. */
+/** Cuts each table into bucket batches, with each partition's rows together and in their order. Small tables are merged first. */
 final class PartitionSplitter
         implements Operator<TableHandle, PartitionSplitter.BucketBatches>,
                 TableTask.Action<PartitionSplitter.BucketBatches> {
@@ -30,6 +30,7 @@ final class PartitionSplitter
     private static final int SCRATCH_PER_ROW = 40;
 
     private final WriteJob<?> job;
+    private final SmallTableMerger merger = new SmallTableMerger();
 
     /** All bucket batches of one table. */
     record BucketBatches(List<BucketBatch> batches) implements Resource {
@@ -49,8 +50,24 @@ final class PartitionSplitter
     public List<Task<BucketBatches>> accept(TableHandle input) {
         try (input) {
             job.checkTable(input);
-            return input.rows() == 0 ? List.of() : List.of(new TableTask<>(input.share(), this));
+            return input.rows() == 0 ? List.of() : tasksFor(merger.add(input));
         }
+    }
+
+    @Override
+    public List<Task<BucketBatches>> finish() {
+        return tasksFor(merger.flush());
+    }
+
+    private List<Task<BucketBatches>> tasksFor(List<TableHandle> tables) {
+        return tables.stream()
+                .<Task<BucketBatches>>map(table -> new TableTask<>(table, this))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        merger.close();
     }
 
     @Override

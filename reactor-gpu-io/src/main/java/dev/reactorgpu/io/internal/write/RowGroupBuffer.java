@@ -34,6 +34,9 @@ final class RowGroupBuffer<G extends EncodedRowGroup>
     /** Each column of a bucket batch has objects on the heap, spilled or not, and together they may take a third of it. */
     private static final long MOST_BATCH_COLUMNS = Runtime.getRuntime().maxMemory() / 3 / 256;
 
+    /** The objects of the batch itself take about as much as this many columns. */
+    private static final int BATCH_OVERHEAD = 4;
+
     private final WriteJob<G> job;
     private final Map<Integer, Bucket> buckets = new HashMap<>();
     private final Map<Partition, Long> rowsPlanned = new HashMap<>();
@@ -70,7 +73,7 @@ final class RowGroupBuffer<G extends EncodedRowGroup>
         for (int id : largestFirst()) {
             Bucket bucket = requireNonNull(buckets.get(id));
             if (heldBytes > limit()
-                    || heldBatches * job.encoder().leafCount() > MOST_BATCH_COLUMNS
+                    || heldBatches * (job.encoder().leafCount() + BATCH_OVERHEAD) > MOST_BATCH_COLUMNS
                     || bucket.bytes >= Math.min(largestFlush, large * bucket.partitions.size())) {
                 flushes.add(flush(id));
             }

@@ -6,27 +6,24 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
-import dev.reactorgpu.internal.flow.Concat;
-import dev.reactorgpu.internal.flow.Failures;
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
-import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
-import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.commit.Staging;
 import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
-/** One stream of tables on its way into staged files: the state that its stages share, and its lifecycle. */
+/** One stream of tables on its way into staged files: the state that its stages share. */
 public final class WriteJob<G extends EncodedRowGroup> {
     private final WriteSpec spec;
     private final OutputFormat<G> format;
@@ -36,21 +33,22 @@ public final class WriteJob<G extends EncodedRowGroup> {
     private final WriteHeapBudget heap;
     private final Partitions partitions;
     private final Queue<OutputFile<G>> files = new ConcurrentLinkedQueue<>();
-    private final Owned resources = new Owned();
-
-    /** Closed after the resources, so that whoever waits for the context to be idle also waits for staging to be gone. */
-    private final Owned engineHold = new Owned();
-
-    private final Resource running;
-    private volatile boolean ended;
-    private volatile @Nullable DatasetWrite write;
+    private final WriteLifecycle lifecycle;
+    private final Consumer<TableHandle> observer;
     private volatile @Nullable Staging staging;
     private volatile @Nullable ExistingFile existing;
     private volatile @Nullable Engine engine;
     private volatile @Nullable WritePlan plan;
     private volatile @Nullable RowGroupEncoder<G> encoder;
 
-    private WriteJob(WriteSpec spec, OutputFormat<G> format, Scope scope, String namePrefix, boolean keepsSchema) {
+    private WriteJob(
+            WriteSpec spec,
+            OutputFormat<G> format,
+            Scope scope,
+            String namePrefix,
+            boolean keepsSchema,
+            Consumer<TableHandle> observer) {
+        this.observer = observer;
         this.namePrefix = namePrefix;
         this.keepsSchema = keepsSchema;
         this.spec = spec;
@@ -58,7 +56,7 @@ public final class WriteJob<G extends EncodedRowGroup> {
         this.scope = scope;
         heap = new WriteHeapBudget(spec, Runtime.getRuntime().maxMemory());
         partitions = new Partitions(spec.keys(), heap);
-        running = scope.activity().trace().hold();
+        lifecycle = new WriteLifecycle(scope);
     }
 
     /** Where the stage that feeds a sink stands. */
@@ -66,11 +64,25 @@ public final class WriteJob<G extends EncodedRowGroup> {
         return new Position(scope, true, 3);
     }
 
+    /** Tells the input of a write that commits once. */
+    public static Context refuseEndless(String root, Context context) {
+        EndlessInput refusing = () -> {
+            throw EndlessInput.refusal("write to " + root, "Use writeRolling, which commits as it goes.");
+        };
+        return refusing.putInto(context);
+    }
+
     /** Writes the tables, for one subscriber. The result is signalled after the scope has ended and staging is gone. */
-    public static Mono<List<StagedFiles.File>> run(
-            WriteSpec spec, Flux<TableHandle> tables, Scope scope, ReadSet reads) {
-        WriteJob<?> job = new WriteJob<>(spec, spec.format(), scope, "", true);
-        return job.lifecycle(() -> job.beginAlone(reads), tables.contextWrite(reads::putInto), job::commit);
+    public static Mono<Committed> run(WriteSpec spec, Flux<TableHandle> tables, Scope scope, ReadSet reads) {
+        PositionTracker positions = new PositionTracker(spec);
+        WriteJob<?> job = new WriteJob<>(spec, spec.format(), scope, "", true, positions::accept);
+        Flux<TableHandle> input = tables.contextWrite(context -> refuseEndless(spec.root(), reads.putInto(context)));
+        return job.lifecycle.around(job.lifecycle
+                .unlessEnded(() -> job.beginAlone(reads))
+                .flatMap(write -> write.isRepeated()
+                        // A cancel lets a flux of tables that exist already discard them.
+                        ? job.after(input.take(0, false), () -> Committed.REPEATED)
+                        : job.after(input, () -> write.commit(List.of(job.staged()), positions.takeUpdate()))));
     }
 
     /**
@@ -80,33 +92,29 @@ public final class WriteJob<G extends EncodedRowGroup> {
      */
     public static Mono<StagedFiles> stage(
             WriteHandle handle, int task, boolean keepsSchema, Flux<TableHandle> tables, Scope scope) {
-        WriteJob<?> job = new WriteJob<>(handle.spec(), handle.spec().format(), scope, number(task) + "-", keepsSchema);
-        return job.lifecycle(() -> job.beginAsTask(handle), tables, job::staged);
+        WriteSpec spec = handle.spec();
+        WriteJob<?> job = new WriteJob<>(spec, spec.format(), scope, number(task) + "-", keepsSchema, table -> {});
+        return job.stage(handle, tables);
     }
 
-    private <T> Mono<T> lifecycle(Runnable begin, Flux<TableHandle> tables, Supplier<T> finish) {
-        return Mono.usingWhen(
-                Mono.just(this),
-                unused -> unlessEnded(() -> {
-                            begin.run();
-                            return true;
-                        })
-                        .as(Concat.then(stages(tables)))
-                        .then(unlessEnded(finish)),
-                unused -> end(Outcome.SUCCESS),
-                (unused, error) -> end(Outcome.failure(error)),
-                unused -> end(Outcome.CANCELLED));
+    /**
+     * Only stages the tables, for one of a rolling write's commits.
+     *
+     * @param observer borrows each table, in order and on a thread that may block
+     */
+    static Mono<StagedFiles> stageSegment(
+            WriteHandle handle, String name, Flux<TableHandle> tables, Scope scope, Consumer<TableHandle> observer) {
+        WriteSpec spec = handle.spec();
+        return new WriteJob<>(spec, spec.format(), scope, name + "-", false, observer).stage(handle, tables);
     }
 
-    /** A cancel does not interrupt the work, because that would close its files halfway. */
-    private <T> Mono<T> unlessEnded(Supplier<T> work) {
-        Supplier<@Nullable T> guarded = () -> {
-            synchronized (this) {
-                return ended ? null : work.get();
-            }
-        };
-        return Mono.fromFuture(() -> CompletableFuture.supplyAsync(guarded, Threads.signals()::schedule), true)
-                .onErrorMap(error -> Failures.deliverable("A write", error));
+    private Mono<StagedFiles> stage(WriteHandle handle, Flux<TableHandle> tables) {
+        return lifecycle.around(
+                lifecycle.unlessEnded(() -> beginAsTask(handle)).flatMap(unused -> after(tables, this::staged)));
+    }
+
+    private <T> Mono<T> after(Flux<TableHandle> tables, Supplier<@Nullable T> finish) {
+        return stages(tables).then(lifecycle.unlessEnded(finish));
     }
 
     private Flux<Resource> stages(Flux<TableHandle> tables) {
@@ -120,15 +128,19 @@ public final class WriteJob<G extends EncodedRowGroup> {
                 .contextWrite(Position.terminal(scope)::putInto);
     }
 
-    private void beginAlone(ReadSet reads) {
-        write = resources.add(new DatasetWrite(spec, reads, () -> ended));
+    private DatasetWrite beginAlone(ReadSet reads) {
+        DatasetWrite write = lifecycle.closeAtEnd(new DatasetWrite(spec, reads, lifecycle::hasEnded));
         join(write.handle());
+        abandonFilesAtEnd();
+        return write;
     }
 
-    private void beginAsTask(WriteHandle handle) {
+    private Staging beginAsTask(WriteHandle handle) {
         join(handle);
         staging().requireVisible();
-        resources.<Resource>add(staging()::discardIfEnded);
+        lifecycle.<Resource>closeAtEnd(staging()::discardIfEnded);
+        abandonFilesAtEnd();
+        return staging();
     }
 
     private void join(WriteHandle handle) {
@@ -136,8 +148,13 @@ public final class WriteJob<G extends EncodedRowGroup> {
         existing = handle.existing();
     }
 
+    private void abandonFilesAtEnd() {
+        lifecycle.<Resource>closeAtEnd(() -> files.forEach(OutputFile::abandon));
+    }
+
     /** Looks at each table before it is grouped. The first one settles the schema. */
-    synchronized void checkTable(TableHandle table) {
+    void checkTable(TableHandle table) {
+        observer.accept(table);
         if (plan != null) {
             plan.requireSameSchema(table.schema());
             if (table.engine() != engine) {
@@ -146,7 +163,7 @@ public final class WriteJob<G extends EncodedRowGroup> {
             return;
         }
         ExistingFile first = existing;
-        engineHold.add(table.engine().hold());
+        lifecycle.hold(table.engine());
         engine = table.engine();
         WritePlan settled = new WritePlan(table.schema(), spec.keys(), first == null ? data -> data : first::adapt);
         encoder = format.newEncoder(table.engine(), spec, settled);
@@ -206,23 +223,5 @@ public final class WriteJob<G extends EncodedRowGroup> {
                 plan == null ? null : plan.input,
                 plan == null ? null : plan.stored,
                 files.stream().map(OutputFile::describe).toList());
-    }
-
-    private List<StagedFiles.File> commit() {
-        return requireNonNull(write).commit(List.of(staged()));
-    }
-
-    private Mono<Void> end(Outcome outcome) {
-        ended = true;
-        return Mono.fromFuture(
-                scope.end(outcome).whenCompleteAsync((swept, failure) -> release(), Threads.signals()::schedule), true);
-    }
-
-    private synchronized void release() {
-        try (engineHold;
-                running;
-                resources) {
-            files.forEach(OutputFile::abandon);
-        }
     }
 }

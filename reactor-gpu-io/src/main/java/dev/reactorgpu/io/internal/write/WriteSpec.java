@@ -1,6 +1,7 @@
 package dev.reactorgpu.io.internal.write;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.commit.CommitProtocol;
@@ -9,6 +10,7 @@ import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** All that a user said about a sink. */
 public record WriteSpec(
@@ -20,7 +22,9 @@ public record WriteSpec(
         long maxFileBytes,
         long maxFileRows,
         int maxOpenFiles,
-        Function<String, Storage> storages) {
+        Function<String, Storage> storages,
+        String streamId,
+        @Nullable String writeId) {
     /** What to do with the data that is already there. */
     public enum Mode {
         ERROR,
@@ -38,6 +42,11 @@ public record WriteSpec(
     public DatasetException rowTooLarge(long fileBytes) {
         return new DatasetException("A file of " + root + " with a single row would take " + Sizes.format(fileBytes)
                 + ", but the most for a file is " + Sizes.format(maxFileBytes) + ". Raise maxFileSize.");
+    }
+
+    /** What the dataset has stored for this stream. It blocks. */
+    public Progress storedProgress() {
+        return commitProtocol.progress(location(), streamId);
     }
 
     DatasetLocation location() {

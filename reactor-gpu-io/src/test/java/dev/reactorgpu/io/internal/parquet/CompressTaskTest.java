@@ -112,7 +112,9 @@ class CompressTaskTest {
                 25 * MIB,
                 Long.MAX_VALUE,
                 4,
-                S3Settings.DEFAULTS);
+                S3Settings.DEFAULTS,
+                "default",
+                null);
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             WriteJob.run(spec, Internals.claim(rig.tables(SCHEMA, rows, rows.size())), new Scope(), spec.newReadSet())
                     .block();

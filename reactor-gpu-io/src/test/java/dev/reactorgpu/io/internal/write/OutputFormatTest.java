@@ -78,7 +78,9 @@ class OutputFormatTest {
                 300,
                 Long.MAX_VALUE,
                 4,
-                S3Settings.DEFAULTS);
+                S3Settings.DEFAULTS,
+                "default",
+                null);
         List<List<Object>> rows =
                 LongStream.range(0, count).mapToObj(n -> Fields.row(n % 2, n)).toList();
         try (Rig rig = Rig.open(BackendKind.CPU)) {

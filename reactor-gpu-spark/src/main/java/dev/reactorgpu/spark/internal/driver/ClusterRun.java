@@ -3,6 +3,7 @@ package dev.reactorgpu.spark.internal.driver;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.ContextBoundary;
 import dev.reactorgpu.internal.flow.Failures;
@@ -13,6 +14,7 @@ import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.internal.commit.ReadSet;
+import dev.reactorgpu.io.internal.write.Committed;
 import dev.reactorgpu.io.internal.write.DatasetWrite;
 import dev.reactorgpu.io.internal.write.StagedFiles;
 import dev.reactorgpu.io.internal.write.WriteSpec;
@@ -145,6 +147,11 @@ public final class ClusterRun {
         return inputs.analyze(unresolved)
                 .contextWrite(reads::putInto)
                 .flatMap(plan -> onThread(() -> {
+                    if (inputs.hadPositions()) {
+                        throw new GpuException(
+                                "A cluster's write to " + spec.root()
+                                        + " cannot store the positions of a flux. Write it in one process, or leave the positions out and give the sink a writeId.");
+                    }
                     Query query = shipped(plan);
                     TableOperator last = operator == null ? null : shipped(operator);
                     DatasetWrite write = new DatasetWrite(spec, reads, jobs::isCancelled);
@@ -152,11 +159,13 @@ public final class ClusterRun {
                     try (closing) {
                         return IoInternals.result(
                                 spec,
-                                write.commit(stage(
-                                        query,
-                                        last,
-                                        write,
-                                        shuffles && !spec.keys().isEmpty())));
+                                write.isRepeated()
+                                        ? Committed.REPEATED
+                                        : write.commit(stage(
+                                                query,
+                                                last,
+                                                write,
+                                                shuffles && !spec.keys().isEmpty())));
                     }
                 }));
     }

@@ -7,6 +7,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.ContextBoundary;
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.memory.Activity;
 import dev.reactorgpu.internal.util.Sizes;
@@ -39,6 +40,7 @@ final class DriverInputs {
     private List<Block> blocks = new ArrayList<>();
     private @Nullable Schema schema;
     private long bytes;
+    private boolean hadPositions;
 
     /** @param limit the most bytes that all of them may have */
     DriverInputs(long limit) {
@@ -66,6 +68,10 @@ final class DriverInputs {
                 : node;
     }
 
+    boolean hadPositions() {
+        return hadPositions;
+    }
+
     /** Ends what the sources hold. It blocks. */
     void close() {
         scope.end().join();
@@ -75,6 +81,9 @@ final class DriverInputs {
         schema = source.schema;
         blocks = new ArrayList<>();
         return source.flux
+                .as(EndlessInput.refusedBy(
+                        "that sends a flux to a cluster",
+                        "Run the plan in one process, and write it with writeRolling."))
                 .doOnDiscard(GpuTable.class, GpuTable::close)
                 .contextWrite(ContextBoundary::leave)
                 .as(GpuFlux.use(tables -> tables.publishOn(Threads.signals(), 1)
@@ -87,6 +96,7 @@ final class DriverInputs {
         try (TableHandle handle = Internals.claim(table)) {
             schema = schema != null ? schema : handle.schema();
             Boundaries.requireColumns(handle.schema(), schema, FluxSource.ORIGIN);
+            hadPositions |= handle.checkpoint() != null;
             bytes += handle.bytes();
             if (bytes > limit) {
                 throw new GpuException("The fluxes of a plan are read on the driver, and have more than "
