@@ -175,6 +175,7 @@ final class RecordWriter {
                         .toList());
     }
 
+    @SuppressWarnings("EnumOrdinal") // It only finds the name, which is what a table stores.
     private static ColumnEncoder constants(String name, Class<?> type) {
         byte[][] names = Stream.of(type.getEnumConstants())
                 .map(constant -> ((Enum<?>) constant).name().getBytes(UTF_8))

@@ -217,6 +217,7 @@ class RecordTypesTest {
         record Unique(Set<String> names) {}
         record Broken(int count) {
             @Override
+            @SuppressWarnings("UnusedMethod")
             public int count() {
                 throw new IllegalStateException("closed");
             }

@@ -6,19 +6,9 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Primitive arrays, with one copy for each. */
-public record ArrayEncoder(Field field, PrimitiveArray kind) implements ColumnEncoder {
+public record ArrayEncoder(Field field, PrimitiveArray kind) implements VariableSizeEncoder {
     public static ArrayEncoder of(String name, PrimitiveArray kind) {
         return new ArrayEncoder(Types.list(name, true, Field.notNullable(name, kind.element)), kind);
-    }
-
-    @Override
-    public long fixedBytes() {
-        return Integer.BYTES;
-    }
-
-    @Override
-    public boolean hasVariableSize() {
-        return true;
     }
 
     @Override

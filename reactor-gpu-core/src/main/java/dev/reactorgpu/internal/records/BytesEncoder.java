@@ -11,17 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param estimate a value's size, without encoding it
  */
 public record BytesEncoder(Field field, Function<Object, byte[]> encode, ToIntFunction<Object> estimate)
-        implements ColumnEncoder {
-
-    @Override
-    public long fixedBytes() {
-        return Integer.BYTES;
-    }
-
-    @Override
-    public boolean hasVariableSize() {
-        return true;
-    }
+        implements VariableSizeEncoder {
 
     @Override
     public long variableBytes(Object value) {

@@ -14,20 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param items gives a view of a value's elements
  */
 public record ListEncoder(Field field, ColumnEncoder element, Function<Object, Collection<?>> items)
-        implements ColumnEncoder {
+        implements VariableSizeEncoder {
 
     public static ListEncoder of(String name, ColumnEncoder element, Function<Object, Collection<?>> items) {
         return new ListEncoder(Types.list(name, true, element.field()), element, items);
-    }
-
-    @Override
-    public long fixedBytes() {
-        return Integer.BYTES;
-    }
-
-    @Override
-    public boolean hasVariableSize() {
-        return true;
     }
 
     @Override
