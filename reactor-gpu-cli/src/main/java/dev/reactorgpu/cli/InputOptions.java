@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.S3Options;
-import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -34,22 +33,8 @@ class InputOptions {
     @Option(names = "--union-schemas", description = "Fill columns that some files lack with nulls, and widen types.")
     boolean union;
 
-    @Option(names = "--s3-endpoint", paramLabel = "URL", description = "Another server than AWS's.")
-    @Nullable
-    URI endpoint;
-
-    @Option(
-            names = "--s3-region",
-            paramLabel = "REGION",
-            description = "The region. Credentials come from AWS's usual sources.")
-    @Nullable
-    String region;
-
-    @Option(names = "--s3-path-style", description = "Put the bucket in the path instead of the host name.")
-    boolean pathStyle;
-
-    @Option(names = "--s3-anonymous", description = "Send no credentials, for a public bucket.")
-    boolean anonymous;
+    @Mixin
+    S3Flags s3 = new S3Flags();
 
     @Mixin
     TextOptions text = new TextOptions();
@@ -64,10 +49,7 @@ class InputOptions {
     }
 
     S3Options s3() {
-        S3Options options = pathStyle ? S3Options.defaults().pathStyle() : S3Options.defaults();
-        options = endpoint == null ? options : options.endpoint(endpoint);
-        options = anonymous ? options.anonymous() : options;
-        return region == null ? options : options.region(region);
+        return s3.options();
     }
 
     /** It blocks to tell the format, once. */

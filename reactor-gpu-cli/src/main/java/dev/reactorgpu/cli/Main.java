@@ -19,6 +19,7 @@ import reactor.core.Exceptions;
         description = "Runs dataflow jobs over Parquet, CSV, JSON lines and Arrow files on a GPU.",
         subcommands = {
             CopyCommand.class,
+            CompactCommand.class,
             KMeansCommand.class,
             ClusterCommand.class,
             DedupCommand.class,

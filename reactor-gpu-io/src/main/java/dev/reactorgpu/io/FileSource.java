@@ -18,7 +18,7 @@ public sealed interface FileSource permits ParquetSource, SequentialSource {
     /** Takes the columns of all files, with nulls in the gaps and types widened. It looks into every file before the first batch. */
     FileSource unionSchemas();
 
-    /** Declares all columns, partition keys included. Other columns of the files are left out. */
+    /** Declares all columns, partition keys included. Other columns of the files are left out, and a location without files has no rows. */
     FileSource schema(Schema schema);
 
     /** Declares the type of one partition column, which is otherwise inferred from the folders' names. */

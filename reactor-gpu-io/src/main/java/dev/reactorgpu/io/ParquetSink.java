@@ -1,11 +1,17 @@
 package dev.reactorgpu.io;
 
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.Internals;
+import dev.reactorgpu.internal.flow.ContextBoundary;
+import dev.reactorgpu.io.internal.compaction.Compaction;
 import dev.reactorgpu.io.internal.parquet.ParquetOutputFormat;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.write.OutputFormat;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.apache.parquet.format.CompressionCodec;
+import reactor.core.publisher.Mono;
 
 /** Describes a Parquet dataset to write, in the Hive layout. It is immutable, and nothing is written before a subscription. */
 public final class ParquetSink extends FileSink<ParquetSink> {
@@ -75,6 +81,28 @@ public final class ParquetSink extends FileSink<ParquetSink> {
     /** A subscriber for one write, for publishers that are not fluxes or that you subscribe to yourself. */
     public ParquetSubscriber subscriber() {
         return new ParquetSubscriber(this);
+    }
+
+    /** As {@link #compact(GpuContext, Duration)}, and keeps the replaced files for a day. */
+    public Mono<CompactionResult> compact(GpuContext gpu) {
+        return compact(gpu, Duration.ofDays(1));
+    }
+
+    /**
+     * Merges the small files in each of the dataset's folders, at each subscription. It is safe beside writes and other compactions. The
+     * sink's compression and limits on files apply, but not its keys or mode. An error or a cancel keeps the merges that were committed. The
+     * result arrives on a thread that may block.
+     *
+     * @param keepReplaced how long running readers and lagging followers can still read the replaced files. It deletes those that were
+     *     replaced longer ago
+     */
+    public Mono<CompactionResult> compact(GpuContext gpu, Duration keepReplaced) {
+        if (keepReplaced.isNegative()) {
+            throw new IllegalArgumentException("keepReplaced must not be negative, but is " + keepReplaced + ".");
+        }
+        return Compaction.run(Internals.engine(gpu), spec(), keepReplaced)
+                .map(CompactionResult::new)
+                .contextWrite(ContextBoundary::enter);
     }
 
     ParquetSink maxFileValues(long count) {

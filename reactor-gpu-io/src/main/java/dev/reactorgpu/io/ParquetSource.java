@@ -3,9 +3,11 @@ package dev.reactorgpu.io;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
+import dev.reactorgpu.StreamPosition;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.internal.filescan.FileScan;
 import dev.reactorgpu.io.internal.filter.Condition;
+import dev.reactorgpu.io.internal.follow.Follower;
 import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
 import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
@@ -108,6 +110,18 @@ public final class ParquetSource implements FileSource {
     @Override
     public Flux<GpuTable> read(GpuContext gpu) {
         return Internals.publish(ParquetScan.flux(Internals.engine(gpu), spec()));
+    }
+
+    /**
+     * Gives the rows of each commit to the dataset after a position, and never completes. From {@link StreamPosition#start()} it first gives
+     * the rows that are there. The source must be one folder, the one that its writers name.
+     *
+     * <p>The first table, and the last of each commit, have no rows and carry a {@link GpuTable#position()}. A compaction adds no rows. The
+     * flux fails at a commit that overwrites files, and if what it still has to read is no longer kept. The subscriber owns the tables,
+     * which arrive on a thread that may block.
+     */
+    public Flux<GpuTable> follow(GpuContext gpu, StreamPosition position) {
+        return Internals.publish(Follower.flux(Internals.engine(gpu), spec(), Internals.progress(position)));
     }
 
     @Override

@@ -1,8 +1,5 @@
 package dev.reactorgpu.io;
 
-import dev.reactorgpu.testing.Rig;
-import dev.reactorgpu.testing.Numbers;
-import dev.reactorgpu.testing.Interceptor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +8,9 @@ import dev.reactorgpu.io.internal.commit.CommitInfo;
 import dev.reactorgpu.io.internal.commit.Transaction;
 import dev.reactorgpu.io.internal.storage.LocalStorage;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.testing.Interceptor;
+import dev.reactorgpu.testing.Numbers;
+import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,10 +81,11 @@ class CommitLogTest {
     @Test
     void anAppendAndThePositionCostTheSameAfterManyCommits() {
         AtomicLong work = new AtomicLong();
-        LoggedDataset counted = dataset.through(Interceptor.wrap(Storage.class, storage, method -> work.incrementAndGet(), result -> {
-            work.addAndGet(result instanceof List<?> listed ? listed.size() : 0);
-            return result;
-        }));
+        LoggedDataset counted =
+                dataset.through(Interceptor.wrap(Storage.class, storage, method -> work.incrementAndGet(), result -> {
+                    work.addAndGet(result instanceof List<?> listed ? listed.size() : 0);
+                    return result;
+                }));
         List<Long> costs = new ArrayList<>();
         try (Transaction transaction = counted.begin()) {
             for (int number = 1; number <= 150; number++) {
@@ -126,7 +127,9 @@ class CommitLogTest {
     void aDamagedEntryIsNotTakenForTheStart() throws IOException {
         dataset.append(1);
         try (Stream<Path> names = Files.list(folder.resolve("_reactor-gpu-log/commits/1"))) {
-            Files.delete(names.filter(name -> !name.toString().endsWith(".sealed")).findAny().orElseThrow());
+            Files.delete(names.filter(name -> !name.toString().endsWith(".sealed"))
+                    .findAny()
+                    .orElseThrow());
         }
         assertThatThrownBy(dataset::position).hasMessageContainingAll("commits/1", "damaged");
     }

@@ -31,7 +31,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
-/** Seeded interleavings of writes of every kind, some of which die at a random step, against a set of rows. */
+/** Seeded interleavings of writes of every kind and of compactions, some of which die at a random step, against a set of rows. */
 class CommitModelTest {
     private static final Schema SCHEMA = schema(field("n", INT64), field("k", INT32));
     private static final int SEEDS = Integer.getInteger("seeds", 25);
@@ -39,7 +39,7 @@ class CommitModelTest {
     private static final int PARTITIONS = 3;
 
     /** More changes to the storage than any of these commits makes. */
-    private static final int STEPS = 32;
+    private static final int STEPS = 48;
 
     private final Set<String> outcomes = new TreeSet<>();
 
@@ -69,6 +69,7 @@ class CommitModelTest {
         private final Rig rig;
         private final Path root;
         private final Random random;
+        private final boolean compacts;
         private final List<Write> open = new ArrayList<>();
         private final List<String> log = new ArrayList<>();
         private Set<Long> model = Set.of();
@@ -79,13 +80,16 @@ class CommitModelTest {
             this.rig = rig;
             root = folder.resolve(String.valueOf(seed));
             random = new Random(seed * 0x9E3779B97F4A7C15L);
+            compacts = seed % 2 == 1;
             log.add("seed " + seed);
         }
 
         void run() {
             commit(begin(WriteMode.APPEND, false), false);
             for (int action = 0; action < ACTIONS || !open.isEmpty(); action++) {
-                if (action < ACTIONS && open.size() < 1 + random.nextInt(3)) {
+                if (compacts && random.nextInt(5) == 0) {
+                    compact(random.nextInt(3) == 0);
+                } else if (action < ACTIONS && open.size() < 1 + random.nextInt(3)) {
                     WriteMode mode = List.of(
                                     WriteMode.APPEND,
                                     WriteMode.APPEND,
@@ -101,6 +105,22 @@ class CommitModelTest {
             commit(begin(WriteMode.APPEND, false), false);
             verify();
             assertThat(root.resolve(".reactor-gpu")).as("%s", log).doesNotExist();
+        }
+
+        /** It changes no row, but begins a log, and conflicts with a rewrite that has read its files. */
+        private void compact(boolean dies) {
+            FailingStorage storage = new FailingStorage(dies ? random.nextInt(2 * STEPS) : Integer.MAX_VALUE, true);
+            String failure = LoggedCommitSteps.failureOf(ParquetSink.to(root)
+                    .maxOpenFiles(1)
+                    .storages(location -> storage.wrap(new LocalStorage()))
+                    .compact(rig.gpu)
+                    .filter(result -> result.replacedFileCount() > 0)
+                    .doOnNext(result -> outcomes.add("compacted"))::block);
+            log.add("compact " + failure);
+            assertThat(failure.isEmpty() || storage.hasFailed())
+                    .as("a cause for the failure in %s", log)
+                    .isTrue();
+            replacements++;
         }
 
         /** A rewrite drops one of the rows that it reads. */
@@ -201,6 +221,7 @@ class CommitModelTest {
         assertThat(outcomes)
                 .contains(
                         "committed",
+                        "compacted",
                         "kept an append",
                         "conflict",
                         "failed",

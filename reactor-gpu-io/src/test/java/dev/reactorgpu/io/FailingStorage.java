@@ -8,8 +8,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Storage whose changes fail from some point on, as if the process had died, or just once, as if the disk had been full. */
 final class FailingStorage {
-    private static final Set<String> CHANGES =
-            Set.of("put", "touch", "stageEmpty", "delete", "publish", "discardStaged", "syncFolder", "removeIfEmpty", "write", "finish");
+    private static final Set<String> CHANGES = Set.of(
+            "put",
+            "touch",
+            "stageEmpty",
+            "delete",
+            "publish",
+            "discardStaged",
+            "syncFolder",
+            "removeIfEmpty",
+            "write",
+            "finish");
 
     private final AtomicInteger left;
     private final boolean forever;

@@ -1,11 +1,11 @@
 package dev.reactorgpu.io;
 
-import dev.reactorgpu.testing.Rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.io.internal.commit.Transaction;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.testing.Rig;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -22,10 +22,13 @@ final class LoggedCommitSteps {
                 dataset.append(number);
             }
             FailingStorage failing = new FailingStorage(step, forever);
-            String failure = failureOf(() -> dataset.through(failing.wrap(storage)).append(earlier + 1));
+            String failure =
+                    failureOf(() -> dataset.through(failing.wrap(storage)).append(earlier + 1));
             long position = dataset.position();
             if (!failure.contains("cut off")) {
-                assertThat(position).as("step %d: %s", step, failure).isEqualTo(failure.isEmpty() ? earlier + 1 : earlier);
+                assertThat(position)
+                        .as("step %d: %s", step, failure)
+                        .isEqualTo(failure.isEmpty() ? earlier + 1 : earlier);
             }
             requireAt(dataset, position, step);
 

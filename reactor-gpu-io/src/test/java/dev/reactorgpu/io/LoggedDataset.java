@@ -1,6 +1,5 @@
 package dev.reactorgpu.io;
 
-import dev.reactorgpu.testing.Rig;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.checkpoint.Offsets;
 import dev.reactorgpu.internal.checkpoint.Progress;
@@ -12,6 +11,7 @@ import dev.reactorgpu.io.internal.journal.Snapshot;
 import dev.reactorgpu.io.internal.parquet.ParquetFormat;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.testing.Rig;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,10 @@ record LoggedDataset(Rig rig, Storage storage, String root) {
                 .map(folder -> {
                     Storage.Staged file = JournalProtocol.INSTANCE
                             .staging(location(), transaction.writer())
-                            .stage(folder, Long.toString(number), Internals.engine(rig.gpu).tiers().spillStore());
+                            .stage(
+                                    folder,
+                                    Long.toString(number),
+                                    Internals.engine(rig.gpu).tiers().spillStore());
                     file.write(0, List.of(ByteBuffer.allocate(1)));
                     return file.finish();
                 })
@@ -58,7 +61,11 @@ record LoggedDataset(Rig rig, Storage storage, String root) {
     }
 
     long position() {
-        return JournalProtocol.INSTANCE.progress(location(), STREAM).offsets().last().getOrDefault("p", 0L);
+        return JournalProtocol.INSTANCE
+                .progress(location(), STREAM)
+                .offsets()
+                .last()
+                .getOrDefault("p", 0L);
     }
 
     boolean isCommitted(long number) {
@@ -75,7 +82,9 @@ record LoggedDataset(Rig rig, Storage storage, String root) {
 
     /** What {@link #visible} gives after so many commits. */
     static List<Long> upTo(long commits) {
-        return Stream.iterate(1L, n -> n <= commits, n -> n + 1).flatMap(n -> Stream.of(n, n)).toList();
+        return Stream.iterate(1L, n -> n <= commits, n -> n + 1)
+                .flatMap(n -> Stream.of(n, n))
+                .toList();
     }
 
     private DatasetLocation location() {

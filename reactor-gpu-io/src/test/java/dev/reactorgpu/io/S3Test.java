@@ -7,6 +7,9 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.internal.util.Parallel;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
 import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -15,8 +18,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
@@ -103,6 +108,49 @@ class S3Test {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             CommitSteps.stopAtEachStep(rig, root, s3, true);
         }
+    }
+
+    @Test
+    @Tag("long")
+    void filesPositionAndWriteIdAgreeWhereverACommitIsStopped() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            LoggedCommitSteps.stopAtEachStep(rig, s3.settings.apply(root), root, 1, true);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aCompactionStoppedAtAnyStepLosesAndRepeatsNothing() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            CompactionSteps.stopAtEachStep(rig, root, s3, true);
+        }
+    }
+
+    @Test
+    void aFileIsStillReadAfterACompactionHasReplacedIt() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            GrowingDataset dataset = GrowingDataset.at(rig, root, s3);
+            dataset.appendInPairs(0, 4);
+            ParquetSource listed = dataset.source().reading(IoInternals.list(dataset.source()));
+            assertThat(dataset.sink().compact(rig.gpu).block().replacedFileCount())
+                    .isEqualTo(4);
+            assertThat(rig.rows(listed.read(rig.gpu))).containsExactlyInAnyOrderElementsOf(GrowingDataset.rows(0, 4));
+        }
+    }
+
+    @Test
+    void aListingSkipsMostOfALongLog() {
+        Storage storage = s3.settings.apply(root);
+        List<String> names = IntStream.range(0, 2100)
+                .mapToObj(i -> "_reactor-gpu-log/writes/" + i)
+                .toList();
+        Parallel.forEach(names, 8, name -> storage.touch(root + "/" + name));
+        storage.touch(root + "/A=1/before");
+        storage.touch(root + "/after");
+        assertThat(storage.list(root, folder -> !folder.endsWith("log")))
+                .hasSizeLessThan(1100)
+                .extracting(StoredFile::name)
+                .contains("before", "after");
     }
 
     @Test

@@ -103,9 +103,12 @@ public final class ReadSet {
             });
         }
         boolean isRewrite = listings.stream().anyMatch(listing -> !listing.versions.isEmpty());
-        // A file that no source saw goes only if it was there at the start, so a compaction would save its rows from this write.
+        // A file that no source saw goes only if it was there at the start, so a compaction would save its rows from
+        // this write.
         for (String path : isRewrite ? atStart : Set.<String>of()) {
-            if (!current.containsKey(path) && inScope.test(path) && wasListed(path).isEmpty()) {
+            if (!current.containsKey(path)
+                    && inScope.test(path)
+                    && wasListed(path).isEmpty()) {
                 throw conflict(path + " was replaced after this write began.");
             }
         }

@@ -61,7 +61,9 @@ final class SchemaInference {
                 }
             }
         }
-        String firstPath = sampled.isEmpty() ? files.get(0).path() : sampled.get(0).path;
+        String firstPath = !sampled.isEmpty()
+                ? sampled.get(0).path
+                : files.isEmpty() ? "" : files.get(0).path();
         for (String name : declared.keySet()) {
             if (!merged.containsKey(name) && !PartitionColumns.isKey(files, name)) {
                 throw new DatasetException("A type is declared for column \"" + name + "\", but " + firstPath

@@ -3,7 +3,6 @@ package dev.reactorgpu.io.internal.dataset;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.commit.ReadSet;
-import dev.reactorgpu.io.internal.hive.HivePath;
 import dev.reactorgpu.io.internal.journal.Snapshot;
 import dev.reactorgpu.io.internal.listing.FileFormat;
 import dev.reactorgpu.io.internal.listing.TableLogs;
@@ -37,10 +36,15 @@ public final class DatasetLister {
      * @param ignoreKeyCase whether partition keys that differ only in letter case are one column
      */
     public List<InputFile> list(List<String> locations, boolean ignoreKeyCase) {
+        return list(locations, ignoreKeyCase, false);
+    }
+
+    /** The same for a source that may declare its schema, and then needs no file. */
+    public List<InputFile> list(List<String> locations, boolean ignoreKeyCase, boolean mayBeEmpty) {
         Map<String, InputFile> files = new LinkedHashMap<>();
         for (String location : locations) {
             List<InputFile> found = find(storages.apply(location), location, locations.size() == 1);
-            if (found.isEmpty()) {
+            if (found.isEmpty() && !mayBeEmpty) {
                 throw new DatasetException("There are no data files at " + location + ".");
             }
             found.forEach(file -> files.putIfAbsent(file.path(), file));
@@ -86,11 +90,6 @@ public final class DatasetLister {
 
     private List<InputFile> found(Storage storage, String folder, Predicate<String> covers, List<StoredFile> files) {
         listener.listed(storage, folder, covers, files);
-        String root = HivePath.datasetRoot(folder);
-        return files.stream().map(file -> of(storage, root, file)).toList();
-    }
-
-    private static InputFile of(Storage storage, String root, StoredFile file) {
-        return new InputFile(storage, file, HivePath.keys(root, file.path()));
+        return InputFile.below(storage, folder, files);
     }
 }

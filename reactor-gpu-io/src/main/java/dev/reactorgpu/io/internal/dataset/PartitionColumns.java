@@ -30,8 +30,8 @@ public final class PartitionColumns {
     public PartitionColumns(List<InputFile> files, Map<String, ArrowType> declaredTypes, boolean keysMayDiffer) {
         this.files = files;
         this.declaredTypes = declaredTypes;
-        InputFile first = files.get(0);
         for (InputFile file : files) {
+            InputFile first = files.get(0);
             if (!keysMayDiffer && !file.keys().keySet().equals(first.keys().keySet())) {
                 throw new DatasetException(
                         "The partition columns are " + file.keys().keySet() + " in " + file.path() + " but "
@@ -45,7 +45,7 @@ public final class PartitionColumns {
             });
         }
         for (String key : declaredTypes.keySet()) {
-            if (!keyValues.containsKey(key)) {
+            if (!files.isEmpty() && !keyValues.containsKey(key)) {
                 throw new DatasetException("A type is declared for partition column \"" + key
                         + "\", but the folders have only " + keyValues.keySet() + ".");
             }

@@ -43,7 +43,7 @@ public record FileDataset(FileScanSpec spec, FileSchema stored, Schema all, List
     /** It blocks. */
     public static List<InputFile> list(FileScanSpec spec, ReadSet.ListingListener listener) {
         return new DatasetLister(spec.storages(), spec.format(), listener)
-                .list(spec.locations(), spec.schema().union());
+                .list(spec.locations(), spec.schema().union(), spec.schema().declared() != null);
     }
 
     /** Lists the files and finds their columns, on a thread that may block. A cancel ends the inference. */

@@ -1,7 +1,5 @@
 package dev.reactorgpu.io.internal.hive;
 
-import java.util.stream.Stream;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.error.DatasetException;
@@ -10,7 +8,9 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells and parses {@code name=value} folders, with Spark's escapes. */

@@ -1,21 +1,13 @@
 package dev.reactorgpu.io.internal.journal;
 
-import dev.reactorgpu.internal.util.Parallel;
-import dev.reactorgpu.internal.checkpoint.Progress;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.util.TreeMap;
 import dev.reactorgpu.error.DatasetException;
-import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.internal.util.Sizes;
-import dev.reactorgpu.io.internal.commit.CommitInfo;
-import dev.reactorgpu.io.internal.commit.DatasetLocation;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.commit.Transaction;
 import dev.reactorgpu.io.internal.listing.FileFormat;
 import dev.reactorgpu.io.internal.listing.Sidecars;
 import dev.reactorgpu.io.internal.listing.TableLogs;
 import dev.reactorgpu.io.internal.storage.Locations;
+import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.text.Normalizer;
@@ -27,14 +19,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.time.Duration;
-import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 
 /** Works out a commit's {@link Change}, while its writer holds the lock. */
 record ChangePlanner(ControlFolder folder, String writer, FileFormat format, int threads) {
@@ -67,29 +53,31 @@ record ChangePlanner(ControlFolder folder, String writer, FileFormat format, int
         // Other tools would still see the old columns in the copies that a compaction has kept.
         Stream<String> copies = folder.storage().list(ReplacedFiles.folder(folder.root()), path -> true).stream()
                 .map(StoredFile::path);
-        return new Change(Change.Kind.OVERWRITE, replaced, Stream.concat(outdated, copies).toList());
+        return new Change(
+                Change.Kind.OVERWRITE, replaced, Stream.concat(outdated, copies).toList());
     }
 
     Change appending(List<Storage.Pending> files, boolean findOutdated) {
         requireDistinctFolders(() -> files.stream().flatMap(file -> Stream.of(asOnDisk(file.path()), file.path())));
         return new Change(
-                Change.Kind.APPEND, List.of(), findOutdated && !files.isEmpty() ? existing(outdatedBy(List.of())) : List.of());
+                Change.Kind.APPEND,
+                List.of(),
+                findOutdated && !files.isEmpty() ? existing(outdatedBy(List.of())) : List.of());
     }
 
     /** Empty if one of the files is no longer there. */
     Optional<Change> rewriting(List<StoredFile> replaced) {
-        return Parallel.map(replaced, threads, this::isUnchanged).contains(false)
+        return Parallel.map(replaced, threads, folder.storage()::isUnchanged).contains(false)
                 ? Optional.empty()
                 : Optional.of(new Change(Change.Kind.REWRITE, replaced, existing(outdatedBy(replaced))));
     }
 
-    private boolean isUnchanged(StoredFile file) {
-        StoredFile now = folder.storage().find(file.path());
-        return now != null && now.size() == file.size() && now.version().equals(file.version());
-    }
-
     private List<String> existing(Set<String> paths) {
-        return Parallel.map(List.copyOf(paths), threads, path -> Stream.ofNullable(folder.storage().find(path))).stream()
+        return Parallel.map(
+                        List.copyOf(paths),
+                        threads,
+                        path -> Stream.ofNullable(folder.storage().find(path)))
+                .stream()
                 .flatMap(found -> found.map(StoredFile::path))
                 .toList();
     }
@@ -124,11 +112,11 @@ record ChangePlanner(ControlFolder folder, String writer, FileFormat format, int
                 String other = byFoldedName.putIfAbsent(
                         Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT), name);
                 if (other != null && !other.equals(name)) {
-                    throw new DatasetException("The partitions " + folder.relative(other) + " and " + folder.relative(name)
-                            + " would be one folder, because the file system of " + folder.root() + " ignores case.");
+                    throw new DatasetException("The partitions " + folder.relative(other) + " and "
+                            + folder.relative(name) + " would be one folder, because the file system of "
+                            + folder.root() + " ignores case.");
                 }
             }
         });
     }
-
 }

@@ -7,11 +7,8 @@ import dev.reactorgpu.io.internal.journal.LogPointers.Kind;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 import dev.reactorgpu.io.internal.storage.Storage;
-import dev.reactorgpu.io.internal.storage.StoredFile;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -168,8 +165,9 @@ public record CommitLog(Storage storage, String root) {
 
     DatasetException damaged(long number, @Nullable Throwable cause) {
         return new DatasetException(
-                "The log entry " + entryFolder(number) + " is missing or damaged. Restore it, empty files included, or delete "
-                        + path() + ", which keeps the rows but forgets all positions and write ids.",
+                "The log entry " + entryFolder(number)
+                        + " is missing or damaged. Restore it, empty files included, or delete " + path()
+                        + ", which keeps the rows but forgets all positions and write ids.",
                 cause);
     }
 }

@@ -1,7 +1,7 @@
 package dev.reactorgpu.io.internal.journal;
 
-import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.util.List;

@@ -39,7 +39,8 @@ record Journal(long commit, boolean marked, List<Storage.Pending> adds, List<Str
     }
 
     byte[] serialize() {
-        StringBuilder text = new StringBuilder(HEADER + (isLogged() ? "2\ncommit " + commit + "\n" : "1\n") + (marked ? "marked\n" : ""));
+        StringBuilder text = new StringBuilder(
+                HEADER + (isLogged() ? "2\ncommit " + commit + "\n" : "1\n") + (marked ? "marked\n" : ""));
         adds.forEach(add -> text.append("add " + encode(add.path()) + " " + encode(add.token()) + "\n"));
         deletes.forEach(path -> text.append("delete " + encode(path) + "\n"));
         return (text + trailer(text.toString())).getBytes(UTF_8);

@@ -1,15 +1,15 @@
 package dev.reactorgpu.io.internal.journal;
 
-import org.jspecify.annotations.Nullable;
-import dev.reactorgpu.io.internal.storage.StoredFile;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out a journal: publish, sync, delete, mark.
@@ -44,7 +44,8 @@ record JournalApplier(ControlFolder folder, String writer, Journal journal, int 
         LogEntry entry = planned;
         try {
             publish();
-            entry = planned.withAdded(Parallel.map(added().stream().filter(Locations::isVisible).toList(), threads, this::published));
+            entry = planned.withAdded(
+                    Parallel.map(added().stream().filter(Locations::isVisible).toList(), threads, this::published));
             folder.log().write(entry, writer);
             storage.publish(seal, folder.staging(writer));
             storage.syncFolder(Locations.parent(seal.path()));
@@ -137,8 +138,8 @@ record JournalApplier(ControlFolder folder, String writer, Journal journal, int 
     private void publish() {
         Storage storage = folder.storage();
         if (touchesMarker()) {
- storage.delete(folder.marker());
-}
+            storage.delete(folder.marker());
+        }
         Parallel.forEach(
                 journal.adds(),
                 threads,
@@ -148,7 +149,9 @@ record JournalApplier(ControlFolder folder, String writer, Journal journal, int 
 
     /** A commit that only adds to the log is of no concern to other tools. */
     private boolean touchesMarker() {
-        return !journal.isLogged() || !journal.adds().isEmpty() || !journal.deletes().isEmpty();
+        return !journal.isLogged()
+                || !journal.adds().isEmpty()
+                || !journal.deletes().isEmpty();
     }
 
     private boolean isOldDataWhole() {
@@ -161,8 +164,8 @@ record JournalApplier(ControlFolder folder, String writer, Journal journal, int 
     private void undo() {
         remove(added());
         if (journal.isLogged()) {
- folder.log().undo(journal.commit(), writer);
-}
+            folder.log().undo(journal.commit(), writer);
+        }
         finish(journal.marked());
     }
 

@@ -1,14 +1,14 @@
 package dev.reactorgpu.io.internal.journal;
 
 import dev.reactorgpu.error.DatasetException;
-import dev.reactorgpu.io.internal.storage.Storage;
-import dev.reactorgpu.io.internal.hive.HivePath;
 import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.io.internal.commit.CommitProtocol;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.Staging;
 import dev.reactorgpu.io.internal.commit.Transaction;
+import dev.reactorgpu.io.internal.hive.HivePath;
 import dev.reactorgpu.io.internal.listing.TableLogs;
+import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.function.BooleanSupplier;
 
 /** Commits through a journal in the dataset's own folder, and so needs no catalog. */
@@ -25,9 +25,13 @@ public enum JournalProtocol implements CommitProtocol {
     /** That log would not hear of the commit, so its followers would miss rows. */
     private static void requireNoLogAbove(Storage storage, String root) {
         for (String above : HivePath.foldersAbovePartition(root)) {
-            if (storage.unlessDenied(() -> new CommitLog(storage, above).pointers().head()).orElse(0L) > 0) {
-                throw new DatasetException(root + " is a partition of " + above
-                        + ", which keeps a log of its commits. Name that folder instead, with partitionBy for a write.");
+            if (storage.unlessDenied(() ->
+                                    new CommitLog(storage, above).pointers().head())
+                            .orElse(0L)
+                    > 0) {
+                throw new DatasetException(
+                        root + " is a partition of " + above
+                                + ", which keeps a log of its commits. Name that folder instead, with partitionBy for a write.");
             }
         }
     }
@@ -45,6 +49,6 @@ public enum JournalProtocol implements CommitProtocol {
     @Override
     public boolean isCommitted(DatasetLocation dataset, String writeId) {
         CommitLog log = new CommitLog(dataset.storage(), dataset.root());
- return log.isCommitted(writeId, log.head());
+        return log.isCommitted(writeId, log.head());
     }
 }

@@ -1,36 +1,24 @@
 package dev.reactorgpu.io.internal.journal;
 
-import dev.reactorgpu.internal.util.Parallel;
-import dev.reactorgpu.internal.checkpoint.Progress;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.util.TreeMap;
 import dev.reactorgpu.error.DatasetException;
-import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.commit.CommitInfo;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.Transaction;
 import dev.reactorgpu.io.internal.listing.FileFormat;
-import dev.reactorgpu.io.internal.listing.Sidecars;
-import dev.reactorgpu.io.internal.listing.TableLogs;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
-import java.text.Normalizer;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CancellationException;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -115,11 +103,13 @@ final class JournalTransaction implements Transaction {
     public boolean append(List<Storage.Pending> files, CommitInfo info) {
         return commit(files, info, head -> {
             if (previous != null && head != null && head.lastOverwrite() > previous.number()) {
-                throw new DatasetException(folder.root()
-                        + " was overwritten since this writer's last commit, and may have other columns now. Start the writer again.");
+                throw new DatasetException(
+                        folder.root()
+                                + " was overwritten since this writer's last commit, and may have other columns now. Start the writer again.");
             }
             // Hadoop's files need only be looked for once.
-            return Optional.of(planner.appending(files, previous == null || previous.added().isEmpty()));
+            return Optional.of(planner.appending(
+                    files, previous == null || previous.added().isEmpty()));
         });
     }
 
@@ -164,10 +154,11 @@ final class JournalTransaction implements Transaction {
         if (update != null) {
             Progress stored = streams.getOrDefault(update.id(), Progress.START);
             if (!stored.equals(update.expected())) {
-                throw new DatasetException("Nothing was committed to " + folder.root() + ": its position for the stream \""
-                        + update.id() + "\" is " + stored.offsets().last() + ", but this writer went on from "
-                        + update.expected().offsets().last()
-                        + ". Either a second copy of the program is writing, or this one did not resume from the sink's position().");
+                throw new DatasetException(
+                        "Nothing was committed to " + folder.root() + ": its position for the stream \""
+                                + update.id() + "\" is " + stored.offsets().last() + ", but this writer went on from "
+                                + update.expected().offsets().last()
+                                + ". Either a second copy of the program is writing, or this one did not resume from the sink's position().");
             }
             streams.put(update.id(), update.progress());
         }

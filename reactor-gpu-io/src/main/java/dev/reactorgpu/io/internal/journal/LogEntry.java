@@ -78,8 +78,8 @@ public record LogEntry(
     /** Throws an {@link IllegalArgumentException} if the text is damaged. */
     static LogEntry parse(String text, String root) {
         if (!text.startsWith(HEADER)) {
-            throw new DatasetException(
-                    "The commit log of " + root + " has a version that this release does not know. Upgrade reactor-gpu.");
+            throw new DatasetException("The commit log of " + root
+                    + " has a version that this release does not know. Upgrade reactor-gpu.");
         }
         String[] commit = null;
         String writeId = null;

@@ -1,43 +1,15 @@
 package dev.reactorgpu.io.internal.journal;
 
 import dev.reactorgpu.internal.util.Parallel;
-import dev.reactorgpu.internal.checkpoint.Progress;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.util.TreeMap;
-import dev.reactorgpu.error.DatasetException;
-import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.internal.util.Sizes;
-import dev.reactorgpu.io.internal.commit.CommitInfo;
-import dev.reactorgpu.io.internal.commit.DatasetLocation;
-import dev.reactorgpu.io.internal.commit.Transaction;
-import dev.reactorgpu.io.internal.listing.FileFormat;
-import dev.reactorgpu.io.internal.listing.Sidecars;
-import dev.reactorgpu.io.internal.listing.TableLogs;
-import dev.reactorgpu.io.internal.storage.Locations;
-import dev.reactorgpu.io.internal.storage.Storage;
-import dev.reactorgpu.io.internal.storage.StoredFile;
-import java.text.Normalizer;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.reactorgpu.io.internal.journal.LogPointers.Kind;
+import dev.reactorgpu.io.internal.storage.Locations;
+import dev.reactorgpu.io.internal.storage.ReplacedFiles;
+import dev.reactorgpu.io.internal.storage.StoredFile;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
-import java.time.Duration;
-import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 
 /** Removes what a {@link CommitLog} no longer needs. Write ids and positions stay. */
 public record LogExpiry(CommitLog log) {
@@ -47,10 +19,18 @@ public record LogExpiry(CommitLog log) {
     /** Deletes the copies of files that were replaced longer ago than this, and old entries. It is safe beside commits and beside itself. */
     public void run(Duration retention) {
         LogPointers pointers = log.pointers();
-        long purged = sweep(Kind.PURGED, pointers.head(), retention, (number, entry) -> entry.filter(LogEntry::rewrite)
-                .ifPresent(rewrite -> Parallel.forEach(rewrite.replaced(), log.threads(), this::deleteCopy)));
+        long purged = sweep(
+                Kind.PURGED,
+                pointers.head(),
+                retention,
+                (number, entry) -> entry.filter(LogEntry::rewrite)
+                        .ifPresent(rewrite -> Parallel.forEach(rewrite.replaced(), log.threads(), this::deleteCopy)));
         // Whoever has just read the head's number must still find its entry, so the last old entry stays too.
-        sweep(Kind.PRUNED, Math.min(purged, pointers.head() - 2), SHORTEST_HISTORY, (number, entry) -> log.delete(number));
+        sweep(
+                Kind.PRUNED,
+                Math.min(purged, pointers.head() - 2),
+                SHORTEST_HISTORY,
+                (number, entry) -> log.delete(number));
     }
 
     /** Handles the entries after a pointer while they are old enough, and returns where the pointer is then. */

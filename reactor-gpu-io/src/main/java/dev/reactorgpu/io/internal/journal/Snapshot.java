@@ -1,7 +1,5 @@
 package dev.reactorgpu.io.internal.journal;
 
-import java.util.concurrent.ConcurrentHashMap;
-import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.io.internal.hive.HivePath;
@@ -9,6 +7,7 @@ import dev.reactorgpu.io.internal.listing.FileFormat;
 import dev.reactorgpu.io.internal.listing.Sidecars;
 import dev.reactorgpu.io.internal.listing.TableLogs;
 import dev.reactorgpu.io.internal.storage.Locations;
+import dev.reactorgpu.io.internal.storage.ReplacedFiles;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -35,8 +35,13 @@ import org.jspecify.annotations.Nullable;
  * @param files the data files, in order of their paths
  * @param unfinished the roots of the datasets whose running or cut-off commits change some of them
  * @param commit the last commit that it includes of the folder's own log, or null if there is no such log
+ * @param logsBelow the roots of the datasets further down that have a log
  */
-public record Snapshot(List<StoredFile> files, Set<String> unfinished, @Nullable LogEntry commit) {
+public record Snapshot(
+        List<StoredFile> files,
+        Set<String> unfinished,
+        @Nullable LogEntry commit,
+        Set<String> logsBelow) {
     private static final int ATTEMPTS = 30;
     private static final int THREADS = 16;
 
@@ -104,13 +109,15 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished, @Nullable
                     && logs.values().stream().allMatch(log -> rollBack(log, files, unfinished))
                     && before.equals(journalsThenMarkers(datasets))
                     && (before.stream().noneMatch(Lister::isRecentMarker)
-                            || unlogged(paths, logs).equals(unlogged(selected(list()).keySet(), logs)));
+                            || unlogged(paths, logs)
+                                    .equals(unlogged(selected(list()).keySet(), logs)));
             LogState own = logs.get(folder);
             return steady
                     ? new Snapshot(
                             Sidecars.without(storage, format, List.copyOf(files.values())),
                             unfinished,
-                            own == null ? null : own.head)
+                            own == null ? null : own.head,
+                            logsBelow)
                     : null;
         }
 
@@ -163,7 +170,8 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished, @Nullable
             }
             // It may not have removed them yet. Another tool can have used the same name again.
             for (StoredFile gone : before.head.replaced()) {
-                files.computeIfPresent(gone.path(), (path, file) -> file.version().equals(gone.version()) ? null : file);
+                files.computeIfPresent(
+                        gone.path(), (path, file) -> file.version().equals(gone.version()) ? null : file);
             }
             return true;
         }
@@ -236,7 +244,8 @@ public record Snapshot(List<StoredFile> files, Set<String> unfinished, @Nullable
         }
 
         /** What the looks find in the datasets. On S3 they share one round trip. */
-        private Set<StoredFile> look(List<ControlFolder> datasets, List<Function<ControlFolder, List<StoredFile>>> looks) {
+        private Set<StoredFile> look(
+                List<ControlFolder> datasets, List<Function<ControlFolder, List<StoredFile>>> looks) {
             List<Supplier<List<StoredFile>>> requests = new ArrayList<>();
             for (ControlFolder dataset : datasets) {
                 looks.forEach(look -> requests.add(() -> dataset.root().equals(folder)

@@ -32,14 +32,19 @@ final class FooterTemplate {
     private final List<KeyValue> ownEntries;
 
     FooterTemplate(WritePlan plan) {
+        this(
+                plan,
+                new KeyMetadata(
+                        plan.keys.getFields(),
+                        Arrays.stream(plan.keyColumns).boxed().toList()));
+    }
+
+    FooterTemplate(WritePlan plan, KeyMetadata keys) {
         List<Field> stored = plan.stored.getFields();
         SchemaWriter writer = new SchemaWriter(stored);
         leaves = writer.leaves();
         elements = writer.elements();
-        ownEntries = new KeyMetadata(
-                        plan.keys.getFields(),
-                        Arrays.stream(plan.keyColumns).boxed().toList())
-                .entries(stored);
+        ownEntries = keys.entries(stored);
         metadata = new WrittenMetadata(stored, plan.input.getFields());
         emptyFileBytes = Footer.MAGIC_BYTES + serialize(List.of()).remaining() + 16;
     }

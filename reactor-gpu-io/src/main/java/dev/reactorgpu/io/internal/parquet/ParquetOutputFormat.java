@@ -33,12 +33,16 @@ public record ParquetOutputFormat(@Nullable CompressionCodec codec, long maxFile
 
     @Override
     public RowGroupEncoder<ParquetRowGroup> newEncoder(Engine engine, WriteSpec spec, WritePlan plan) {
+        return newEncoder(engine, spec, plan, new FooterTemplate(plan));
+    }
+
+    ParquetEncoder newEncoder(Engine engine, WriteSpec spec, WritePlan plan, FooterTemplate footer) {
         return new ParquetEncoder(
                 engine,
                 spec,
                 plan,
                 this,
-                new FooterTemplate(plan),
+                footer,
                 engine.backend().isGpu() ? new NvcompCompressor() : null,
                 new CompressionLog(engine.counters(), spec.root()));
     }

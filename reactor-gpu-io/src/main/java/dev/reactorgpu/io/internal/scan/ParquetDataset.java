@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.AllocationListener;
@@ -44,7 +45,9 @@ import org.jspecify.annotations.Nullable;
 public final class ParquetDataset {
     private final ParquetScanSpec spec;
     private final List<InputFile> files;
-    private final Footer first;
+    /** Null if the schema is declared and there are no files. */
+    private final @Nullable Footer first;
+
     private final Schema all;
     private final Schema output;
     /** The output's columns, and then those that only the filter needs. */
@@ -65,22 +68,34 @@ public final class ParquetDataset {
         return new ParquetDataset(spec, ReadSet.ListingListener.NONE, 0);
     }
 
+    /** The same for files that have been listed already. */
+    public static ParquetDataset describe(ParquetScanSpec spec, List<InputFile> listed) {
+        return new ParquetDataset(spec, () -> listed, 0);
+    }
+
     /**
      * @param mostFiles with no more files than this, the caller will want their footers. Unless a partition key could rule
      *     files out, the first of those then come with the one that gives the schema
      */
     ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
+        this(
+                spec,
+                () -> new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
+                        .list(spec.locations(), spec.union(), spec.declared() != null),
+                mostFiles);
+    }
+
+    private ParquetDataset(ParquetScanSpec spec, Supplier<List<InputFile>> listing, int mostFiles) {
         this.spec = spec;
         Split split = spec.split();
         groupedBy = split == null ? List.of() : split.groupedBy();
         if (split == null) {
-            files = new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
-                    .list(spec.locations(), spec.union());
+            files = listing.get();
             files.forEach(file -> keyNames.addAll(file.keys().keySet()));
             if (files.size() <= mostFiles && keyNames.isEmpty()) {
                 reader.prefetch(files.stream().limit(filesAtOnce()));
             }
-            first = reader.read(files.get(0));
+            first = files.isEmpty() ? null : reader.read(files.get(0));
             all = SchemaResolver.resolve(spec, files, first, reader);
         } else {
             files = split.ranges().stream()
@@ -88,7 +103,7 @@ public final class ParquetDataset {
                     .toList();
             split.ranges().forEach(range -> ranges.put(range.file().path(), range));
             keyNames.addAll(split.keyNames());
-            first = Footer.read(storageOf(split.first()), split.first());
+            first = split.first() == null ? null : Footer.read(storageOf(split.first()), split.first());
             all = split.all();
         }
         List<String> names = spec.columns() != null
@@ -102,7 +117,14 @@ public final class ParquetDataset {
         } catch (GpuException e) {
             throw new DatasetException("Cannot read " + String.join(", ", spec.locations()) + ": " + e.getMessage(), e);
         }
-        layoutOf(first);
+        if (first != null) {
+            layoutOf(first);
+        }
+    }
+
+    /** For work on a file, of which there then is a first. */
+    private Footer first() {
+        return requireNonNull(first);
     }
 
     private Storage storageOf(StoredFile file) {
@@ -116,6 +138,11 @@ public final class ParquetDataset {
 
     public Schema schema() {
         return output;
+    }
+
+    /** Also those that are not selected. */
+    public Schema allColumns() {
+        return all;
     }
 
     Schema readSchema() {
@@ -167,7 +194,7 @@ public final class ParquetDataset {
     private Split splitOf(Stream<InputFile> chosen) {
         return new Split(
                 all,
-                first.file(),
+                first == null ? null : first().file(),
                 keyNames,
                 groupedBy,
                 chosen.map(Split.FileRange::whole).toList());
@@ -178,7 +205,7 @@ public final class ParquetDataset {
         List<InputFile> some = files.subList(fromFile, toFile);
         Function<InputFile, Footer> footers = reader.prepare(some.stream()
                 .filter(file ->
-                        Locations.isS3(file.path()) && !file.stored().equals(first.file()) && folderMayMatch(file)));
+                        Locations.isS3(file.path()) && !file.stored().equals(first().file()) && folderMayMatch(file)));
         List<List<RowGroupRead>> byFile = Parallel.map(some, FooterReader.THREADS, file -> rowGroups(file, footers));
         reader.release(some);
         return byFile.stream().flatMap(List::stream).toList();
@@ -187,7 +214,7 @@ public final class ParquetDataset {
     private boolean folderMayMatch(InputFile file) {
         try (Owned owned = new Owned()) {
             // A key that the files also store takes its value from them.
-            return pruning.mayMatch(name -> file.keys().containsKey(name) && isFolderOnly(name, first)
+            return pruning.mayMatch(name -> file.keys().containsKey(name) && isFolderOnly(name, first())
                     ? keyBounds(file, name, owned)
                     : Bounds.UNKNOWN);
         }
@@ -198,7 +225,7 @@ public final class ParquetDataset {
             if (!folderMayMatch(file)) {
                 return List.of();
             }
-            Footer footer = file.stored().equals(first.file()) ? first : footers.apply(file);
+            Footer footer = file.stored().equals(first().file()) ? first() : footers.apply(file);
             FileLayout layout = layoutOf(footer);
             List<RowGroup> groups = footer.metadata().row_groups;
             Split.FileRange range = ranges.get(file.path());
@@ -216,7 +243,7 @@ public final class ParquetDataset {
 
     /** As far as the first file tells. */
     boolean isFolderOnly(String name) {
-        return isFolderOnly(name, first);
+        return first != null && isFolderOnly(name, first);
     }
 
     private boolean isFolderOnly(String name, Footer footer) {
@@ -251,7 +278,7 @@ public final class ParquetDataset {
     private ColumnBinder binder(Footer footer) {
         return spec.union() || spec.declared() != null
                 ? ColumnBinder.lenient(footer.file().path(), all.getFields())
-                : ColumnBinder.strict(footer.file().path(), first.file().path(), PartitionColumns.REMEDY);
+                : ColumnBinder.strict(footer.file().path(), first().file().path(), PartitionColumns.REMEDY);
     }
 
     private FileLayout layoutOf(Footer footer) {
@@ -261,7 +288,7 @@ public final class ParquetDataset {
                     throw new DatasetException(
                             "Partition column \"" + key + "\" is stored in "
                                     + footer.file().path() + " but not in "
-                                    + first.file().path()
+                                    + first().file().path()
                                     + ", so the folders do not tell its groups. Use unionSchemas() to group by the stored values.");
                 }
             }

@@ -52,10 +52,19 @@ public final class ParquetScan {
     }
 
     public static Flux<TableHandle> flux(Engine engine, ParquetScanSpec spec) {
-        return Flux.deferContextual(context -> flux(engine, spec, () -> {
-            ParquetDataset dataset = new ParquetDataset(spec, ReadSet.listenerIn(context), Integer.MAX_VALUE);
+        return Flux.deferContextual(context -> flux(engine, spec, open(engine, spec, ReadSet.listenerIn(context))));
+    }
+
+    /** The whole scan of a spec that has a split, for another stage to run. */
+    public static Task<TableHandle> task(Engine engine, ParquetScanSpec spec) {
+        return open(engine, spec, ReadSet.ListingListener.NONE);
+    }
+
+    private static Planning open(Engine engine, ParquetScanSpec spec, ReadSet.ListingListener listener) {
+        return () -> {
+            ParquetDataset dataset = new ParquetDataset(spec, listener, Integer.MAX_VALUE);
             return new ParquetScan(engine, dataset, dataset.schema(), dataset.readSchema()).plan(0, false);
-        }));
+        };
     }
 
     static Flux<TableHandle> flux(Engine engine, ParquetScanSpec spec, Planning open) {

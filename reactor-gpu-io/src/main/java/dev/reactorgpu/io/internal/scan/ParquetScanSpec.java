@@ -1,10 +1,13 @@
 package dev.reactorgpu.io.internal.scan;
 
+import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,18 @@ public record ParquetScanSpec(
         boolean ordered,
         Function<String, Storage> storages,
         @Nullable Split split) {
+    /** Reads these files in order, as part of a dataset with these columns. There must be some. */
+    public ParquetScanSpec reading(Schema all, List<InputFile> files) {
+        Set<String> keys =
+                files.stream().flatMap(file -> file.keys().keySet().stream()).collect(Collectors.toSet());
+        return inOrderOf(new Split(
+                all,
+                files.get(0).stored(),
+                keys,
+                List.of(),
+                files.stream().map(Split.FileRange::whole).toList()));
+    }
+
     /** Reads these files, and keeps their order. */
     ParquetScanSpec inOrderOf(Split files) {
         return new ParquetScanSpec(

@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reactorgpu.io.internal.dataset.CaseInsensitiveNames;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.dataset.PartitionColumns;
@@ -20,16 +22,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Works out a dataset's columns from its first footer, or from all of them, and from its paths. */
 final class SchemaResolver {
     private SchemaResolver() {}
 
-    static Schema resolve(ParquetScanSpec spec, List<InputFile> files, Footer first, FooterReader reader) {
+    static Schema resolve(
+            ParquetScanSpec spec, List<InputFile> files, @Nullable Footer firstIfAny, FooterReader reader) {
         PartitionColumns keys = new PartitionColumns(files, spec.keyTypes(), spec.union() || spec.declared() != null);
         if (spec.declared() != null) {
             return spec.declared();
         }
+        Footer first = requireNonNull(firstIfAny);
         Set<String> asked = Stream.concat(
                         Stream.ofNullable(spec.columns()).flatMap(List::stream),
                         spec.filter().and(spec.pruning()).columns())

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * Some of a dataset as one listing found it, which another process can read without listing it again.
  *
  * @param all the dataset's columns, which the files of this split alone might not give
- * @param first the dataset's first file, whose schema the others are held to
+ * @param first the dataset's first file, whose schema the others are held to, or null if it has none
  * @param groupedBy the partition columns by which {@link FolderGroups} has arranged the files, if it has
  */
 public record Split(
-        Schema all, StoredFile first, Set<String> keyNames, List<String> groupedBy, List<FileRange> ranges) {
+        Schema all, @Nullable StoredFile first, Set<String> keyNames, List<String> groupedBy, List<FileRange> ranges) {
     /** Some bytes of a file. They stand for row groups as if all had the same size, so no footer is needed to make them. */
     record FileRange(StoredFile file, Map<String, @Nullable String> keys, long from, long to) {
         static FileRange whole(InputFile file) {

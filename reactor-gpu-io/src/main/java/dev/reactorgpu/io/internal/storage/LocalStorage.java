@@ -166,7 +166,8 @@ public final class LocalStorage implements Storage {
                 return List.of();
             }
             try (Stream<Path> entries = Files.list(path)) {
-                return entries.map(entry -> Locations.name(LocalPaths.toText(entry))).toList();
+                return entries.map(entry -> Locations.name(LocalPaths.toText(entry)))
+                        .toList();
             } catch (NoSuchFileException removedMeanwhile) {
                 return List.of();
             }
@@ -189,8 +190,7 @@ public final class LocalStorage implements Storage {
     private void readInPlace(StoredFile file, List<Range> ranges) {
         attempt("read", file.path(), path -> {
             OpenFiles.use(FileChannel.open(path), channel -> {
-                StoredFile now = find(file.path());
-                if (now == null || now.size() != file.size() || !now.version().equals(file.version())) {
+                if (!isUnchanged(file)) {
                     throw new IOException("it has changed since it was listed");
                 }
                 fillAll(channel, ranges);

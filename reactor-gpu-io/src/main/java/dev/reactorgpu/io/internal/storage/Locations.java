@@ -1,14 +1,15 @@
 package dev.reactorgpu.io.internal.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.security.NoSuchAlgorithmException;
-import java.security.MessageDigest;
-import java.util.HexFormat;
+
 import dev.reactorgpu.error.DatasetException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

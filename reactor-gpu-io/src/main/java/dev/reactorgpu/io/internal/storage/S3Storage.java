@@ -1,9 +1,5 @@
 package dev.reactorgpu.io.internal.storage;
 
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import ai.rapids.cudf.Range;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.spill.SpillStore;
@@ -11,6 +7,8 @@ import dev.reactorgpu.internal.util.Parallel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,6 +16,8 @@ import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.async.AsyncRequestBody;
 import software.amazon.awssdk.core.async.AsyncResponseTransformer;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
@@ -120,7 +120,8 @@ final class S3Storage implements Storage {
             page.contents().stream()
                     .filter(object -> !object.key().endsWith("/"))
                     .forEach(object -> files.add(stored(address, object)));
-            if (page.nextContinuationToken() == null || page.nextContinuationToken().isEmpty()) {
+            if (page.nextContinuationToken() == null
+                    || page.nextContinuationToken().isEmpty()) {
                 return files;
             }
             String log = files.isEmpty() ? null : unwantedLogAround(files.get(files.size() - 1), folder, enter);
@@ -128,7 +129,8 @@ final class S3Storage implements Storage {
                 request.startAfter(null).continuationToken(page.nextContinuationToken());
             } else {
                 skipped = log;
-                request.continuationToken(null).startAfter(S3Calls.Address.of(log).key() + "/~");
+                request.continuationToken(null)
+                        .startAfter(S3Calls.Address.of(log).key() + "/~");
             }
         }
     }
@@ -152,7 +154,9 @@ final class S3Storage implements Storage {
         while (true) {
             try {
                 s3.fetchAll(files.entrySet().stream()
-                        .flatMap(file -> RangeRequest.covering(moved.getOrDefault(file.getKey(), file.getKey()), file.getValue()).stream())
+                        .flatMap(file ->
+                                RangeRequest.covering(moved.getOrDefault(file.getKey(), file.getKey()), file.getValue())
+                                        .stream())
                         .map(this::fetch)
                         .toList());
                 return;
