@@ -65,6 +65,7 @@ class GpuAutoConfigurationTest {
                 "max-pipelines=0",
                 "shutdown-grace=-1s",
                 "web.max-request-size=0",
+                "web.max-request-size=-2",
                 "web.max-batch-size=0",
                 "web.stall-timeout=0",
                 "web.retry-after=-1s"

@@ -14,7 +14,12 @@ import dev.reactorgpu.ops.Aggregate;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.spring.PipelineLimiter;
 import dev.reactorgpu.spring.web.GpuCodecs;
+import dev.reactorgpu.spring.web.TableBody;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Value;
@@ -22,6 +27,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
+import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -35,7 +41,7 @@ class SpringTest {
     record Total(long amount) {}
 
     @EnableAutoConfiguration
-    @Import({Orders.class, Totals.class})
+    @Import({Orders.class, Live.class, Totals.class})
     static class Application {}
 
     @RestController
@@ -56,6 +62,15 @@ class SpringTest {
         @PostMapping("/orders")
         Mono<Long> ingest(@RequestBody Flux<GpuTable> tables) {
             return ParquetSink.to(folder).mode(WriteMode.APPEND).write(tables).map(WriteResult::rowCount);
+        }
+    }
+
+    @RestController
+    static class Live {
+        @PostMapping(path = "/amounts", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+        Flux<GpuTable> amounts(@RequestBody Flux<GpuTable> body) {
+            Schema columns = new Schema(List.of(Field.nullable("amount", new ArrowType.Int(64, true))));
+            return body.transform(TableBody.defaults().schema(columns).unlimited());
         }
     }
 
@@ -112,6 +127,16 @@ class SpringTest {
                             .bodyToMono(String.class)
                             .block())
                     .isEqualTo("[{\"amount\":42}]");
+
+            assertThat(client.post()
+                            .uri("/amounts")
+                            .contentType(MediaType.APPLICATION_NDJSON)
+                            .bodyValue("{\"amount\":\"7\",\"note\":1}\n{}\n")
+                            .retrieve()
+                            .bodyToFlux(String.class)
+                            .collectList()
+                            .block())
+                    .containsExactly("{\"amount\":7}", "{\"amount\":null}");
         }
     }
 }

@@ -47,8 +47,8 @@ public record GpuProperties(
     /**
      * Settings for HTTP bodies.
      *
-     * @param maxRequestSize Largest Arrow request body that the server accepts.
-     * @param maxBatchSize Largest Arrow record batch that is read, from a request or a response.
+     * @param maxRequestSize Largest request body of tables that the server accepts, both as it is sent and once it is decompressed and decoded. -1 allows endless uploads.
+     * @param maxBatchSize Largest decoded record batch, Arrow file or JSON line that is read, from a request or a response.
      * @param stallTimeout How long a client may take or send nothing before its pipeline is cancelled.
      * @param retryAfter What a refused request is told to wait, rounded up to seconds.
      * @param csvEscapeFormulas Whether to put an apostrophe before CSV text that a spreadsheet would take for a formula.
@@ -60,8 +60,14 @@ public record GpuProperties(
             @DefaultValue("1s") Duration retryAfter,
             @DefaultValue("true") boolean csvEscapeFormulas) {
 
+        public static final long UNLIMITED = -1;
+
         public Web {
-            requirePositive("web.max-request-size", maxRequestSize);
+            require(
+                    maxRequestSize.toBytes() > 0 || maxRequestSize.toBytes() == UNLIMITED,
+                    "web.max-request-size",
+                    "positive, or -1 for no limit",
+                    maxRequestSize);
             requirePositive("web.max-batch-size", maxBatchSize);
             require(stallTimeout.toMillis() > 0, "web.stall-timeout", "at least 1ms", stallTimeout);
             require(!retryAfter.isNegative(), "web.retry-after", "zero or more", retryAfter);

@@ -14,6 +14,7 @@ import org.springframework.http.codec.CodecConfigurer;
 public final class GpuCodecs implements CodecCustomizer {
     public static final String ARROW_STREAM_VALUE = "application/vnd.apache.arrow.stream";
     public static final MediaType ARROW_STREAM = MediaType.valueOf(ARROW_STREAM_VALUE);
+    static final MediaType ARROW_FILE = MediaType.valueOf("application/vnd.apache.arrow.file");
 
     private final TableReader reader;
     private final TableWriter writer;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.io.internal.stream.ArrowEncoder;
 import dev.reactorgpu.io.internal.stream.CsvEncoder;
+import dev.reactorgpu.io.internal.stream.EventEncoder;
 import dev.reactorgpu.io.internal.stream.JsonEncoder;
 import dev.reactorgpu.io.internal.stream.TableEncoder;
 import dev.reactorgpu.io.internal.stream.TableStreams;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.codec.EncodingException;
+import org.springframework.core.io.buffer.DataBufferFactory;
 import org.springframework.http.MediaType;
 import org.springframework.http.ReactiveHttpOutputMessage;
 import org.springframework.http.codec.HttpMessageWriter;
@@ -40,7 +42,8 @@ final class TableWriter implements HttpMessageWriter<GpuTable> {
                 new Format(GpuCodecs.ARROW_STREAM, ArrowEncoder::new),
                 new Format(MediaType.APPLICATION_NDJSON, JsonEncoder::lines),
                 new Format(MediaType.APPLICATION_JSON, JsonEncoder::array),
-                new Format(new MediaType("text", "csv", UTF_8), () -> new CsvEncoder(settings.csvEscapeFormulas())));
+                new Format(new MediaType("text", "csv", UTF_8), () -> new CsvEncoder(settings.csvEscapeFormulas())),
+                new Format(MediaType.TEXT_EVENT_STREAM, EventEncoder::new));
     }
 
     @Override
@@ -78,6 +81,10 @@ final class TableWriter implements HttpMessageWriter<GpuTable> {
         if (server) {
             chunks = limiter.limit(chunks);
         }
-        return message.writeWith(chunks.map(message.bufferFactory()::wrap));
+        DataBufferFactory buffers = message.bufferFactory();
+        // Without a flush, a servlet container would keep an event until more follow.
+        return format.type().equals(MediaType.TEXT_EVENT_STREAM)
+                ? message.writeAndFlushWith(Heartbeats.among(chunks).map(chunk -> Mono.just(buffers.wrap(chunk))))
+                : message.writeWith(chunks.map(buffers::wrap));
     }
 }

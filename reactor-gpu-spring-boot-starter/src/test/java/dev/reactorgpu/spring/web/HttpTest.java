@@ -198,14 +198,14 @@ class HttpTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"text/event-stream", "application/xml"})
+    @ValueSource(strings = {"text/html", "application/xml"})
     void otherFormatsAreNotAcceptable(String type) throws Exception {
         service.serve(Numbers.tables(rig, 1, 1));
         assertThat(service.get("/tables", type).statusCode()).isEqualTo(406);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {ARROW_STREAM_VALUE, NDJSON, "application/json", "text/csv"})
+    @ValueSource(strings = {ARROW_STREAM_VALUE, NDJSON, "application/json", "text/csv", "text/event-stream"})
     void aFailureNeverLooksLikeAWholeResponse(String type) throws Exception {
         Flux<GpuTable> failure = Flux.error(new GpuException("on purpose"));
         service.serve(failure);
@@ -242,7 +242,7 @@ class HttpTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {ARROW_STREAM_VALUE, NDJSON, "text/csv"})
+    @ValueSource(strings = {ARROW_STREAM_VALUE, NDJSON, "text/csv", "text/event-stream"})
     void pipelinesBeyondTheLimitAreRefusedUntilClientsHangUp(String type) throws Exception {
         service.serve(Numbers.tables(rig, 1_000_000, 1000));
         try (Socket first = service.begin("GET /tables", "Accept: " + type);
@@ -278,7 +278,8 @@ class HttpTest {
         byte[] stream = Ipc.write(Numbers.SCHEMA, Ipc.numbers(100), 3);
         assertRefused(post("/ingest", Arrays.copyOf(stream, stream.length - 8)), 400, "end-of-stream marker");
         assertRefused(post("/ingest", Arrays.copyOf(stream, stream.length + 1)), 400, "goes on after");
-        assertRefused(post("/ingest", "ARROW1 and so on".getBytes(UTF_8)), 400, "not the file format");
+        assertRefused(post("/ingest", "ARROW1 and so on".getBytes(UTF_8)), 400, "no footer");
+        assertRefused(post("/ingest", "id,name,and so on".getBytes(UTF_8)), 400, "not an Arrow IPC stream or file");
         assertRefused(
                 service.post("/ingest", "application/json", BodyPublishers.ofString("[{}]")), 415, "application/json");
         assertNoFiles();

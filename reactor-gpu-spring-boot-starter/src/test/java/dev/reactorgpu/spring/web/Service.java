@@ -14,6 +14,7 @@ import dev.reactorgpu.testing.BlockingCalls;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -22,6 +23,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -48,6 +50,7 @@ final class Service implements AutoCloseable {
     static class Routes {
         volatile Flux<GpuTable> tables;
         volatile ParquetSink sink;
+        volatile Function<Flux<GpuTable>, Mono<Long>> receiver;
 
         @GetMapping("/tables")
         Flux<GpuTable> tables() {
@@ -62,6 +65,11 @@ final class Service implements AutoCloseable {
         @PostMapping("/ingest")
         Mono<Long> ingest(@RequestBody Flux<GpuTable> body) {
             return sink.write(body).map(WriteResult::rowCount);
+        }
+
+        @PostMapping("/receive")
+        Mono<Long> receive(@RequestBody Flux<GpuTable> body) {
+            return receiver.apply(body);
         }
     }
 
@@ -97,6 +105,10 @@ final class Service implements AutoCloseable {
 
     void ingestInto(Path folder) {
         routes.sink = ParquetSink.to(folder);
+    }
+
+    void receiveWith(Function<Flux<GpuTable>, Mono<Long>> receiver) {
+        routes.receiver = receiver;
     }
 
     /** A Parquet dataset of the numbers from 0 on. */
@@ -136,6 +148,14 @@ final class Service implements AutoCloseable {
         String head = request + " HTTP/1.1\r\nHost: localhost\r\n" + String.join("\r\n", headers) + "\r\n\r\n";
         socket.getOutputStream().write(head.getBytes(UTF_8));
         return socket;
+    }
+
+    /** Sends a part of a chunked body. An empty one ends it. */
+    static void sendChunk(Socket socket, byte[] bytes) throws IOException {
+        OutputStream out = socket.getOutputStream();
+        out.write((Integer.toHexString(bytes.length) + "\r\n").getBytes(UTF_8));
+        out.write(bytes);
+        out.write("\r\n".getBytes(UTF_8));
     }
 
     static String statusOf(Socket socket) throws IOException {

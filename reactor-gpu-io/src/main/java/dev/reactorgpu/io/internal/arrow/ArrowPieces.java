@@ -9,17 +9,12 @@ import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.filescan.FilePiece;
 import dev.reactorgpu.io.internal.filescan.PieceReader;
-import dev.reactorgpu.io.internal.value.Malformed;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.arrow.flatbuf.DictionaryBatch;
-import org.apache.arrow.flatbuf.MessageHeader;
-import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Makes pieces of one size from a file's record batches, by joining the small ones and cutting the large ones. */
@@ -32,10 +27,9 @@ final class ArrowPieces implements PieceReader {
 
     private final String path;
     private final IpcFile file;
-    private final List<Field> physical;
     private final ColumnMapping mapping;
     private final BufferAllocator allocator;
-    private final Dictionaries dictionaries;
+    private final BatchReader batches;
 
     /** The rows of the current batch that no piece has yet. */
     private @Nullable Slice rest;
@@ -59,9 +53,7 @@ final class ArrowPieces implements PieceReader {
         this.file = file;
         this.mapping = mapping;
         this.allocator = allocator;
-        physical =
-                file.schema().getFields().stream().map(StoredFields::physical).toList();
-        dictionaries = Dictionaries.empty(mapping.stored, allocator);
+        batches = new BatchReader(path, file.schema().getFields(), mapping, allocator);
     }
 
     @Override
@@ -80,7 +72,7 @@ final class ArrowPieces implements PieceReader {
                     break;
                 }
                 StoredBatch batch = all.batch.get();
-                long rowBytes = batch.bytes() / batch.rows() + dictionaries.bytesPerRow() + mapping.gapBytes();
+                long rowBytes = batch.bytes() / batch.rows() + batches.dictionaries.bytesPerRow() + mapping.gapBytes();
                 int end = all.from + (int) Math.min(all.to - all.from, 1 + (wantedBytes - bytes - 1) / rowBytes);
                 slices.add(owned.add(all.share(all.from, end)));
                 bytes += rowBytes * (end - all.from);
@@ -95,19 +87,12 @@ final class ArrowPieces implements PieceReader {
     private @Nullable Slice nextBatch() throws IOException {
         while (!ended) {
             try (IpcFile.Frame frame = file.next(allocator)) {
-                if (frame == null) {
-                    ended = true;
-                } else if (frame.header().headerType() == MessageHeader.DictionaryBatch) {
-                    DictionaryBatch change = (DictionaryBatch) frame.header().header(new DictionaryBatch());
-                    dictionaries.update(path, change, frame.body(), allocator);
-                } else {
-                    Malformed.unless(
-                            frame.header().headerType() == MessageHeader.RecordBatch,
-                            "a message is neither a record batch nor a dictionary");
-                    RecordBatch layout = (RecordBatch) frame.header().header(new RecordBatch());
-                    StoredBatch batch = new StoredBatch(path, layout, frame.body(), physical, mapping.read);
+                ended = frame == null;
+                // A batch is cut into pieces before it is decoded, so it may grow.
+                StoredBatch batch = frame == null ? null : batches.read(frame, bytes -> {});
+                if (batch != null) {
                     if (batch.rows() > 0) {
-                        return new Slice(new Shared<>(batch), 0, batch.rows(), dictionaries.snapshot());
+                        return new Slice(new Shared<>(batch), 0, batch.rows(), batches.dictionaries.snapshot());
                     }
                     batch.close();
                 }
@@ -128,8 +113,7 @@ final class ArrowPieces implements PieceReader {
 
     @Override
     public void close() {
-        Owned.closeAll(
-                Stream.of(rest, dictionaries, file).filter(Objects::nonNull).toList());
+        Owned.closeAll(Stream.of(rest, batches, file).filter(Objects::nonNull).toList());
     }
 
     private record Piece(String path, ColumnMapping mapping, List<Slice> slices, long bytes) implements FilePiece {

@@ -63,7 +63,8 @@ final class ColumnMapping {
                     columns.add(owned.add(Conversions.nulls(field, to - from, allocator)));
                 } else {
                     try (HostColumn encoded = batch.copy(source, from, to, allocator);
-                            HostColumn decoded = dictionaries.decode(encoded, stored.get(source), allocator)) {
+                            HostColumn decoded =
+                                    dictionaries.decode(encoded, stored.get(source), batch.growth, allocator)) {
                         columns.add(owned.add(Conversions.widen(decoded, logical.get(source), field, allocator)));
                     }
                 }

@@ -3,9 +3,7 @@ package dev.reactorgpu.io.internal.arrow;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Sizes;
-import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.storage.Storage;
-import dev.reactorgpu.io.internal.stream.ArrowChecks;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.memory.ArrowBuf;
@@ -32,21 +31,26 @@ final class IndexedFile implements IpcFile {
 
     private static final int BLOCKS_AHEAD = 1024;
 
-    private final InputFile file;
+    private final String path;
+    private final long size;
+    private final Consumer<List<Storage.Range>> reader;
     private final Schema schema;
     private final Queue<ArrowBlock> unread = new ArrayDeque<>();
     private final Queue<Frame> fetched = new ArrayDeque<>();
 
-    IndexedFile(InputFile file) {
-        this.file = file;
-        long end = file.stored().size() - TAIL_BYTES;
-        ByteBuffer tail = read(file, Math.max(0, end), end < 0 ? 0 : TAIL_BYTES);
+    /** @param reader fills ranges with the file's bytes */
+    IndexedFile(String path, long size, Consumer<List<Storage.Range>> reader) {
+        this.path = path;
+        this.size = size;
+        this.reader = reader;
+        long end = size - TAIL_BYTES;
+        ByteBuffer tail = read(reader, Math.max(0, end), end < 0 ? 0 : TAIL_BYTES);
         Malformed.unless(
                 end > 0 && IpcFile.isMagic(tail, Integer.BYTES),
                 "it has no footer. It was cut short, or its writer was not closed");
         int length = tail.getInt(0);
         Malformed.unless(length > 0 && length <= Math.min(end, LARGEST_METADATA), "its footer has a wrong size");
-        Footer stored = Footer.getRootAsFooter(read(file, end - length, length));
+        Footer stored = Footer.getRootAsFooter(read(reader, end - length, length));
         ArrowChecks.checkSchema(stored.schema());
         Malformed.unless(
                 stored.dictionariesLength() <= length && stored.recordBatchesLength() <= length,
@@ -55,11 +59,17 @@ final class IndexedFile implements IpcFile {
         schema = footer.getSchema();
         unread.addAll(footer.getDictionaries());
         unread.addAll(footer.getRecordBatches());
+        Malformed.unless(
+                unread.stream()
+                                .mapToDouble(block -> (double) block.getMetadataLength() + block.getBodyLength())
+                                .sum()
+                        <= size,
+                "its footer claims more batches than it can hold");
     }
 
-    static ByteBuffer read(InputFile file, long offset, int length) {
+    static ByteBuffer read(Consumer<List<Storage.Range>> reader, long offset, int length) {
         ByteBuffer bytes = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
-        file.storage().read(file.stored(), List.of(new Storage.Range(offset, bytes.duplicate())));
+        reader.accept(List.of(new Storage.Range(offset, bytes.duplicate())));
         return bytes;
     }
 
@@ -86,14 +96,14 @@ final class IndexedFile implements IpcFile {
                 && end - start < READ_AHEAD
                 && blocks.size() < BLOCKS_AHEAD) {
             ArrowBlock block = unread.remove();
-            long room = file.stored().size() - end - block.getMetadataLength();
+            long room = size - end - block.getMetadataLength();
             Malformed.unless(
                     start > 0
                             && block.getMetadataLength() > Long.BYTES
                             && block.getMetadataLength() <= LARGEST_METADATA
                             && block.getBodyLength() <= room,
                     "a batch lies outside of the file");
-            IpcFile.requireBatchFits(file.path(), block.getBodyLength());
+            IpcFile.requireBatchFits(path, block.getBodyLength());
             blocks.add(block);
             end += block.getMetadataLength() + block.getBodyLength();
         }
@@ -104,7 +114,7 @@ final class IndexedFile implements IpcFile {
                 ranges.add(new Storage.Range(at, view));
                 at += view.remaining();
             }
-            file.storage().read(file.stored(), ranges);
+            reader.accept(ranges);
             blocks.forEach(block -> fetched.add(frame(block, bytes, block.getOffset() - start)));
         }
     }

@@ -7,11 +7,14 @@ import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filescan.FileStreams;
-import dev.reactorgpu.io.internal.stream.ArrowStreamException;
+import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.stream.InvalidInputException;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -44,10 +47,11 @@ sealed interface IpcFile extends Resource permits IndexedFile, StreamedFile {
     Frame next(BufferAllocator allocator) throws IOException;
 
     static IpcFile open(InputFile file) throws IOException {
+        Consumer<List<Storage.Range>> reader = ranges -> file.storage().read(file.stored(), ranges);
         return !FileStreams.isCompressed(file.path())
                         && file.stored().size() >= MAGIC.length()
-                        && isMagic(IndexedFile.read(file, 0, MAGIC.length()), 0)
-                ? new IndexedFile(file)
+                        && isMagic(IndexedFile.read(reader, 0, MAGIC.length()), 0)
+                ? new IndexedFile(file.path(), file.stored().size(), reader)
                 : StreamedFile.open(file);
     }
 
@@ -68,7 +72,7 @@ sealed interface IpcFile extends Resource permits IndexedFile, StreamedFile {
     static <T extends @Nullable Object> T naming(String path, Callable<T> reading) {
         try {
             return reading.call();
-        } catch (ArrowStreamException e) {
+        } catch (InvalidInputException e) {
             throw new DatasetException("Cannot read " + path + ": " + e.getMessage(), e);
         } catch (RuntimeException e) {
             throw Malformed.in(path, e);

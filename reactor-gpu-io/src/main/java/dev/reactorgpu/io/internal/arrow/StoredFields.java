@@ -26,6 +26,24 @@ final class StoredFields {
                 field.getChildren().stream().map(StoredFields::decoded).toList());
     }
 
+    /** As the tables of one body have them. It has one schema, so its word on nulls and its metadata hold. */
+    static Schema asSent(List<Field> stored) {
+        return Types.normalize(new Schema(
+                stored.stream().map(StoredFields::withoutDictionaries).toList()));
+    }
+
+    /** Polars describes a dictionary in the metadata, which would be wrong for the plain values. */
+    private static Field withoutDictionaries(Field field) {
+        return new Field(
+                field.getName(),
+                field.getDictionary() == null
+                        ? field.getFieldType()
+                        : new FieldType(field.isNullable(), field.getType(), null),
+                field.getChildren().stream()
+                        .map(StoredFields::withoutDictionaries)
+                        .toList());
+    }
+
     /** With indices in place of a dictionary's values. */
     static Field physical(Field field) {
         if (field.getDictionary() != null) {

@@ -5,7 +5,6 @@ import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filescan.FileStreams;
-import dev.reactorgpu.io.internal.stream.ArrowChecks;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.io.IOException;
 import java.io.InputStream;

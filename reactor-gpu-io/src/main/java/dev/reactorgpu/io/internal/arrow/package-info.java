@@ -1,4 +1,4 @@
-/** Arrow IPC files and streams as a dataset's files. */
+/** Arrow IPC files and streams, as a dataset's files and as HTTP bodies. */
 @NullMarked
 package dev.reactorgpu.io.internal.arrow;
 

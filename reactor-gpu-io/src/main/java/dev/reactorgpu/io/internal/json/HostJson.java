@@ -8,8 +8,6 @@ import dev.reactorgpu.internal.host.TableBuilder;
 import dev.reactorgpu.io.internal.cell.CellParser;
 import dev.reactorgpu.io.internal.cell.JsonColumn;
 import dev.reactorgpu.io.internal.cell.JsonColumn.Sort;
-import dev.reactorgpu.io.internal.filescan.RecordException;
-import dev.reactorgpu.io.internal.text.TextPiece;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -25,9 +23,9 @@ final class HostJson {
 
     private HostJson() {}
 
-    static HostTable parse(TextPiece piece, JsonColumn row, BufferAllocator allocator) {
+    static HostTable parse(JsonOrigin lines, JsonColumn row, BufferAllocator allocator) {
         try (TableBuilder table = new TableBuilder(row.field().getChildren(), allocator)) {
-            return table.build(JsonLine.forEach(piece, line -> appendMembers(line, row, table::column)));
+            return table.build(JsonLine.forEach(lines, line -> appendMembers(line, row, table::column)));
         }
     }
 
@@ -58,21 +56,14 @@ final class HostJson {
         }
     }
 
-    /** Only a column of its own can have a declared type. */
-    private static String remedy(JsonLine line) {
-        return " Use inferFromAllRows() or --infer-from-all-rows, or "
-                + (line.isNested()
-                        ? "declare all columns with schema()."
-                        : "declare the column with columnType() or --type.");
-    }
-
     private static void appendMembers(JsonLine line, JsonColumn struct, IntFunction<ColumnBuilder> out)
             throws IOException {
         boolean[] present = new boolean[struct.children().size()];
         for (String key = line.nextKey(); key != null; key = line.nextKey()) {
             Integer index = struct.keys().get(key);
             if (index == null && struct.inferred()) {
-                throw line.fault("this key is not in the lines from which the columns were inferred." + remedy(line));
+                throw line.fault(
+                        "this key is not in the lines from which the columns were inferred. " + line.inferenceAdvice());
             } else if (index == null || index == JsonColumn.NOT_READ) {
                 line.skipValue();
             } else if (present[index]) {
@@ -107,11 +98,11 @@ final class HostJson {
         }
     }
 
-    private static RecordException misfit(JsonLine line, JsonColumn column, Sort sort, ByteBuffer text) {
+    private static RuntimeException misfit(JsonLine line, JsonColumn column, Sort sort, ByteBuffer text) {
         CellParser parser = column.parser();
         String excerpt = JsonLine.excerpt(text);
         return line.fault((sort == Sort.STRING || sort == Sort.WORD ? "the string \"" + excerpt + "\"" : excerpt)
                 + " is not " + (parser != null ? parser.expected() : column.isList() ? "an array" : "an object") + "."
-                + (column.inferred() ? " The type was inferred from other lines." + remedy(line) : ""));
+                + (column.inferred() ? " The type was inferred from other lines. " + line.inferenceAdvice() : ""));
     }
 }

@@ -75,7 +75,7 @@ public record JsonFormat(String charset) implements InputFormat {
 
     private static JsonInference infer(TextPiece piece) {
         JsonInference rows = JsonInference.ofRows();
-        JsonLine.forEach(piece, rows::add);
+        JsonLine.forEach(new JsonOrigin.OfFile(piece), rows::add);
         return rows;
     }
 

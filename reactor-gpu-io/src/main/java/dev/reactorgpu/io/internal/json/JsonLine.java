@@ -14,8 +14,6 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.reactorgpu.io.internal.cell.JsonColumn;
 import dev.reactorgpu.io.internal.cell.JsonColumn.Sort;
-import dev.reactorgpu.io.internal.filescan.RecordException;
-import dev.reactorgpu.io.internal.text.TextPiece;
 import dev.reactorgpu.io.internal.text.TextReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +24,7 @@ import java.nio.charset.CharsetEncoder;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The line of a piece that is being read, as Jackson's tokens. It words the faults of syntax, and says where any fault is. */
+/** The line that is being read, as Jackson's tokens. It words the faults of syntax, and says where any fault is. */
 @SuppressWarnings("ByteBufferBackingArray") // A line's values lie in an array of its own, from its start.
 final class JsonLine {
     static final String IS_ARRAY = "it is a JSON array, but JSON lines have one object on each line."
@@ -46,7 +44,7 @@ final class JsonLine {
                     .build())
             .build();
 
-    private final TextPiece piece;
+    private final JsonOrigin origin;
     private final CharsetDecoder decoder = UTF_8.newDecoder();
     private final CharsetEncoder encoder = UTF_8.newEncoder();
     private CharBuffer chars = CharBuffer.allocate(0);
@@ -59,19 +57,19 @@ final class JsonLine {
         void visit(JsonLine line) throws IOException;
     }
 
-    private JsonLine(TextPiece piece) {
-        this.piece = piece;
+    private JsonLine(JsonOrigin origin) {
+        this.origin = origin;
     }
 
     /** Visits the lines that are not blank, and counts them. */
-    static int forEach(TextPiece piece, Visitor visitor) {
-        JsonLine line = new JsonLine(piece);
-        ByteBuffer text = piece.text();
+    static int forEach(JsonOrigin origin, Visitor visitor) {
+        JsonLine line = new JsonLine(origin);
+        ByteBuffer text = origin.text();
         int objects = 0;
         int start = 0;
-        while (start < piece.length()) {
+        while (start < text.limit()) {
             int end = start;
-            while (end < piece.length() && text.get(end) != '\n') {
+            while (end < text.limit() && text.get(end) != '\n') {
                 end++;
             }
             objects += line.read(text.slice(start, end - start), visitor) ? 1 : 0;
@@ -84,7 +82,7 @@ final class JsonLine {
         number++;
         int length = text.remaining();
         if (length > TextReader.LONGEST_RECORD) {
-            throw piece.fault(number, null, TextReader.TOO_LONG);
+            throw origin.fault(number, null, TextReader.TOO_LONG);
         } else if (length > chars.capacity()) {
             chars = CharBuffer.allocate(length + length / 2);
             bytes = ByteBuffer.allocate(chars.capacity());
@@ -101,7 +99,7 @@ final class JsonLine {
             }
             return visit(visitor);
         } catch (StreamConstraintsException e) {
-            throw piece.fault(
+            throw origin.fault(
                     number, null, "it is nested deeper than the limit of " + JsonColumn.MOST_LEVELS + " levels.");
         } catch (JsonProcessingException e) {
             throw fault(describe(e));
@@ -115,7 +113,7 @@ final class JsonLine {
         if (first == null) {
             return false;
         } else if (first != JsonToken.START_OBJECT) {
-            throw piece.fault(
+            throw origin.fault(
                     number,
                     null,
                     first == JsonToken.START_ARRAY ? IS_ARRAY : "each line must be a JSON object, but this is none.");
@@ -130,9 +128,8 @@ final class JsonLine {
         return true;
     }
 
-    private RecordException notUtf8() throws IOException {
-        String problem = "byte " + (bytes.position() + 1) + " of the line is not valid in "
-                + piece.file().charset() + ". Name the file's encoding with charset() or --charset.";
+    private RuntimeException notUtf8() throws IOException {
+        String problem = "byte " + (bytes.position() + 1) + " of the line is not valid in " + origin.encodingAdvice();
         try {
             next();
             tokens().skipChildren();
@@ -228,21 +225,22 @@ final class JsonLine {
     }
 
     /** A fault of the current value. */
-    RecordException fault(String problem) {
+    RuntimeException fault(String problem) {
         String path = path(tokens().getParsingContext());
-        return piece.fault(number, path.isEmpty() ? null : path, problem);
+        return origin.fault(number, path.isEmpty() ? null : path, problem);
     }
 
-    /** Whether the current value lies inside a column's object or array. */
-    boolean isNested() {
+    /** What to do if the current value does not fit the inferred columns. */
+    String inferenceAdvice() {
         JsonParser tokens = tokens();
-        return tokens.getParsingContext().getNestingDepth()
+        boolean nested = tokens.getParsingContext().getNestingDepth()
                 > (tokens.currentToken().isStructStart() ? 2 : 1);
+        return origin.inferenceAdvice(nested);
     }
 
     /** A fault of a key of the object that has just ended. */
-    RecordException faultOfKey(String key, String problem) {
-        return piece.fault(number, member(path(tokens().getParsingContext()), key), problem);
+    RuntimeException faultOfKey(String key, String problem) {
+        return origin.fault(number, member(path(tokens().getParsingContext()), key), problem);
     }
 
     private static String path(JsonStreamContext context) {

@@ -41,7 +41,7 @@ record JsonPieceParser(JsonColumn row, double cellsInByte) implements TextParser
 
     @Override
     public HostTable parseOnHost(TextPiece piece, BufferAllocator allocator) {
-        return HostJson.parse(piece, row, allocator);
+        return HostJson.parse(new JsonOrigin.OfFile(piece), row, allocator);
     }
 
     /** The text, its copy in the columns, and the cells. */

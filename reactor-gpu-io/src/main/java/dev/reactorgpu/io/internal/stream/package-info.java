@@ -1,4 +1,4 @@
-/** Tables as a stream of bytes: Arrow IPC in both directions, and CSV and JSON as output. */
+/** Tables as a stream of bytes: the encoders of all formats, and what the decoders of bodies share. */
 @NullMarked
 package dev.reactorgpu.io.internal.stream;
 

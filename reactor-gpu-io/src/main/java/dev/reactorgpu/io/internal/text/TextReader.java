@@ -63,12 +63,18 @@ public final class TextReader implements Resource {
     public byte[] peek(int bytes) {
         if (offset == 0) {
             fetchPending(BYTE_ORDER_MARK.length + bytes);
-            if (Arrays.equals(Arrays.copyOf(pending, BYTE_ORDER_MARK.length), BYTE_ORDER_MARK)) {
-                skip(BYTE_ORDER_MARK.length);
+            int mark = byteOrderMarkBytes(pending);
+            if (mark > 0) {
+                skip(mark);
             }
         }
         fetchPending(bytes);
         return Arrays.copyOf(pending, Math.min(bytes, pending.length));
+    }
+
+    /** The length of the byte-order mark that the text begins with, or 0. */
+    public static int byteOrderMarkBytes(byte[] text) {
+        return Arrays.equals(Arrays.copyOf(text, BYTE_ORDER_MARK.length), BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
     }
 
     /** Leaves out bytes that {@link #peek} has given. */

@@ -5,6 +5,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -13,6 +14,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.types.pojo.Schema;
+import reactor.core.publisher.Flux;
 
 /** Streams as Arrow's own reader and writer see them. */
 public final class Ipc {
@@ -43,6 +45,12 @@ public final class Ipc {
             }
             return new Content(reader.getVectorSchemaRoot().getSchema(), rows);
         }
+    }
+
+    /** A body as it might arrive. */
+    public static Flux<byte[]> chunks(byte[] body, int size) {
+        return Flux.range(0, (body.length + size - 1) / size)
+                .map(i -> Arrays.copyOfRange(body, i * size, Math.min(body.length, (i + 1) * size)));
     }
 
     public static List<List<Object>> numbers(int count) {

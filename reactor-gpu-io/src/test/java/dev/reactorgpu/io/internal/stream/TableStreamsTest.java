@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.io.internal.arrow.ArrowStreams;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import java.io.ByteArrayOutputStream;
@@ -36,7 +37,9 @@ class TableStreamsTest {
     void arrowsOwnReaderAndOursGetTheRowsBack() throws IOException {
         Flux<byte[]> chunks = TableStreams.encode(rig.tables(SCHEMA, ROWS, 2), ArrowEncoder::new);
         assertThat(Ipc.read(join(chunks)).rows()).isEqualTo(ROWS);
-        assertThat(rig.rows(ArrowStreams.decode(rig.gpu, chunks, 1 << 20))).isEqualTo(ROWS);
+        assertThat(rig.rows(
+                        ArrowStreams.decode(rig.gpu, chunks, new BodyOptions(null, SizeLimit.NONE, SizeLimit.NONE))))
+                .isEqualTo(ROWS);
     }
 
     @Test
@@ -50,6 +53,20 @@ class TableStreamsTest {
         for (int i = 0; i < 2; i++) {
             assertThat(join(array)).asString(UTF_8).isEqualTo("[" + String.join(",", objects) + "]");
         }
+    }
+
+    @Test
+    void noNameOrValueCanForgeAnEventAndATableWithoutRowsSendsNone() {
+        Schema schema = schema(field("a\n\ndata:b", STRING));
+        Flux<GpuTable> tables = Flux.concat(
+                rig.tables(schema, List.of(), 1),
+                rig.tables(schema, List.of(row("x\r\revent:y\n\n"), row((Object) null)), 1));
+        assertThat(text(tables, EventEncoder::new)).isEqualTo("""
+                data:{"a\\n\\ndata:b":"x\\r\\revent:y\\n\\n"}
+
+                data:{"a\\n\\ndata:b":null}
+
+                """);
     }
 
     @Test

@@ -1,14 +1,15 @@
-package dev.reactorgpu.io.internal.stream;
+package dev.reactorgpu.io.internal.arrow;
 
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.io.internal.stream.InvalidInputException;
+import dev.reactorgpu.io.internal.stream.TooLargeException;
 import java.math.BigDecimal;
+import java.util.function.LongConsumer;
 import org.apache.arrow.flatbuf.Decimal;
 import org.apache.arrow.flatbuf.Endianness;
-import org.apache.arrow.flatbuf.FieldNode;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
-import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.flatbuf.Type;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -26,28 +27,24 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.arrow.vector.util.Text;
 import org.apache.arrow.vector.validate.ValidateVectorBufferVisitor;
 
 /** What Arrow's reader takes on trust. A damaged message must neither become a wrong table nor cost far more than its size. */
-public final class ArrowChecks {
+final class ArrowChecks {
     /** A map takes two levels in Arrow. */
     private static final int MAX_DEPTH = 2 * Types.MAX_DEPTH + 2;
 
-    /** Columns of the null type have values that take no bytes. */
-    private static final long FREE_VALUES = 1 << 16;
-
     private ArrowChecks() {}
 
-    public static Schema readSchema(Message header) {
+    static Schema readSchema(Message header) {
         require(header.headerType() == MessageHeader.Schema, "The Arrow stream does not begin with a schema.");
         checkSchema((org.apache.arrow.flatbuf.Schema) header.header(new org.apache.arrow.flatbuf.Schema()));
         return MessageSerializer.deserializeSchema(header);
     }
 
-    public static void checkSchema(org.apache.arrow.flatbuf.Schema schema) {
+    static void checkSchema(org.apache.arrow.flatbuf.Schema schema) {
         require(schema.endianness() == Endianness.Little, "The Arrow stream is big-endian.");
         long room = schema.getByteBuffer().capacity();
         for (int i = 0; i < schema.fieldsLength(); i++) {
@@ -68,42 +65,13 @@ public final class ArrowChecks {
         return left;
     }
 
-    static void checkTypes(Schema schema) {
-        Types.normalize(schema);
-        schema.getFields().forEach(column -> refuseViews(column.getName(), column));
-    }
-
-    /** Many views can share their bytes, so a small body could make a huge table. */
-    private static void refuseViews(String column, Field field) {
-        ArrowType type = field.getType();
-        require(
-                !(type instanceof ArrowType.Utf8View || type instanceof ArrowType.BinaryView),
-                "Column \"" + column + "\" has type " + type + ". Send plain text or binary instead.");
-        field.getChildren().forEach(child -> refuseViews(column, child));
-    }
-
-    static void checkBatchHeader(RecordBatch batch, long bodyBytes) {
-        require(batch.compression() == null, "The Arrow stream is compressed. Send it without compression.");
-        long mostValues = Math.max(FREE_VALUES, Byte.SIZE * bodyBytes);
-        String tooMany = "A record batch claims more values than its " + bodyBytes + " bytes can hold.";
-        require(batch.length() >= 0 && batch.length() <= mostValues, tooMany);
-        for (int i = 0; i < batch.nodesLength(); i++) {
-            FieldNode node = batch.nodes(i);
-            require(node.length() >= 0 && node.length() <= mostValues, tooMany);
-        }
-        long room = bodyBytes;
-        for (int i = 0; i < batch.buffersLength(); i++) {
-            long offset = batch.buffers(i).offset();
-            long length = batch.buffers(i).length();
-            require(
-                    length >= 0 && length <= room && offset >= 0 && offset <= bodyBytes - length,
-                    "The buffers of a record batch do not fit in its body.");
-            room -= length;
-        }
-    }
-
-    /** Gives the batch as checked vectors, which {@code owner} closes. */
-    public static VectorSchemaRoot load(Schema schema, ArrowRecordBatch batch, BufferAllocator allocator, Owned owner) {
+    /**
+     * Gives the batch as checked vectors, which {@code owner} closes.
+     *
+     * @param growth see {@link StoredBatch#growth}
+     */
+    static VectorSchemaRoot load(
+            Schema schema, ArrowRecordBatch batch, LongConsumer growth, BufferAllocator allocator, Owned owner) {
         VectorSchemaRoot vectors = owner.add(VectorSchemaRoot.create(schema, allocator));
         VectorSchemaRoot root = new VectorSchemaRoot(schema, vectors.getFieldVectors(), batch.getLength()) {
             /** Arrow would fill a column that is too short with zeroes. */
@@ -111,11 +79,11 @@ public final class ArrowChecks {
             public void setRowCount(int rows) {}
         };
         new VectorLoader(root).load(batch);
-        checkValues(root);
+        checkValues(root, growth);
         return root;
     }
 
-    private static void checkValues(VectorSchemaRoot root) {
+    private static void checkValues(VectorSchemaRoot root, LongConsumer growth) {
         for (FieldVector vector : root.getFieldVectors()) {
             String column = "Column \"" + vector.getField().getName() + "\"";
             require(
@@ -124,9 +92,11 @@ public final class ArrowChecks {
                             + " rows.");
             try {
                 vector.accept(new ValidateVectorBufferVisitor(), null);
-                checkData(vector);
+                checkData(vector, growth);
+            } catch (TooLargeException e) {
+                throw e;
             } catch (RuntimeException e) {
-                throw new ArrowStreamException(column + " is damaged: " + e.getMessage(), e);
+                throw new InvalidInputException(column + " is damaged: " + e.getMessage(), e);
             }
             require(
                     vector.getField().isNullable() || vector.getNullCount() == 0,
@@ -135,7 +105,7 @@ public final class ArrowChecks {
     }
 
     /** Arrow's own check lets offsets start below zero, and refuses decimals that use all of their digits. */
-    private static void checkData(FieldVector vector) {
+    private static void checkData(FieldVector vector, LongConsumer growth) {
         checkOffsets(vector);
         if (vector.getField().getType() instanceof ArrowType.Decimal type) {
             for (int row = 0; row < vector.getValueCount(); row++) {
@@ -149,9 +119,21 @@ public final class ArrowChecks {
         } else if (vector instanceof LargeVarCharVector text) {
             text.validateScalars();
         } else if (vector instanceof BaseVariableWidthViewVector views) {
+            growth.accept(sharedBytes(views));
             checkViews(views);
         }
-        vector.getChildrenFromFields().forEach(ArrowChecks::checkData);
+        vector.getChildrenFromFields().forEach(child -> checkData(child, growth));
+    }
+
+    /** Many views can point at the same bytes, which a table repeats. */
+    private static long sharedBytes(BaseVariableWidthViewVector views) {
+        long bytes =
+                -views.getDataBuffers().stream().mapToLong(ArrowBuf::capacity).sum();
+        for (int row = 0; row < views.getValueCount(); row++) {
+            int length = views.isNull(row) ? 0 : views.getValueLength(row);
+            bytes += length > BaseVariableWidthViewVector.INLINE_SIZE ? length : 0;
+        }
+        return Math.max(0, bytes);
     }
 
     /** Reading a view allocates the length that it claims. */
@@ -185,7 +167,7 @@ public final class ArrowChecks {
 
     private static void require(boolean holds, String problem) {
         if (!holds) {
-            throw new ArrowStreamException(problem);
+            throw new InvalidInputException(problem);
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.reactorgpu.io.internal.stream;
+package dev.reactorgpu.io.internal.arrow;
 
 import static dev.reactorgpu.testing.Fields.INT32;
 import static dev.reactorgpu.testing.Fields.INT64;
@@ -12,15 +12,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.io.internal.stream.ArrowEncoder;
+import dev.reactorgpu.io.internal.stream.BodyOptions;
+import dev.reactorgpu.io.internal.stream.InvalidInputException;
+import dev.reactorgpu.io.internal.stream.Ipc;
+import dev.reactorgpu.io.internal.stream.SizeLimit;
+import dev.reactorgpu.io.internal.stream.TooLargeException;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -48,7 +52,7 @@ class ArrowDecoderTest {
         byte[] stream = Ipc.write(SCHEMA, ROWS, 2);
         for (int length = 0; length < stream.length; length++) {
             byte[] cut = Arrays.copyOf(stream, length);
-            assertThatThrownBy(() -> decode(cut, 64)).isInstanceOf(ArrowStreamException.class);
+            assertThatThrownBy(() -> decode(cut, 64)).isInstanceOf(InvalidInputException.class);
         }
     }
 
@@ -63,7 +67,7 @@ class ArrowDecoderTest {
                 damaged[at] = (byte) value;
                 try {
                     assertThat(decode(damaged, 1000)).hasSameSizeAs(ROWS);
-                } catch (ArrowStreamException | BatchTooLargeException e) {
+                } catch (InvalidInputException | TooLargeException e) {
                     refused++;
                 }
             }
@@ -75,7 +79,7 @@ class ArrowDecoderTest {
     void aColumnWithTooFewBytesIsNotPadded() throws IOException {
         byte[] stream = withSchema(schema(field("n", INT64)), schema(field("n", INT32)), Ipc.numbers(100));
         assertThatThrownBy(() -> decode(stream, 64))
-                .isInstanceOf(ArrowStreamException.class)
+                .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("Column \"n\" is damaged");
     }
 
@@ -101,7 +105,7 @@ class ArrowDecoderTest {
     void aTypeThatTablesLackIsRefusedByName() throws IOException {
         byte[] stream = Ipc.write(schema(field("day", new ArrowType.Date(DateUnit.MILLISECOND))), List.of(), 0);
         assertThatThrownBy(() -> decode(stream, 64))
-                .isInstanceOf(ArrowStreamException.class)
+                .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining("Column \"day\"");
     }
 
@@ -109,8 +113,8 @@ class ArrowDecoderTest {
     void aLargeBatchIsRefusedBeforeItArrives() throws IOException {
         byte[] head = Arrays.copyOf(Ipc.write(Numbers.SCHEMA, Ipc.numbers(10_000), 1), 1000);
         assertThatThrownBy(() -> decode(head, 64))
-                .isInstanceOf(BatchTooLargeException.class)
-                .hasMessageContaining("is larger than 64");
+                .isInstanceOf(TooLargeException.class)
+                .hasMessageContaining("is larger than the batch limit (64");
     }
 
     /** A stream that declares one schema and has a batch of another. */
@@ -125,16 +129,9 @@ class ArrowDecoderTest {
     }
 
     private List<List<Object>> decode(byte[] stream, int chunkBytes) {
-        ArrowFramer framer = new ArrowFramer(64 << 10);
-        ArrowDecoder decoder = new ArrowDecoder(rig.gpu);
-        List<List<Object>> rows = new ArrayList<>();
-        for (int at = 0; at < stream.length; at += chunkBytes) {
-            framer.accept(Arrays.copyOfRange(stream, at, Math.min(stream.length, at + chunkBytes))).stream()
-                    .map(decoder::decode)
-                    .filter(Objects::nonNull)
-                    .forEach(table -> rows.addAll(rig.rows(table)));
-        }
-        framer.requireEnd();
-        return rows;
+        return rig.rows(ArrowStreams.decode(
+                rig.gpu,
+                Ipc.chunks(stream, chunkBytes),
+                new BodyOptions(null, new SizeLimit("the batch limit", 64 << 10), SizeLimit.NONE)));
     }
 }
