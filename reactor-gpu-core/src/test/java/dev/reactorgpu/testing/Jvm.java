@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -29,11 +30,15 @@ public final class Jvm {
 
     /** Runs the process to its end, and shows its output if it fails. */
     public static void assertSucceeds(ProcessBuilder jvm) throws IOException, InterruptedException {
+        assertSucceeds(jvm, Duration.ofSeconds(280));
+    }
+
+    public static void assertSucceeds(ProcessBuilder jvm, Duration patience) throws IOException, InterruptedException {
         Path log = Files.createTempFile("jvm", ".log");
         Process process =
                 jvm.redirectErrorStream(true).redirectOutput(log.toFile()).start();
         try {
-            boolean ended = process.waitFor(280, TimeUnit.SECONDS);
+            boolean ended = process.waitFor(patience.toSeconds(), TimeUnit.SECONDS);
             assertThat(ended && process.exitValue() == 0)
                     .as(new String(Files.readAllBytes(log), UTF_8))
                     .isTrue();

@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.testing.Jvm;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
 
@@ -32,6 +36,32 @@ class SmallTablesTest {
                     .hasSize(1);
             assertThat(Numbers.read(rig, ParquetSource.of(folder).read(rig.gpu)))
                     .isEqualTo(Numbers.upTo(3000));
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aMillionOneRowTablesFitASmallHeapInOneWrite() throws Exception {
+        ProcessBuilder jvm = Jvm.command(OneRowTables.class, folder.toString());
+        jvm.command().add(1, "-Xmx64m");
+        Jvm.assertSucceeds(jvm);
+    }
+
+    static final class OneRowTables {
+        record Event(long id, String text, int key) {}
+
+        private OneRowTables() {}
+
+        public static void main(String[] arguments) {
+            try (Rig rig = Rig.open(BackendKind.CPU)) {
+                WriteResult result = ParquetSink.to(arguments[0])
+                        .partitionBy("key")
+                        .write(Flux.range(0, 1_000_000)
+                                .map(i ->
+                                        rig.gpu.fromRecords(Event.class, List.of(new Event(i, "event " + i, i % 50)))))
+                        .block();
+                assertThat(result.files()).hasSize(50).allMatch(file -> file.rowCount() == 20_000);
+            }
         }
     }
 
