@@ -15,6 +15,7 @@ import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -99,10 +100,23 @@ class BlockingTest {
                             .block())
                     .isEqualTo(5);
             assertThat(sink.write(tables.concatWith(Flux.never()))
-                            .timeout(java.time.Duration.ofMillis(30))
+                            .timeout(Duration.ofMillis(30))
                             .onErrorComplete()
                             .block())
                     .isNull();
+            ParquetSink rolling = sink.mode(WriteMode.APPEND);
+            CommitTrigger often = CommitTrigger.every(Duration.ofMillis(2));
+            assertThat(rolling.position()
+                            .flatMapMany(from -> rolling.writeRolling(tables, often))
+                            .subscribeOn(parallel)
+                            .reduce(0L, (rows, result) -> rows + result.rowCount())
+                            .block())
+                    .isEqualTo(200_000);
+            rolling.writeRolling(tables.repeat(), often.until(Mono.delay(Duration.ofMillis(100))))
+                    .blockLast();
+            rolling.writeRolling(tables.repeat(), often)
+                    .take(Duration.ofMillis(100))
+                    .blockLast();
             assertThat(source.schema().subscribeOn(parallel).block()).isEqualTo(Numbers.SCHEMA);
         }
         blocked.forEach(Throwable::printStackTrace);

@@ -15,11 +15,13 @@ import dev.reactorgpu.io.internal.storage.S3Settings;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
@@ -80,6 +82,31 @@ class ExactlyOnceTest {
             assertThat(resume(rig, sink(), Flux.range(0, 250)).collectList().block())
                     .isEmpty();
             assertThat(stored(rig)).containsExactlyInAnyOrder(Numbers.upTo(250));
+        }
+    }
+
+    @OnBothBackends
+    void stopsAndCancelsThatRaceWithTimedCommitsLeaveNothingAndLoseNothing(BackendKind kind) {
+        Random random = new Random(4);
+        try (Rig rig = Rig.open(kind)) {
+            for (int run = 0; run < Integer.getInteger("runs", 40); run++) {
+                CommitTrigger trigger = CommitTrigger.every(Duration.ofNanos(1 + random.nextInt(2_000_000)));
+                Mono<Long> end = Mono.delay(Duration.ofNanos(random.nextInt(20_000_000)));
+                Flux<GpuTable> tables = Positioned.tables(rig, sink().position().block(), 1_000_000, 3);
+                Flux<WriteResult> results = random.nextBoolean()
+                        ? sink().writeRolling(tables, trigger.until(end))
+                        : sink().writeRolling(tables, trigger).takeUntilOther(end);
+                results.blockLast();
+                Rig.await("the lease is gone", () -> !Files.exists(folder.resolve(".reactor-gpu")));
+                rig.assertNothingIsHeld();
+            }
+            StreamPosition reached = sink().position()
+                    .flatMapMany(from -> sink().writeRolling(Positioned.tables(rig, from, 1, 3), TEN_ROWS))
+                    .blockLast()
+                    .position()
+                    .orElseThrow();
+            assertThat(LongStream.of(stored(rig)).sorted().toArray())
+                    .isEqualTo(Numbers.upTo(reached.offset("p").orElseThrow() + 1));
         }
     }
 

@@ -7,14 +7,19 @@ import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Ends a write in one order, however it ends: its stages stop, its blocking work returns, and then its resources are closed. */
 final class WriteLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(WriteLifecycle.class);
+
     private final Scope scope;
     private final Resource running;
     private final Owned resources = new Owned();
@@ -46,13 +51,22 @@ final class WriteLifecycle {
 
     /** Runs work that blocks, and is empty for null. A cancel does not interrupt it, because that would close its files halfway. */
     <T> Mono<T> unlessEnded(Supplier<@Nullable T> work) {
-        Supplier<@Nullable T> guarded = () -> {
-            synchronized (this) {
-                return ended ? null : work.get();
-            }
-        };
-        return Mono.fromFuture(() -> CompletableFuture.supplyAsync(guarded, Threads.signals()::schedule), true)
+        return Mono.fromFuture(() -> CompletableFuture.supplyAsync(() -> run(work), Threads.signals()::schedule), true)
                 .onErrorMap(error -> Failures.deliverable("A write", error));
+    }
+
+    /** A failure after a cancel has no subscriber, and Reactor would log it as an error. */
+    private synchronized <T> @Nullable T run(Supplier<@Nullable T> work) {
+        try {
+            return ended ? null : work.get();
+        } catch (RuntimeException e) {
+            if (!ended) {
+                throw e;
+            } else if (!(e instanceof CancellationException)) {
+                LOG.warn("A write failed after it was cancelled.", e);
+            }
+            return null;
+        }
     }
 
     boolean hasEnded() {
