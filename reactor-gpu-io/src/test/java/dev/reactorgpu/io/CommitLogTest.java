@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,7 @@ class CommitLogTest {
         rig.close();
     }
 
+    @Tag("long")
     @ParameterizedTest(name = "after {0} commits, the process dies: {1}")
     @CsvSource({"0,true", "0,false", "1,true", "1,false"})
     void filesPositionAndWriteIdAgreeWhereverACommitIsStopped(int earlier, boolean forever) {
@@ -76,6 +78,19 @@ class CommitLogTest {
         assertThat(dataset.position()).isOne();
         assertThat(dataset.append(1)).isFalse();
         assertThat(dataset.visible()).containsExactly(5L, 5L);
+    }
+
+    @ParameterizedTest(name = "there is a log: {0}")
+    @CsvSource({"true", "false"})
+    void aWriterStopsOnceItsDatasetHasBeenOverwritten(boolean logged) {
+        try (Transaction writer = dataset.begin();
+                Transaction other = dataset.begin()) {
+            writer.commit(dataset.stage(writer, 1), existing -> List.of(), CommitInfo.ofWrite(logged ? "id" : null));
+            other.commit(dataset.stage(other, 2), existing -> existing, CommitInfo.NONE);
+            assertThatThrownBy(() -> writer.append(dataset.stage(writer, 3), CommitInfo.NONE))
+                    .hasMessageContaining(folder + " was overwritten");
+        }
+        assertThat(dataset.visible()).containsExactly(2L, 2L);
     }
 
     @Test

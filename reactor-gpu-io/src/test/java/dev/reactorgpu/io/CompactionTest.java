@@ -17,6 +17,7 @@ import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.testing.Interceptor;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
+import dev.reactorgpu.testing.RandomTables;
 import dev.reactorgpu.testing.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +64,25 @@ class CompactionTest {
                     .isZero();
             dataset.append(10, 12);
             assertThat(dataset.read()).containsExactlyInAnyOrderElementsOf(rows(0, 12));
+        }
+    }
+
+    @OnBothBackends
+    void randomNestedTablesKeepTheirValuesAndSchema(BackendKind kind) {
+        try (Rig rig = Rig.open(kind)) {
+            for (int seed = 0; seed < 12; seed++) {
+                RandomTables random = new RandomTables(seed, RandomTables.SCALARS);
+                Schema schema = random.schema();
+                List<List<Object>> rows = random.rows(schema, 30);
+                ParquetSink sink = ParquetSink.to(folder.resolve("s" + seed));
+                sink.maxFileRows(10).write(rig.tables(schema, rows, 7)).block();
+                assertThat(sink.compact(rig.gpu).block().newFileCount())
+                        .as("seed %d", seed)
+                        .isOne();
+                ParquetSource source = ParquetSource.of(folder.resolve("s" + seed));
+                assertThat(source.schema().block()).as("seed %d", seed).isEqualTo(schema);
+                assertThat(rig.rows(source.read(rig.gpu))).as("seed %d", seed).isEqualTo(rows);
+            }
         }
     }
 

@@ -54,8 +54,13 @@ record LoggedDataset(Rig rig, Storage storage, String root) {
                                     folder,
                                     Long.toString(number),
                                     Internals.engine(rig.gpu).tiers().spillStore());
-                    file.write(0, List.of(ByteBuffer.allocate(1)));
-                    return file.finish();
+                    try {
+                        file.write(0, List.of(ByteBuffer.allocate(1)));
+                        return file.finish();
+                    } catch (RuntimeException e) {
+                        file.abandon();
+                        throw e;
+                    }
                 })
                 .toList();
     }

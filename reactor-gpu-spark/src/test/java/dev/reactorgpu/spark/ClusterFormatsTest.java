@@ -9,6 +9,7 @@ import dev.reactorgpu.io.FileSink;
 import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,6 +41,17 @@ class ClusterFormatsTest {
             Comparator<List<Object>> byNumber = Comparator.comparing(row -> (Long) row.get(0));
             assertThat(local.rows(Frame.scan(source)).stream().sorted(byNumber).toList())
                     .isEqualTo(expected.stream().sorted(byNumber).toList());
+        }
+    }
+
+    @OnBothBackends
+    void aMissingDatasetWithADeclaredSchemaHasNoRows(BackendKind kind) {
+        try (LocalSpark local = new LocalSpark(kind)) {
+            for (DataFormat format : DataFormat.values()) {
+                FileSource source =
+                        format.source(folder.resolve("missing").toString()).schema(Numbers.SCHEMA);
+                assertThat(local.rows(Frame.scan(source))).as("%s", format).isEmpty();
+            }
         }
     }
 }

@@ -41,6 +41,9 @@ final class JournalTransaction implements Transaction {
     /** The entry of this writer's previous commit. */
     private @Nullable LogEntry previous;
 
+    /** One of its files, if that commit had no log. */
+    private @Nullable String unlogged;
+
     /** Ends that commit, if it took effect but could not be tidied up after. */
     private @Nullable Runnable unfinished;
 
@@ -102,7 +105,7 @@ final class JournalTransaction implements Transaction {
     @Override
     public boolean append(List<Storage.Pending> files, CommitInfo info) {
         return commit(files, info, head -> {
-            if (previous != null && head != null && head.lastOverwrite() > previous.number()) {
+            if (wasOverwritten(head)) {
                 throw new DatasetException(
                         folder.root()
                                 + " was overwritten since this writer's last commit, and may have other columns now. Start the writer again.");
@@ -111,6 +114,14 @@ final class JournalTransaction implements Transaction {
             return Optional.of(planner.appending(
                     files, previous == null || previous.added().isEmpty()));
         });
+    }
+
+    /** Since this writer's previous commit. */
+    private boolean wasOverwritten(@Nullable LogEntry head) {
+        if (previous != null) {
+            return head != null && head.lastOverwrite() > previous.number();
+        }
+        return unlogged != null && (head == null ? folder.storage().find(unlogged) == null : head.lastOverwrite() > 0);
     }
 
     @Override
@@ -195,6 +206,7 @@ final class JournalTransaction implements Transaction {
         if (planned == null) {
             write(journal);
             applier.publishOrUndo();
+            unlogged = files.isEmpty() ? null : files.get(0).path();
             complete(applier, null);
         } else {
             // Staged before the lease is checked, so that whoever takes this writer for dead after that discards it.
