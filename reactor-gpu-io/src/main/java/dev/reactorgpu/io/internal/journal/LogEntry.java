@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One commit in a {@link CommitLog}, with all that the next commit needs to know of the earlier ones.
  *
  * <p>Version 1 is lines of ASCII with form-encoded fields: the header, {@code commit LOG NUMBER TIME LAST_OVERWRITE}, {@code rewrite} if
- * it is one, {@code write ID} if it has one, {@code stream ID PROGRESS}, and {@code add} or {@code replace} with {@code PATH SIZE VERSION}.
+ * it is one, {@code write ID} if it has one, {@code stream ID PROGRESS}, {@code add FILE} and {@code replace FILE}, each with path, size and version.
  * Paths are relative to the dataset's root there, and absolute here.
  *
  * @param log tells this log from an earlier one in the same place
