@@ -20,10 +20,19 @@ class DatasetArchitectureTest {
     private static final JavaClasses IO = new ClassFileImporter().importPackages("dev.reactorgpu.io");
 
     /** Any other internal package must do without Parquet, so a new one is covered from the start. */
-    private static final DescribedPredicate<JavaClass> PARQUET =
-            resideInAnyPackage(Stream.of("parquet", "format", "metadata", "schema", "scan", "decode", "encode", "cudf")
-                    .map(name -> "dev.reactorgpu.io.internal." + name + "..")
-                    .toArray(String[]::new));
+    private static final DescribedPredicate<JavaClass> PARQUET = resideInAnyPackage(Stream.of(
+                    "parquet",
+                    "format",
+                    "metadata",
+                    "schema",
+                    "scan",
+                    "decode",
+                    "encode",
+                    "cudf",
+                    "follow",
+                    "compaction")
+            .map(name -> "dev.reactorgpu.io.internal." + name + "..")
+            .toArray(String[]::new));
 
     private static final DescribedPredicate<JavaClass> FORMAT_FREE =
             resideInAPackage("dev.reactorgpu.io.internal..").and(DescribedPredicate.not(PARQUET));
