@@ -16,14 +16,21 @@ public final class Threads {
     /** Plans and expressions are walked by recursion, and the deepest that are allowed must fit. Only the part in use takes memory. */
     private static final long STACK_BYTES = 16 * Sizes.MIB;
 
-    private static final Scheduler SIGNALS =
-            Schedulers.newBoundedElastic(Integer.MAX_VALUE, Integer.MAX_VALUE, daemons("reactor-gpu-signal"), 30);
+    private static final Scheduler SIGNALS = newSignals();
     private static final FairExecutor IO = new FairExecutor(
             IO_THREADS,
             new ThreadPoolExecutor(
                     0, Integer.MAX_VALUE, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("reactor-gpu-io")));
 
     private Threads() {}
+
+    /** It avoids Reactor's global factory, which a test with virtual time may have replaced when this class is loaded. */
+    private static Scheduler newSignals() {
+        Scheduler signals = new Schedulers.Factory() {}.newBoundedElastic(
+                Integer.MAX_VALUE, Integer.MAX_VALUE, daemons("reactor-gpu-signal"), 30);
+        signals.init();
+        return signals;
+    }
 
     public static int cores() {
         return CORES;
