@@ -107,6 +107,11 @@ public final class GpuStats {
         return total(Counter.BYTES_WRITTEN);
     }
 
+    /** Rows that a time window or a de-duplication left out, because they came too late or had no time. */
+    public long lateRows() {
+        return total(Counter.LATE_ROWS);
+    }
+
     /** Row groups that the GPU backend decoded on the host, for the reasons in {@link #decodedColumns}. */
     public long hostDecodedRowGroups() {
         return total(Counter.HOST_DECODED_ROW_GROUPS);

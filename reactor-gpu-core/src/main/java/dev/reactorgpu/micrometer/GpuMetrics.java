@@ -41,6 +41,7 @@ public final class GpuMetrics implements MeterBinder {
             spilled("host", GpuStats::spilledToDiskBytes),
             new Figure("retries", Tags.empty(), null, "Steps run again after an allocation failed", GpuStats::retries),
             new Figure("leaks", Tags.empty(), null, "Handles that were lost while open", GpuStats::leakedHandles),
+            new Figure("rows.late", Tags.empty(), null, "Rows that came too late for a window", GpuStats::lateRows),
             rows("read", GpuStats::rowsRead),
             rows("written", GpuStats::rowsWritten),
             bytes("read", GpuStats::bytesRead),

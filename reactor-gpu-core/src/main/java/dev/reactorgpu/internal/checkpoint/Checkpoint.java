@@ -40,6 +40,16 @@ public record Checkpoint(Origin origin, long sequence, Progress progress, Offset
         return sequence == 0;
     }
 
+    /** The first one, after a step has taken the next stored part, or has made its own if none is left. */
+    public Checkpoint claiming(StepProgress stored) {
+        return new Checkpoint(
+                origin,
+                sequence,
+                progress.then(stored),
+                read,
+                unclaimed.stream().skip(1).toList());
+    }
+
     /** A source's next one. */
     public Checkpoint next(Offsets reached) {
         return next(new Progress(reached, List.of()), reached);

@@ -53,6 +53,7 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
     private volatile boolean cancelled;
 
     // Only the drain loop uses these.
+    private final IdleClock clock = new IdleClock(this::signal);
     private Resource listed = () -> {};
     private long awaitedInputs;
     private boolean finished;
@@ -191,11 +192,16 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
         } while (emitOne());
         if (finished && tasks.size() == 0 && !isStopping()) {
             terminate();
+        } else if (!finished && awaitedInputs > 0 && operator.patience() < Long.MAX_VALUE) {
+            clock.start(operator.patience());
         }
     }
 
     private void acceptInputs() {
         boolean ended = inputEnded;
+        if (clock.isRunning()) {
+            tasks.add(operator.waited(clock.stop(ended || !inbox.isEmpty())));
+        }
         for (I input = inbox.poll(); input != null; input = inbox.poll()) {
             awaitedInputs--;
             if (input instanceof Checkpointed item && item.checkpoint() != null) {
@@ -237,6 +243,7 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
     }
 
     private void stop() {
+        clock.cancel();
         cancelUpstream();
         for (I input = inbox.poll(); input != null; input = inbox.poll()) {
             input.close();

@@ -18,6 +18,16 @@ public interface Operator<I extends Resource, O extends Resource> extends Resour
         return List.of();
     }
 
+    /** After how many more nanoseconds without input it wants to be woken, or {@link Long#MAX_VALUE} to have no time measured. */
+    default long patience() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Tells it of time in which its stage had asked for input and got none. Time under backpressure does not count. */
+    default List<Task<O>> waited(long nanos) {
+        return List.of();
+    }
+
     /** The context of a source. Other operators work in that of their tables. */
     default @Nullable Engine sourceEngine() {
         return null;

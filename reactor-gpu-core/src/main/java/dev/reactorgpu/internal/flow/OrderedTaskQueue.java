@@ -60,7 +60,11 @@ final class OrderedTaskQueue<O extends Resource> {
         }
         for (Task<O> task : result.tasks()) {
             Slot<O> slot = new Slot<>();
-            slot.task = task;
+            if (task instanceof PassingTask<O> passing) {
+                slot.item = passing.take();
+            } else {
+                slot.task = task;
+            }
             added.add(slot);
         }
         return added;

@@ -15,6 +15,7 @@ public enum Counter {
     DECLINED_LOOKUPS,
     /** Those that were read, and proved to be damaged or at odds with their footer. */
     UNUSABLE_INDEXES,
+    LATE_ROWS,
     ROWS_WRITTEN,
     BYTES_WRITTEN,
     HOST_DECODED_ROW_GROUPS,
