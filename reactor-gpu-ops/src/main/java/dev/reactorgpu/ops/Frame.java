@@ -20,12 +20,14 @@ import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.ops.internal.analyzer.AggregateAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.AggregateCall;
 import dev.reactorgpu.ops.internal.analyzer.AsOfAnalyzer;
+import dev.reactorgpu.ops.internal.analyzer.EventTimeAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.JoinAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.MapGroupsAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.PivotAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
 import dev.reactorgpu.ops.internal.analyzer.SampleAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.SetAnalyzer;
+import dev.reactorgpu.ops.internal.analyzer.Streaming;
 import dev.reactorgpu.ops.internal.analyzer.UnionAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
@@ -42,6 +44,7 @@ import dev.reactorgpu.ops.internal.plan.SortNode;
 import dev.reactorgpu.ops.internal.source.file.FileTableSource;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
 import dev.reactorgpu.ops.internal.source.parquet.ParquetTableSource;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -132,6 +135,10 @@ public final class Frame {
         return new Frame(plan.named(step));
     }
 
+    Frame streaming(Streaming kind) {
+        return new Frame(plan.streaming(kind));
+    }
+
     static List<AggregateCall> calls(Aggregate... aggregates) {
         return Stream.of(aggregates).map(aggregate -> aggregate.call).toList();
     }
@@ -166,13 +173,15 @@ public final class Frame {
 
     /** Keeps the rows for which the condition is true. */
     public Frame filter(Expr condition) {
-        return then("filter", Stream.of(condition.unresolved), rows -> rows.filter(condition.unresolved));
+        return then("filter", Stream.of(condition.unresolved), rows -> rows.filter(condition.unresolved))
+                .streaming(Streaming.FIRST);
     }
 
     public Frame select(Expr... columns) {
         requireSome(columns.length, "column to select");
         List<UnresolvedExpr.Aliased> outputs = outputs(columns);
-        return then("select", outputs.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.select(outputs));
+        return then("select", outputs.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.select(outputs))
+                .streaming(Streaming.FIRST);
     }
 
     public Frame select(String... columns) {
@@ -182,41 +191,42 @@ public final class Frame {
     /** Adds columns at the end, or in the place of those with the same names. */
     public Frame with(Expr... columns) {
         List<UnresolvedExpr.Aliased> added = outputs(columns);
-        return then("with", added.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.with(added));
+        return then("with", added.stream().map(UnresolvedExpr.Aliased::value), rows -> rows.with(added))
+                .streaming(Streaming.FIRST);
     }
 
     public Frame drop(String... columns) {
         List<String> dropped = List.of(columns);
-        return then("drop", rows -> rows.drop(dropped));
+        return then("drop", rows -> rows.drop(dropped)).streaming(Streaming.FIRST);
     }
 
     public Frame rename(String from, String to) {
         requireNonNull(to);
-        return then("rename", rows -> rows.rename(from, to));
+        return then("rename", rows -> rows.rename(from, to)).streaming(Streaming.FIRST);
     }
 
     /** Puts text before each column's name, as one side of a self-join needs. */
     public Frame prefix(String prefix) {
         requireNonNull(prefix);
-        return then("prefix", rows -> rows.rename(name -> prefix + name));
+        return then("prefix", rows -> rows.rename(name -> prefix + name)).streaming(Streaming.FIRST);
     }
 
     /** Gives a row for each element of a list, and none for a list that is empty or null. */
     public Frame explode(String column) {
         requireNonNull(column);
-        return then("explode", rows -> rows.explode(column));
+        return then("explode", rows -> rows.explode(column)).streaming(Streaming.FIRST);
     }
 
     /** Keeps the first rows, and cancels the sources once it has them. */
     public Frame limit(long rows) {
         LimitNode node = new LimitNode(notNegative("A limit", rows));
-        return then("limit", input -> input.then(node));
+        return then("limit", input -> input.then(node)).streaming(Streaming.ENDS);
     }
 
     /** Drops the first rows. After a sort and before a limit, only the rows up to the limit's end are sorted. */
     public Frame offset(long rows) {
         OffsetNode node = new OffsetNode(notNegative("An offset", rows));
-        return then("offset", input -> input.then(node));
+        return then("offset", input -> input.then(node)).streaming(Streaming.FIRST);
     }
 
     private static long notNegative(String what, long rows) {
@@ -235,7 +245,8 @@ public final class Frame {
                                 all.stream(),
                                 analyzer -> UnionAnalyzer.analyze(
                                         all.stream().map(analyzer::open).toList()))
-                        .named("union"),
+                        .named("union")
+                        .streaming(Streaming.ALL),
                 all);
     }
 
@@ -287,6 +298,19 @@ public final class Frame {
     }
 
     /**
+     * Drops a row if one before it has the same keys and a time at most {@code bound} from its own, whether or not that one was dropped too.
+     * The others come at once and in order, except for late ones. It forgets keys as the watermark moves, and does not run on a cluster.
+     */
+    public Frame distinctWithin(Duration bound, EventTime time, String... keys) {
+        requireSome(keys.length, "key to be distinct on");
+        EventTime.checked("A bound", bound, true);
+        List<String> columns = List.of(keys);
+        EventTimeAnalyzer.TimeSpec spec = time.spec;
+        return then(EventTimeAnalyzer.DISTINCT_STEP, rows -> EventTimeAnalyzer.distinct(rows, spec, bound, columns))
+                .streaming(Streaming.FIRST);
+    }
+
+    /**
      * Keeps each row with this probability. The same seed gives the same rows, however they are ordered, batched or run.
      *
      * @param keys rows in which these are equal are kept or dropped together, as they stream past. Without any, each row counts on its
@@ -314,7 +338,8 @@ public final class Frame {
     }
 
     private Frame share(String name, List<String> keys, long seed, double from, double to) {
-        return then(name, rows -> SampleAnalyzer.analyze(rows, keys, seed, from, to));
+        return then(name, rows -> SampleAnalyzer.analyze(rows, keys, seed, from, to))
+                .streaming(keys.isEmpty() ? Streaming.WAITS : Streaming.FIRST);
     }
 
     /** Makes a row of each of these columns' values that is not null: the other columns, the column's name, and the value in their common type. */
@@ -332,7 +357,8 @@ public final class Frame {
         requireSome(columns.size(), "column to unpivot");
         requireNonNull(nameColumn);
         requireNonNull(valueColumn);
-        return then(step, rows -> PivotAnalyzer.unpivot(rows, nameColumn, valueColumn, columns, keepsNulls));
+        return then(step, rows -> PivotAnalyzer.unpivot(rows, nameColumn, valueColumn, columns, keepsNulls))
+                .streaming(Streaming.FIRST);
     }
 
     /**
@@ -351,10 +377,10 @@ public final class Frame {
         return then("repartition", rows -> rows.repartition(count, columns));
     }
 
-    /** Gives every table but the last exactly this many rows. */
+    /** Gives every table exactly this many rows, except the last and any that ends at a {@linkplain GpuTable#position position}. */
     public Frame rebatch(int rows) {
         RebatchNode node = new RebatchNode((int) Sizes.positive("The rows of a batch", rows));
-        return then("rebatch", input -> input.then(node));
+        return then("rebatch", input -> input.then(node)).streaming(Streaming.FIRST);
     }
 
     /** Nulls form one group, and so do NaNs and both zeros. */
@@ -412,6 +438,11 @@ public final class Frame {
                     rows -> AggregateAnalyzer.analyze(rows, keys, calls));
         }
 
+        /** Groups by windows of time as well, which works on an input that never ends. */
+        public Windowed window(TimeWindow window, EventTime time) {
+            return new Windowed(Frame.this, keys, window, time);
+        }
+
         /** Makes a column of each of these values, which are as for {@link Expr#lit} and may be null. Rows with other values are in no cell. */
         public Pivot pivot(String column, @Nullable Object... values) {
             return pivot(column, Arrays.asList(values));
@@ -459,10 +490,11 @@ public final class Frame {
         JoinKind kind = JoinKind.valueOf(type.name());
         UnresolvedExpr condition = on.condition == null ? null : on.condition.unresolved;
         return combine(
-                "join",
-                right,
-                on.expressions(),
-                (first, second) -> JoinAnalyzer.analyze(first, second, kind, on.keys, condition));
+                        "join",
+                        right,
+                        on.expressions(),
+                        (first, second) -> JoinAnalyzer.analyze(first, second, kind, on.keys, condition))
+                .streaming(Streaming.of(kind));
     }
 
     public Frame crossJoin(Frame right) {
@@ -512,6 +544,11 @@ public final class Frame {
                 rows -> WindowAnalyzer.analyze(rows, window.partition, window.order, calls));
     }
 
+    /** Groups all rows by windows of time. {@link Grouped#window} also takes keys. */
+    public Windowed window(TimeWindow window, EventTime time) {
+        return new Windowed(this, List.of(), window, time);
+    }
+
     /**
      * Makes any operator a step of the plan, such as {@link GpuFlux#map} with a user's function. It gets all columns, and
      * no filter moves past it.
@@ -523,7 +560,7 @@ public final class Frame {
         requireSome(output.getFields().size(), "column in the output");
         requireNonNull(operator);
         Schema columns = Types.normalize(output);
-        return then("transform", rows -> rows.transform(operator, columns));
+        return then("transform", rows -> rows.transform(operator, columns)).streaming(Streaming.FIRST);
     }
 
     /** The value of this frame's one column, for another frame's expressions. No row gives null, and two are an error. */

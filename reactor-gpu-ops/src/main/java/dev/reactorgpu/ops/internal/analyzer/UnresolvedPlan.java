@@ -26,12 +26,15 @@ public final class UnresolvedPlan {
     /** The step as the user wrote it, for errors. */
     final @Nullable String name;
 
+    final Streaming streaming;
+
     public UnresolvedPlan(TableSource source) {
         sources = Set.of(source);
         steps = 0;
         sorts = false;
         inputs = List.of();
         name = null;
+        streaming = Streaming.WAITS;
         analysis = analyzer -> analyzer.scan(source);
     }
 
@@ -53,20 +56,27 @@ public final class UnresolvedPlan {
         this.inputs = all;
         this.analysis = analysis;
         name = null;
+        streaming = Streaming.WAITS;
     }
 
-    private UnresolvedPlan(UnresolvedPlan other, String name) {
+    private UnresolvedPlan(UnresolvedPlan other, @Nullable String name, Streaming streaming) {
         sources = other.sources;
         steps = other.steps;
         sorts = other.sorts;
         inputs = other.inputs;
         analysis = other.analysis;
         this.name = name;
+        this.streaming = streaming;
     }
 
     /** A copy whose last step has this name in errors. */
     public UnresolvedPlan named(String step) {
-        return new UnresolvedPlan(this, step);
+        return new UnresolvedPlan(this, step, streaming);
+    }
+
+    /** A copy whose last step does this with endless inputs. Unless told, a step waits for their end. */
+    public UnresolvedPlan streaming(Streaming kind) {
+        return new UnresolvedPlan(this, name, kind);
     }
 
     /** Whether some step is a sort or a top. */

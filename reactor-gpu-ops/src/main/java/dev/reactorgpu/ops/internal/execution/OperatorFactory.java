@@ -4,6 +4,7 @@ import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.operator.AggregateOperator;
 import dev.reactorgpu.ops.internal.operator.AsOfOperator;
@@ -11,7 +12,9 @@ import dev.reactorgpu.ops.internal.operator.Batching;
 import dev.reactorgpu.ops.internal.operator.Boundaries;
 import dev.reactorgpu.ops.internal.operator.CollectOperator;
 import dev.reactorgpu.ops.internal.operator.DistinctOnOperator;
+import dev.reactorgpu.ops.internal.operator.EndlessMark;
 import dev.reactorgpu.ops.internal.operator.FetchOperator;
+import dev.reactorgpu.ops.internal.operator.HeldPositions;
 import dev.reactorgpu.ops.internal.operator.JoinOperator;
 import dev.reactorgpu.ops.internal.operator.KeyLookup;
 import dev.reactorgpu.ops.internal.operator.KeySummary;
@@ -22,8 +25,10 @@ import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import dev.reactorgpu.ops.internal.operator.RowOperators;
 import dev.reactorgpu.ops.internal.operator.Shuffle;
+import dev.reactorgpu.ops.internal.operator.SmallTables;
 import dev.reactorgpu.ops.internal.operator.SortOperator;
 import dev.reactorgpu.ops.internal.operator.SpillableBuffer;
+import dev.reactorgpu.ops.internal.operator.UnionOperator;
 import dev.reactorgpu.ops.internal.operator.WindowOperator;
 import dev.reactorgpu.ops.internal.optimizer.DynamicFilterTargets;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
@@ -33,6 +38,7 @@ import dev.reactorgpu.ops.internal.plan.AsOfNode;
 import dev.reactorgpu.ops.internal.plan.CollectNode;
 import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
+import dev.reactorgpu.ops.internal.plan.EventTimeNode;
 import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FetchNode;
@@ -56,8 +62,11 @@ import dev.reactorgpu.ops.internal.plan.Threshold;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.plan.UnionNode;
 import dev.reactorgpu.ops.internal.plan.WindowNode;
+import dev.reactorgpu.ops.internal.source.flux.FluxSource;
+import dev.reactorgpu.ops.internal.streaming.EventTimeOperator;
 import dev.reactorgpu.ops.internal.vector.EarlierMatchOperator;
 import dev.reactorgpu.ops.internal.vector.SearchOperator;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,7 +75,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
+import reactor.util.context.ContextView;
 
 /** Makes the operators of one run of a physical plan. */
 final class OperatorFactory {
@@ -76,10 +88,15 @@ final class OperatorFactory {
     /** A join's side that scans at most this part of a batch ends so soon that the other can wait for its keys. */
     private static final double BRIEF_SCAN = 1.0 / 16;
 
+    /** A consumer of a shared flux may be streaming it, so its small tables wait no longer for each other. */
+    private static final long SHARED_HOLD = Duration.ofMillis(100).toNanos();
+
     private final QueryContext run;
     private final Query query;
     private final int[] consumers;
     private final PlanEstimator estimator;
+    private final LiveInputs live;
+    private final HeldPositions held = new HeldPositions();
     private final DynamicFilters filters = new DynamicFilters();
     private final Map<Integer, SpillableBuffer> shared = new HashMap<>();
     private final List<QueryExecution.Measured> measured = new ArrayList<>();
@@ -90,6 +107,7 @@ final class OperatorFactory {
                 physical, SHARED_SCANS * run.engine().semaphore().limit(), sparingScans(physical)::contains);
         consumers = query.consumers();
         estimator = new PlanEstimator(query);
+        live = new LiveInputs(query);
     }
 
     /** The scans that may well stop early, or skip most rows by the keys of a small table, or give row ids, among other plans. */
@@ -126,53 +144,80 @@ final class OperatorFactory {
     }
 
     Flux<TableHandle> result(RowType output) {
-        return Boundaries.leave(
-                new OperatorContext(run, "The plan's end", new OperatorStats()), make(query.root(), 0), output);
+        OperatorContext context = new OperatorContext(run, "The plan's end", new OperatorStats());
+        return Boundaries.leave(context, held.addTo(context, make(query.root(), 0, Marking.OUTPUT)), output);
     }
 
-    private Flux<PartitionedTable> make(Plan plan, int depth) {
+    private Flux<PartitionedTable> make(Plan plan, int depth, Marking marking) {
         OperatorContext context = new OperatorContext(run, plan.node().describe(), new OperatorStats());
         measured.add(new QueryExecution.Measured(context.name(), depth, context.stats()));
-        return context.stats().measure(plan.accept(new OneOperator(context, depth)));
+        return context.stats().measure(plan.accept(new OneOperator(context, depth, marking)));
     }
 
     private final class OneOperator implements PlanVisitor<Flux<PartitionedTable>> {
         private final OperatorContext context;
         private final int depth;
+        private final Marking marking;
 
-        OneOperator(OperatorContext context, int depth) {
+        OneOperator(OperatorContext context, int depth, Marking marking) {
+            this.marking = marking;
             this.context = context;
             this.depth = depth;
         }
 
         private Flux<PartitionedTable> input(Plan plan) {
-            return make(plan.input(0), depth + 1);
+            return input(plan, 0);
+        }
+
+        private Flux<PartitionedTable> input(Plan plan, int index) {
+            return make(plan.input(index), depth + 1, marking.below(plan, index));
+        }
+
+        /** For an operator that holds something of each table until its input ends. */
+        private Flux<PartitionedTable> merged(Plan plan) {
+            return SmallTables.merge(context, input(plan));
+        }
+
+        private Flux<PartitionedTable> enter(Flux<TableHandle> tables, Plan plan, String origin, boolean isLive) {
+            return Boundaries.enter(
+                    context,
+                    tables,
+                    plan.output(),
+                    origin,
+                    checkpoint -> marking.passes(checkpoint, held),
+                    isLive && marking.punctuated());
         }
 
         @Override
         public Flux<PartitionedTable> visitScan(ScanNode node, Plan plan) {
-            return Boundaries.enter(
-                    context,
-                    node.table().read(run.engine(), node.request(filters.of(plan))),
-                    plan.output(),
-                    node.table().origin());
+            Flux<TableHandle> tables = node.table().read(run.engine(), node.request(filters.of(plan)));
+            return node.table() instanceof FluxSource.Snapshot
+                    ? enter(tables, plan, node.table().origin(), true)
+                    : Boundaries.enter(
+                            context, tables, plan.output(), node.table().origin());
         }
 
         @Override
         public Flux<PartitionedTable> visitShared(SharedNode node, Plan plan) {
             SpillableBuffer buffer = shared.get(node.number());
             if (buffer == null) {
+                Flux<PartitionedTable> tables = make(query.shared().get(node.number()), depth + 1, marking.shared());
                 buffer = new SpillableBuffer(
-                        run.scope(), make(query.shared().get(node.number()), depth + 1), consumers[node.number()]);
+                        run.scope(), SmallTables.merge(context, tables, () -> SHARED_HOLD), consumers[node.number()]);
                 shared.put(node.number(), buffer);
             }
-            return buffer.read();
+            return marking.punctuated() && live.of(plan) != null
+                    ? Boundaries.punctuate(context, buffer.read())
+                    : buffer.read();
         }
 
         @Override
         public Flux<PartitionedTable> visitUnion(UnionNode node, Plan plan) {
-            return Flux.concat(
-                    plan.inputs().stream().map(input -> make(input, depth + 1)).toList());
+            return UnionOperator.apply(
+                    IntStream.range(0, plan.inputs().size())
+                            .mapToObj(i -> input(plan, i))
+                            .toList(),
+                    live.of(plan));
         }
 
         @Override
@@ -192,7 +237,10 @@ final class OperatorFactory {
             boolean waits =
                     !listeners.isEmpty() && isBrief(join.input(1 - side), estimator) && !isBrief(input, estimator);
             List<KeyLookup> lookups = filters.lookups(node, join, side);
-            return new JoinOperator.Input(make(input, depth + 1), input.output(), listeners, lookups, waits);
+            EndlessMark endless = LiveInputs.streams(node, side) ? live.of(input) : null;
+            Flux<PartitionedTable> tables =
+                    endless != null ? input(join, side) : make(input, depth + 1, Marking.WAITING);
+            return new JoinOperator.Input(tables, input.output(), listeners, lookups, waits, endless);
         }
 
         @Override
@@ -208,13 +256,13 @@ final class OperatorFactory {
 
         @Override
         public Flux<PartitionedTable> visitAggregate(AggregateNode node, Plan plan) {
-            return AggregateOperator.apply(context, input(plan), node, plan.output());
+            return AggregateOperator.apply(context, merged(plan), node, plan.output());
         }
 
         @Override
         public Flux<PartitionedTable> visitCollect(CollectNode node, Plan plan) {
             return CollectOperator.apply(
-                    context, input(plan), node.keys(), node.value(), node.separator(), node.source(), plan.output());
+                    context, merged(plan), node.keys(), node.value(), node.separator(), node.source(), plan.output());
         }
 
         @Override
@@ -229,9 +277,20 @@ final class OperatorFactory {
         }
 
         @Override
+        public Flux<PartitionedTable> visitEventTime(EventTimeNode node, Plan plan) {
+            return EventTimeOperator.apply(
+                    context,
+                    input(plan),
+                    node,
+                    marking.punctuated(),
+                    inner -> QueryExecution.runInner(inner, run.engine()));
+        }
+
+        @Override
         public Flux<PartitionedTable> visitSort(SortNode node, Plan plan) {
             Consumer<Threshold> thresholds = filters.thresholds(node, plan);
-            return SortOperator.apply(context, input(plan), node, plan.output(), thresholds);
+            return SortOperator.apply(
+                    context, thresholds == null ? merged(plan) : input(plan), node, plan.output(), thresholds);
         }
 
         @Override
@@ -256,7 +315,7 @@ final class OperatorFactory {
 
         @Override
         public Flux<PartitionedTable> visitDistinctOn(DistinctOnNode node, Plan plan) {
-            return DistinctOnOperator.apply(context, input(plan), node, plan.output());
+            return DistinctOnOperator.apply(context, merged(plan), node, plan.output());
         }
 
         @Override
@@ -271,7 +330,7 @@ final class OperatorFactory {
 
         @Override
         public Flux<PartitionedTable> visitSearch(SearchNode node, Plan plan) {
-            return SearchOperator.apply(context, input(plan), node);
+            return SearchOperator.apply(context, merged(plan), node);
         }
 
         @Override
@@ -298,15 +357,30 @@ final class OperatorFactory {
         public Flux<PartitionedTable> visitTransform(TransformNode node, Plan plan) {
             Flux<PartitionedTable> input = input(plan);
             AtomicBoolean subscribed = new AtomicBoolean();
-            Flux<PartitionedTable> once = Flux.defer(() -> subscribed.getAndSet(true)
+            EndlessMark endless = live.of(plan.input(0));
+            Flux<PartitionedTable> once = Flux.deferContextual(view -> subscribed.getAndSet(true)
                     ? Flux.error(
                             new GpuException(
                                     "The operator in transform subscribed to its input twice. Retry or repeat the whole plan instead."))
-                    : input);
+                    : announcing(input, endless, view));
             Flux<GpuTable> tables = Internals.publish(
                             Boundaries.leave(context, once, plan.input(0).output()))
                     .transform(node.operator());
-            return Boundaries.enter(context, Internals.claim(tables), plan.output(), "The operator in transform");
+            EndlessInput known = () -> {};
+            return enter(
+                    Internals.claim(tables).contextWrite(known::putInto),
+                    plan,
+                    "The operator in transform",
+                    endless != null);
+        }
+
+        /** Lets the user's operator know that its input is endless. */
+        private static Flux<PartitionedTable> announcing(
+                Flux<PartitionedTable> input, @Nullable EndlessMark endless, ContextView subscriber) {
+            if (endless != null) {
+                endless.listen(() -> EndlessInput.announce(subscriber));
+            }
+            return input;
         }
     }
 }

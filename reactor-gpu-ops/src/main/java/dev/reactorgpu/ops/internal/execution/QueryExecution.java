@@ -8,11 +8,13 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.ContextBoundary;
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.flow.Operator;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.ops.internal.analyzer.EndlessSteps;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.cpu.CpuKernels;
 import dev.reactorgpu.ops.internal.cudf.CudfKernels;
@@ -23,6 +25,7 @@ import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
+import dev.reactorgpu.ops.internal.operator.SmallTables;
 import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
 import dev.reactorgpu.ops.internal.optimizer.LateMaterialization;
 import dev.reactorgpu.ops.internal.optimizer.Optimizer;
@@ -50,6 +53,7 @@ public final class QueryExecution implements Scope.Stage {
     /** A plan subscribes to its input on its subscriber's stack, which a long chain of plans would overflow. */
     private static final int STAGES_ON_ONE_STACK = 16;
 
+    private final ContextView subscriber;
     private final Position outer;
     private final Scope scope;
     private volatile List<Measured> measured = List.of();
@@ -58,6 +62,7 @@ public final class QueryExecution implements Scope.Stage {
     public record Measured(String description, int depth, OperatorStats stats) {}
 
     private QueryExecution(ContextView context) {
+        subscriber = context;
         outer = Position.in(context);
         scope = new Scope(outer.scope().activity());
         outer.scope().join(this);
@@ -76,8 +81,14 @@ public final class QueryExecution implements Scope.Stage {
                 throw new GpuException(
                         "An operator cannot scan files. Use Frame.from and toFlux, or read the source into a flux.");
             }
+            EndlessSteps steps = new EndlessSteps(unresolved);
+            Function<TableSource, EndlessInput> endless = source -> () -> {
+                if (steps.add(source)) {
+                    EndlessInput.announce(execution.subscriber);
+                }
+            };
             return execution
-                    .analyze(unresolved, unresolved.sources().size() > 1, gpu == null)
+                    .analyze(unresolved, unresolved.sources().size() > 1, gpu == null, endless)
                     .flatMapMany(plan -> planning(() -> {
                         Query query = Query.of(plan);
                         return execution.start(
@@ -93,6 +104,14 @@ public final class QueryExecution implements Scope.Stage {
                 execution -> Flux.defer(() ->
                                 planning(() -> execution.start(new Query(plan, List.of()), plan.output(), engine)))
                         .subscribeOn(Threads.signals()));
+    }
+
+    /** Optimises and runs a plan of an operator's own. It may block, and the caller must take over each table at once. */
+    static Flux<TableHandle> runInner(Plan plan, Engine engine) {
+        return within(
+                        unused -> {},
+                        execution -> planning(() -> execution.start(physical(Query.of(plan)), plan.output(), engine)))
+                .map(TableHandle::claim);
     }
 
     private static Flux<GpuTable> run(
@@ -117,7 +136,9 @@ public final class QueryExecution implements Scope.Stage {
                         unused -> {},
                         execution -> new FluxSource(tables, null)
                                 .open(new TableSource.Options(execution.scope, false, false, true))
-                                .flatMapMany(source -> {
+                                .flux()
+                                .transform(EndlessInput.refusedBy(name, "Give it a finite part of the rows."))
+                                .flatMap(source -> {
                                     Engine engine = source.engine().orElseThrow();
                                     OperatorContext context = new OperatorContext(
                                             open(engine, execution.scope), name, new OperatorStats());
@@ -126,7 +147,15 @@ public final class QueryExecution implements Scope.Stage {
                                             engine, new ScanNode(source, columns, List.of()).request(ScanHints.NONE));
                                     return work.apply(
                                             context,
-                                            Boundaries.enter(context, rows, columns, source.origin()),
+                                            SmallTables.merge(
+                                                    context,
+                                                    Boundaries.enter(
+                                                            context,
+                                                            rows,
+                                                            columns,
+                                                            source.origin(),
+                                                            checkpoint -> false,
+                                                            false)),
                                             columns);
                                 }))
                 .single()
@@ -138,16 +167,20 @@ public final class QueryExecution implements Scope.Stage {
         return within(
                         unused -> {},
                         execution -> execution
-                                .analyze(unresolved, true, false)
+                                .analyze(unresolved, true, false, source -> () -> {})
                                 .map(plan -> planning(() -> view.apply(plan)))
                                 .flux())
                 .single()
                 .contextWrite(ContextBoundary::enter);
     }
 
-    private Mono<Plan> analyze(UnresolvedPlan unresolved, boolean needsStatistics, boolean needsEngine) {
+    private Mono<Plan> analyze(
+            UnresolvedPlan unresolved,
+            boolean needsStatistics,
+            boolean needsEngine,
+            Function<TableSource, EndlessInput> endless) {
         TableSource.Options options = new TableSource.Options(scope, needsStatistics, unresolved.sorts(), needsEngine);
-        return analyze(unresolved, source -> source.open(options));
+        return analyze(unresolved, source -> source.open(options).contextWrite(endless.apply(source)::putInto));
     }
 
     /** Opens all sources at once, in their order, and then checks names and types. */

@@ -19,7 +19,7 @@ import java.time.temporal.ChronoUnit;
 /** The start of the span that a date or a timestamp lies in. Spans are laid out on the clocks of its zone. */
 public final class BucketFunctions {
     /** A Monday, so that spans of weeks are ISO weeks. */
-    private static final LocalDateTime ORIGIN = LocalDate.of(2000, 1, 3).atStartOfDay();
+    static final LocalDateTime ORIGIN = LocalDate.of(2000, 1, 3).atStartOfDay();
 
     private static final YearMonth FIRST_MONTH = YearMonth.from(ORIGIN);
 

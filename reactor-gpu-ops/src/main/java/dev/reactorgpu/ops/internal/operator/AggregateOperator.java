@@ -63,7 +63,7 @@ public final class AggregateOperator {
 
     /** Takes a test for whether another round of merging is worthwhile, which is asked when the partials prove large. */
     private Flux<PartitionedTable> combine(Flux<PartitionedTable> partials, int level, BooleanSupplier shrinks) {
-        SpillableBuffer buffer = new SpillableBuffer(context.query().scope(), partials, 1);
+        SpillableBuffer buffer = new SpillableBuffer(context.query().scope(), SmallTables.merge(context, partials), 1);
         return buffer.fill(memoryLimit, context.query().batchBytes()).as(Concat.then(Flux.defer(() -> {
             if (buffer.isWithin(memoryLimit) || level == MOST_LEVELS) {
                 if (level == 0) {

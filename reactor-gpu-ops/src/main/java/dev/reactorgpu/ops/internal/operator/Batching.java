@@ -1,10 +1,7 @@
 package dev.reactorgpu.ops.internal.operator;
 
-import dev.reactorgpu.internal.flow.Operator;
-import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
-import dev.reactorgpu.internal.util.Owned;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,13 +12,17 @@ import reactor.core.publisher.Flux;
 public final class Batching {
     private Batching() {}
 
-    /** Gives each table but the last exactly this many rows. */
+    /** Gives each table exactly this many rows, except the last and those before a marker. */
     public static Flux<PartitionedTable> toRows(OperatorContext context, Flux<PartitionedTable> input, int rows) {
         return Stages.apply(input, Stages.Options.named(context.name()), () -> new Gathering(context) {
             private int filled;
 
             @Override
             public List<Task<PartitionedTable>> accept(PartitionedTable table) {
+                if (table.isMarker()) {
+                    filled = 0;
+                    return flushBefore(table);
+                }
                 List<Task<PartitionedTable>> tasks = new ArrayList<>();
                 try (table) {
                     for (int from = 0; from < table.rows(); ) {
@@ -29,7 +30,7 @@ public final class Batching {
                         add(context.query().share(table), from, from + count);
                         from += count;
                         filled = (filled + count) % rows;
-                        tasks.addAll(filled == 0 ? finish() : List.of());
+                        tasks.addAll(filled == 0 ? flush() : List.of());
                     }
                 }
                 return tasks;
@@ -40,16 +41,15 @@ public final class Batching {
     /** Joins neighbouring tables of one partition for as long as they stay within this many bytes. */
     public static Flux<PartitionedTable> coalesce(OperatorContext context, Flux<PartitionedTable> input, long bytes) {
         return Stages.apply(input, Stages.Options.named(context.name()), () -> new Gathering(context) {
-            private long filled;
+
             private @Nullable HashPartition partition;
 
             @Override
             public List<Task<PartitionedTable>> accept(PartitionedTable table) {
-                boolean fits = filled + table.bytes() <= bytes && Objects.equals(partition, table.partition());
-                List<Task<PartitionedTable>> tasks = fits ? List.of() : finish();
-                filled = (fits ? filled : 0) + table.bytes();
+                boolean fits = bytes() + table.bytes() <= bytes && Objects.equals(partition, table.partition());
+                List<Task<PartitionedTable>> tasks = fits ? List.of() : flush();
                 partition = table.partition();
-                add(table, 0, table.rows());
+                add(table);
                 return tasks;
             }
         });
@@ -90,48 +90,5 @@ public final class Batching {
                                                 rows,
                                                 memory.bytes(rows.batch().bytes(), rows.rows()) / room + 1,
                                                 partition))));
-    }
-
-    /** Collects ranges of rows, and makes one table of them at each {@link #finish}. */
-    private abstract static class Gathering implements Operator<PartitionedTable, PartitionedTable> {
-        private final OperatorContext context;
-        private final List<TableSlice> pending = new ArrayList<>();
-
-        Gathering(OperatorContext context) {
-            this.context = context;
-        }
-
-        void add(PartitionedTable table, int from, int to) {
-            pending.add(new TableSlice(table, from, to));
-        }
-
-        @Override
-        public List<Task<PartitionedTable>> finish() {
-            List<TableSlice> ranges = List.copyOf(pending);
-            pending.clear();
-            return ranges.isEmpty() ? List.of() : List.of(join(ranges));
-        }
-
-        private Task<PartitionedTable> join(List<TableSlice> ranges) {
-            List<PartitionedTable> tables = TableSlice.tables(ranges);
-            PartitionedTable first = tables.get(0);
-            if (ranges.size() == 1 && ranges.get(0).rows() == first.rows()) {
-                return OperatorContext.passing(first);
-            }
-            HashPartition partition = PartitionedTable.commonPartition(tables);
-            return context.task(
-                    tables,
-                    TableSlice.bytes(ranges),
-                    step -> Result.of(step.keep(
-                            step.concatenate(ranges.stream()
-                                    .map(range -> range.open(step))
-                                    .toList()),
-                            partition)));
-        }
-
-        @Override
-        public void close() {
-            Owned.closeAll(TableSlice.tables(pending));
-        }
     }
 }

@@ -29,10 +29,10 @@ public record Columns(KernelContext step, Batch batch, RowType type) {
     public static final RowType ROW_NUMBERS = RowType.of(ROW_NUMBER);
 
     /** For the argument of {@link #filter}. */
-    static final Symbol MASK = Symbol.scratch("kept", ValueType.BOOL);
+    public static final Symbol MASK = Symbol.scratch("kept", ValueType.BOOL);
 
     /** The key of {@link #inOneGroup}. */
-    static final Symbol ONE_GROUP = Symbol.scratch("all", ValueType.BOOL);
+    public static final Symbol ONE_GROUP = Symbol.scratch("all", ValueType.BOOL);
 
     public int rows() {
         return batch.rows();
@@ -106,7 +106,7 @@ public record Columns(KernelContext step, Batch batch, RowType type) {
     }
 
     /** Adds a key that all rows share. */
-    Columns inOneGroup() {
+    public Columns inOneGroup() {
         return with(Map.of(ONE_GROUP, Literal.TRUE));
     }
 
@@ -156,7 +156,7 @@ public record Columns(KernelContext step, Batch batch, RowType type) {
     }
 
     /** The values, column after column. It waits for the stream. */
-    List<Literal> literals() {
+    public List<Literal> literals() {
         List<Literal> values = new ArrayList<>();
         try (HostTable host = download()) {
             for (int i = 0; i < type.size(); i++) {

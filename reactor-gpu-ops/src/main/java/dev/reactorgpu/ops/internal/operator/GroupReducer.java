@@ -17,14 +17,14 @@ import java.util.Map;
  * Reduces the rows of one table to a row for each key, by the updates of some state columns. Reductions inside others take a pass of
  * their own first, whose results go back to the rows of each group. Immutable.
  */
-final class GroupReducer {
+public final class GroupReducer {
     private final List<Symbol> keys;
     private final List<Pass> innerPasses = new ArrayList<>();
     private final Pass lastPass = new Pass();
     private final List<Symbol> output;
     private final Map<Symbol, Term> results = new HashMap<>();
 
-    GroupReducer(List<Symbol> keys, List<StateColumn> state) {
+    public GroupReducer(List<Symbol> keys, List<StateColumn> state) {
         this.keys = keys;
         output = Lists.concat(keys, StateColumn.symbols(state));
         List<Term> updates = state.stream().map(StateColumn::update).toList();
@@ -49,7 +49,7 @@ final class GroupReducer {
     }
 
     /** There must be rows. */
-    Columns reduce(Columns input) {
+    public Columns reduce(Columns input) {
         KernelContext step = input.step();
         Columns keyColumns = input.select(keys);
         Columns rows = input;

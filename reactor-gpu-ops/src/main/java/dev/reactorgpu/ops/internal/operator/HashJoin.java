@@ -67,7 +67,7 @@ final class HashJoin {
             List<KeyLookup> scans) {
         if (build.isEmpty()) {
             return spec.probe().keep() == Keep.UNMATCHED
-                    ? context.map(
+                    ? context.mapRows(
                             probe,
                             MemoryEstimate.timesInput(1),
                             (step, rows, partition) -> step.emit(rows.conform(spec.output()), partition))
@@ -117,7 +117,7 @@ final class HashJoin {
 
     private Flux<PartitionedTable> probe(Flux<PartitionedTable> probe) {
         Function<PartitionedTable, List<Task<PartitionedTable>>> firstStep =
-                table -> List.of(step(table, null, sliceRows(table)));
+                OperatorContext.passingMarkers(table -> List.of(step(table, null, sliceRows(table))));
         Flux<PartitionedTable> probed =
                 spec.ordered() ? context.inOrder(probe, firstStep) : context.unordered(probe, firstStep);
         return spec.build().keep() == Keep.NONE

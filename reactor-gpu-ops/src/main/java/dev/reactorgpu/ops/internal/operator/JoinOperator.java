@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.operator;
 
+import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.flow.Concat;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.RowType;
@@ -14,13 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
  * Chooses how to join from real sizes. It reads the side that was expected to be smaller until that outgrows its memory limit,
  * and then the other side up to the same size. A side that ends by then is built on, and the other streams past it.
- * Otherwise both are partitioned, and each partition is joined in the same way.
+ * Otherwise both are partitioned, and each partition is joined in the same way. A side that {@link LiveSideChoice} finds
+ * to be live streams whatever the sizes are.
  */
 public final class JoinOperator {
     /** Without keys, both sides get a constant one. */
@@ -46,15 +49,17 @@ public final class JoinOperator {
      * @param listeners by the key's position, the scans of this side that want to know the other side's keys
      * @param lookups the scans of this side that want the other side's hash table
      * @param waits whether this side should not start early, because those keys will soon be known
+     * @param live set if this side could stream and comes from a flux that may never end
      */
     public record Input(
             Flux<PartitionedTable> tables,
             RowType columns,
             Map<Integer, Consumer<KeySummary>> listeners,
             List<KeyLookup> lookups,
-            boolean waits) {
+            boolean waits,
+            @Nullable EndlessMark live) {
         public Input(Flux<PartitionedTable> tables, RowType columns) {
-            this(tables, columns, Map.of(), List.of(), false);
+            this(tables, columns, Map.of(), List.of(), false, null);
         }
     }
 
@@ -87,11 +92,15 @@ public final class JoinOperator {
     private static Input withConstant(OperatorContext context, Input input, Symbol key) {
         Map<Symbol, Term> constant = Map.of(key, Literal.TRUE);
         return new Input(
-                context.map(
+                context.mapRows(
                         input.tables,
                         MemoryEstimate.NONE.plusPerRow(2),
                         (step, rows, partition) -> step.emit(rows.with(constant), partition)),
-                input.columns.concat(RowType.of(key)));
+                input.columns.concat(RowType.of(key)),
+                Map.of(),
+                List.of(),
+                false,
+                input.live);
     }
 
     /** The hash table counts against the memory limit too. */
@@ -100,47 +109,86 @@ public final class JoinOperator {
         return query.memoryLimit(side.columns()) / (rowBytes + Kernels.INDEX.rowBytes() / 2) * rowBytes;
     }
 
-    private Flux<PartitionedTable> choose(JoinSpec spec, Input firstSide, Input secondSide) {
-        SpillableBuffer first = new SpillableBuffer(query.scope(), firstSide.tables, 1);
-        SpillableBuffer second = new SpillableBuffer(query.scope(), secondSide.tables, 1);
-        long firstLimit = memoryLimit(spec.build());
-        long secondLimit = memoryLimit(spec.probe());
-        Mono<Void> compare = Mono.defer(() -> spec.ordered() || first.isWithin(Math.min(firstLimit, query.batchBytes()))
-                ? Mono.empty()
-                : second.fill(
-                        first.isWithin(firstLimit) ? Math.min(first.bytes(), secondLimit) : secondLimit,
-                        query.batchBytes()));
-        // With memory to spare, the second side's own builds and first reads overlap with the first side's.
-        Mono<Void> overlap = !secondSide.waits && secondLimit >= 2 * BATCHES_AHEAD * query.batchBytes()
-                ? second.prefetch(BATCHES_AHEAD * query.batchBytes(), query.batchBytes())
-                : Mono.empty();
-        return first.prefetch(firstLimit, query.batchBytes())
-                .then(overlap)
-                .then(first.fill(firstLimit, query.batchBytes()))
-                .then(compare)
-                .as(Concat.then(Flux.defer(() -> {
-                    if (spec.ordered()) {
-                        return broadcast(spec, first, second, secondSide);
-                    }
-                    boolean firstFits = first.isWithin(firstLimit);
-                    if (second.isWithin(firstFits ? Math.min(first.bytes(), secondLimit) : secondLimit)) {
-                        return broadcast(spec.swapped(), second, first, firstSide);
-                    }
-                    return firstFits ? broadcast(spec, first, second, secondSide) : partition(spec, first, second);
-                })));
+    private Flux<PartitionedTable> choose(JoinSpec spec, Input firstInput, Input secondInput) {
+        JoinSide first = new JoinSide(context, firstInput, memoryLimit(spec.build()));
+        JoinSide second = new JoinSide(context, secondInput, memoryLimit(spec.probe()));
+        Mono<Void> measure = measure(spec, first, second);
+        Mono<JoinSide> live = !spec.ordered() && (first.mayBeLive() || second.mayBeLive())
+                ? new LiveSideChoice(context, first, second, measure).find()
+                : measure.then(Mono.empty());
+        return live.map(side ->
+                        side.equals(second) ? stream(spec, first, second) : stream(spec.swapped(), second, first))
+                .switchIfEmpty(Mono.fromSupplier(() -> bySize(spec, first, second)))
+                .doOnCancel(() -> Stream.of(first, second).forEach(side -> side.buffer.abandon()))
+                .flatMapMany(tables -> tables);
     }
 
-    private Flux<PartitionedTable> broadcast(
-            JoinSpec spec, SpillableBuffer build, SpillableBuffer probe, Input probeSide) {
-        context.stats().chose("broadcast " + spec.build().name());
-        return build.read().collectList().flatMapMany(tables -> {
-            if (tables.isEmpty() || probeSide.listeners.isEmpty() || probe.isWithin(Long.MAX_VALUE)) {
-                return HashJoin.apply(context, spec, tables, probe.read(), probeSide.lookups);
+    private Mono<Void> measure(JoinSpec spec, JoinSide first, JoinSide second) {
+        long batchBytes = query.batchBytes();
+        Mono<Void> compare = Mono.defer(() -> spec.ordered() || first.buffer.isWithin(Math.min(first.limit, batchBytes))
+                ? Mono.empty()
+                : second.readAhead(mostToBuildOn(second, first)));
+        // With memory to spare, the second side's own builds and first reads overlap with the first side's.
+        Mono<Void> overlap = !second.input.waits && second.limit >= 2 * BATCHES_AHEAD * batchBytes
+                ? second.buffer.prefetch(BATCHES_AHEAD * batchBytes, batchBytes)
+                : Mono.empty();
+        return first.buffer
+                .prefetch(first.limit, batchBytes)
+                .then(overlap)
+                .then(first.readAhead(first.limit))
+                .then(compare);
+    }
+
+    /** Up to this size, the second side is the better one to build on. */
+    private static long mostToBuildOn(JoinSide second, JoinSide first) {
+        return first.fits() ? Math.min(first.buffer.bytes(), second.limit) : second.limit;
+    }
+
+    private Flux<PartitionedTable> bySize(JoinSpec spec, JoinSide first, JoinSide second) {
+        if (spec.ordered()) {
+            return broadcast(spec, first, second);
+        } else if (second.buffer.isWithin(mostToBuildOn(second, first))) {
+            return broadcast(spec.swapped(), second, first);
+        }
+        return first.fits() ? broadcast(spec, first, second) : partition(spec, first.buffer, second.buffer);
+    }
+
+    /** The live side is the spec's probe side, and the other has ended. */
+    private Flux<PartitionedTable> stream(JoinSpec spec, JoinSide ended, JoinSide live) {
+        if (ended.mark() == JoinSide.Mark.POSITIONS) {
+            return Flux.error(new GpuException("The step join streams its "
+                    + spec.probe().name() + " side, and so cannot carry the positions of its "
+                    + spec.build().name() + " side. Read that without offsets."));
+        } else if (ended.fits()) {
+            return broadcast(spec, ended, live);
+        }
+        return Batching.coalesce(context, ended.rows(), query.batchBytes())
+                .collectList()
+                .flatMapMany(large -> new LiveJoin(context, spec.swapped(), live, large)
+                        .run((rest, all) -> inPartitions(spec, all, rest, Shuffle.USUAL_COUNT, 0)));
+    }
+
+    private Flux<PartitionedTable> broadcast(JoinSpec given, JoinSide build, JoinSide probe) {
+        context.stats().chose("broadcast " + given.build().name());
+        Input probeSide = probe.input;
+        // A watermark further on would take rows that were overtaken for late ones.
+        JoinSpec spec = probe.mayBeLive() ? given.inOrder() : given;
+        return build.rows().collectList().flatMapMany(tables -> {
+            if (tables.isEmpty()
+                    && spec.probe().keep() != JoinKind.Keep.UNMATCHED
+                    && probe.mark() != JoinSide.Mark.NONE) {
+                // No row can match, but the stream goes on, and so must its position.
+                return context.rowWise(probe.stream(), table -> {
+                    table.close();
+                    return List.of();
+                });
+            } else if (tables.isEmpty() || probeSide.listeners.isEmpty() || probe.hasEnded()) {
+                return HashJoin.apply(context, spec, tables, probe.stream(), probeSide.lookups);
             }
             context.stats().chose("passed its keys to a scan");
             return KeySummary.announce(context, tables, spec.build().keys(), probeSide.listeners)
-                    .as(Concat.then(
-                            Flux.defer(() -> HashJoin.apply(context, spec, tables, probe.read(), probeSide.lookups))));
+                    .as(Concat.then(Flux.defer(
+                            () -> HashJoin.apply(context, spec, tables, probe.stream(), probeSide.lookups))));
         });
     }
 

@@ -23,6 +23,10 @@ record JoinSpec(
         return new JoinSpec(probe, build, pairs, nullsMatch, ordered, condition, output);
     }
 
+    JoinSpec inOrder() {
+        return new JoinSpec(build, probe, pairs, nullsMatch, true, condition, output);
+    }
+
     /** Leaves out the rows that the probe side contributes on its own, and perhaps the pairs too. */
     JoinSpec withoutProbeRows(boolean withPairs) {
         return new JoinSpec(

@@ -49,7 +49,7 @@ public final class KernelContext {
     }
 
     /** Frees what the computation makes on its way at once, and not only when the step ends. */
-    Columns freeingTemporaries(Supplier<Columns> computation) {
+    public Columns freeingTemporaries(Supplier<Columns> computation) {
         Owned outer = innermost;
         try (Owned temporaries = new Owned()) {
             innermost = temporaries;

@@ -21,7 +21,7 @@ public record MemoryEstimate(int timesInput, long bytesPerRow) {
         return timesInput * inputBytes + bytesPerRow * inputRows;
     }
 
-    long of(List<PartitionedTable> inputs) {
+    public long of(List<PartitionedTable> inputs) {
         return bytes(PartitionedTable.bytes(inputs), PartitionedTable.rows(inputs));
     }
 }

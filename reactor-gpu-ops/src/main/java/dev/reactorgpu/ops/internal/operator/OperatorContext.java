@@ -3,7 +3,7 @@ package dev.reactorgpu.ops.internal.operator;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.DeviceTask;
-import dev.reactorgpu.internal.flow.HostTask;
+import dev.reactorgpu.internal.flow.PassingTask;
 import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.StepContext;
@@ -51,6 +51,23 @@ public record OperatorContext(QueryContext query, String name, OperatorStats sta
     /** Works on each table, on several streams at once and in order. */
     public <O extends Resource> Flux<O> map(Flux<PartitionedTable> input, MemoryEstimate memory, Mapping<O> mapping) {
         return inOrder(input, table -> List.of(mapping(table, memory, mapping)));
+    }
+
+    /** As {@link #inOrder(Flux, Function)}, for an operator that streams: markers pass it in their place. */
+    public Flux<PartitionedTable> rowWise(
+            Flux<PartitionedTable> input, Function<PartitionedTable, List<Task<PartitionedTable>>> accept) {
+        return inOrder(input, passingMarkers(accept));
+    }
+
+    /** The same for {@link #map}. */
+    public Flux<PartitionedTable> mapRows(
+            Flux<PartitionedTable> input, MemoryEstimate memory, Mapping<PartitionedTable> mapping) {
+        return rowWise(input, table -> List.of(mapping(table, memory, mapping)));
+    }
+
+    static Function<PartitionedTable, List<Task<PartitionedTable>>> passingMarkers(
+            Function<PartitionedTable, List<Task<PartitionedTable>>> accept) {
+        return table -> table.isMarker() ? List.of(passing(table)) : accept.apply(table);
     }
 
     /** A task that owns the table, and is applied to its halves if it does not fit. */
@@ -118,22 +135,7 @@ public record OperatorContext(QueryContext query, String name, OperatorStats sta
 
     /** A task that only emits the item. */
     public static <O extends Resource> Task<O> passing(O item) {
-        return new HostTask<>() {
-            private boolean passed;
-
-            @Override
-            public Result<O> run() {
-                passed = true;
-                return Result.of(item);
-            }
-
-            @Override
-            public void close() {
-                if (!passed) {
-                    item.close();
-                }
-            }
-        };
+        return new PassingTask<>(item);
     }
 
     /** Runs one step on the tables, which it then closes. */

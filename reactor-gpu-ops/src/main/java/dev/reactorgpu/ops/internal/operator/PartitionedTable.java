@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops.internal.operator;
 
+import dev.reactorgpu.internal.checkpoint.Checkpoint;
+import dev.reactorgpu.internal.checkpoint.Checkpointed;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.ops.internal.expr.RowType;
@@ -13,7 +15,17 @@ import org.jspecify.annotations.Nullable;
  * @param partition the hash partition that all its rows belong to, if that is known
  */
 public record PartitionedTable(
-        TableHandle handle, RowType columns, @Nullable HashPartition partition) implements Resource {
+        TableHandle handle, RowType columns, @Nullable HashPartition partition) implements Resource, Checkpointed {
+    /** Only {@linkplain Markers a marker} has one. */
+    @Override
+    public @Nullable Checkpoint checkpoint() {
+        return rows() == 0 ? handle.checkpoint() : null;
+    }
+
+    public boolean isMarker() {
+        return checkpoint() != null;
+    }
+
     public int rows() {
         return handle.rows();
     }

@@ -29,7 +29,7 @@ public final class RowOperators {
     public static Flux<PartitionedTable> filter(
             OperatorContext context, Flux<PartitionedTable> input, FilterNode node) {
         StagedCondition condition = StagedCondition.of(node.condition());
-        return context.map(
+        return context.mapRows(
                 input,
                 MemoryEstimate.timesInput(condition.stages().size()),
                 (step, rows, partition) -> step.emit(rows.where(condition, node.columns()), partition));
@@ -50,7 +50,7 @@ public final class RowOperators {
         Function<Symbol, Stream<Symbol>> copies = source -> IntStream.range(0, sources.size())
                 .filter(i -> sources.get(i).equals(source))
                 .mapToObj(node.columns()::get);
-        return context.inOrder(
+        return context.rowWise(
                 input,
                 table -> List.of(
                         table.columns().symbols().equals(sources)
@@ -77,7 +77,7 @@ public final class RowOperators {
                         all::definition))
                 .toList();
         MemoryEstimate memory = MemoryEstimate.NONE.plusPerRow(output.rowBytes());
-        return context.inOrder(input, table -> {
+        return context.rowWise(input, table -> {
             try (table) {
                 return projections.stream()
                         .map(projection -> context.<PartitionedTable>mapping(
@@ -95,7 +95,7 @@ public final class RowOperators {
     public static Flux<PartitionedTable> explode(
             OperatorContext context, Flux<PartitionedTable> input, ExplodeNode node, RowType output) {
         RowType exploded = Columns.ROW_NUMBERS.concat(output.select(List.of(node.element())));
-        return context.map(input, MemoryEstimate.timesInput(4), (step, rows, partition) -> {
+        return context.mapRows(input, MemoryEstimate.timesInput(4), (step, rows, partition) -> {
             Columns elements = step.own(
                     step.kernels().explode(rows.select(List.of(node.list())).batch()), exploded);
             Columns repeated = rows.among(output::contains).gather(elements.select(List.of(Columns.ROW_NUMBER)));
@@ -125,7 +125,7 @@ public final class RowOperators {
     public static Flux<PartitionedTable> offset(OperatorContext context, Flux<PartitionedTable> input, long offset) {
         return Flux.defer(() -> {
             AtomicLong unwanted = new AtomicLong(offset);
-            return context.inOrder(input, table -> {
+            return context.rowWise(input, table -> {
                 int dropped = (int) Math.min(table.rows(), unwanted.get());
                 unwanted.addAndGet(-dropped);
                 if (dropped == table.rows()) {

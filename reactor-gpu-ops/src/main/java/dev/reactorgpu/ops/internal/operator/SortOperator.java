@@ -61,7 +61,7 @@ public final class SortOperator {
     }
 
     private Flux<PartitionedTable> sort(Flux<PartitionedTable> input) {
-        SpillableBuffer buffer = new SpillableBuffer(context.query().scope(), input, 1);
+        SpillableBuffer buffer = new SpillableBuffer(context.query().scope(), SmallTables.merge(context, input), 1);
         return buffer.fill(memoryLimit, context.query().batchBytes()).as(Concat.then(Flux.defer(() -> {
             context.stats().chose(buffer.isWithin(memoryLimit) ? "in memory" : "external");
             return buffer.isWithin(memoryLimit)

@@ -6,6 +6,8 @@ import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.expr.Lists;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -34,7 +36,7 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
 
     // Guarded by this.
     private @Nullable Context context;
-    private @Nullable Filling filling;
+    private final List<Filling> fillings = new ArrayList<>();
     private @Nullable PartitionedTable first;
     private @Nullable Throwable failure;
     private boolean complete;
@@ -82,10 +84,15 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
      * @param usualBytes an estimate of the size of a table, so that not many more are requested than the limit takes
      */
     public Mono<Void> fill(long limit, long usualBytes) {
+        return watch(limit, usualBytes).doOnCancel(this::abandon);
+    }
+
+    /** The same, but a cancel leaves the source running, and several may wait at once. */
+    Mono<Void> watch(long limit, long usualBytes) {
         return Mono.deferContextual(view -> {
             Filling next = new Filling(limit, usualBytes, Sinks.empty());
             begin(next, view);
-            return next.done.asMono().doOnCancel(this::abandon);
+            return next.done.asMono();
         });
     }
 
@@ -95,9 +102,14 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
                 Mono.fromRunnable(() -> begin(new Filling(limit, usualBytes, Sinks.empty()), view)));
     }
 
+    /** Stops reading ahead. Whoever waits for a fill is not told. */
+    synchronized void pause() {
+        fillings.clear();
+    }
+
     private void begin(Filling next, ContextView view) {
         synchronized (this) {
-            filling = next;
+            fillings.add(next);
         }
         connect(view);
         advance();
@@ -148,25 +160,22 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
     }
 
     private void advance() {
-        Filling current;
+        List<Filling> done;
         Throwable error;
         long total = 0;
         synchronized (this) {
-            current = filling;
             error = failure;
-            if (current == null) {
-                return;
-            } else if (complete || error != null || (received > 0 && bytes > current.limit)) {
-                filling = null;
-            } else {
-                long usual = Math.max(1, received == 0 ? current.usualBytes : bytes / received);
-                total = received + Sizes.clamp((current.limit - bytes) / usual, 1, Stages.WINDOW);
+            done = Lists.filter(
+                    fillings, filling -> complete || error != null || (received > 0 && bytes > filling.limit));
+            fillings.removeAll(done);
+            for (Filling filling : fillings) {
+                long usual = Math.max(1, received == 0 ? filling.usualBytes : bytes / received);
+                total = Math.max(total, received + Sizes.clamp((filling.limit - bytes) / usual, 1, Stages.WINDOW));
             }
         }
-        if (total > 0) {
-            requestUpTo(total);
-        } else {
-            var unused = error == null ? current.done.tryEmitEmpty() : current.done.tryEmitError(error);
+        requestUpTo(total);
+        for (Filling filling : done) {
+            var unused = error == null ? filling.done.tryEmitEmpty() : filling.done.tryEmitError(error);
         }
     }
 

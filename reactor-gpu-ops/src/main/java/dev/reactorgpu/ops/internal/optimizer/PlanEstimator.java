@@ -9,6 +9,7 @@ import dev.reactorgpu.ops.internal.plan.CollectNode;
 import dev.reactorgpu.ops.internal.plan.Conditions;
 import dev.reactorgpu.ops.internal.plan.DistinctOnNode;
 import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
+import dev.reactorgpu.ops.internal.plan.EventTimeNode;
 import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FetchNode;
@@ -231,6 +232,11 @@ public final class PlanEstimator {
         @Override
         public PlanEstimate visitRepartition(RepartitionNode node, Plan plan) {
             return input(plan);
+        }
+
+        @Override
+        public PlanEstimate visitEventTime(EventTimeNode node, Plan plan) {
+            return PlanEstimate.ofRows(input(plan).rows());
         }
 
         @Override

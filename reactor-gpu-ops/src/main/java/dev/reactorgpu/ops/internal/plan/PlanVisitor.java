@@ -22,6 +22,8 @@ public interface PlanVisitor<R> {
 
     R visitWindow(WindowNode node, Plan plan);
 
+    R visitEventTime(EventTimeNode node, Plan plan);
+
     R visitSort(SortNode node, Plan plan);
 
     R visitLimit(LimitNode node, Plan plan);

@@ -35,6 +35,11 @@ public interface PropertyVisitor<R> extends PlanVisitor<R> {
     }
 
     @Override
+    default R visitEventTime(EventTimeNode node, Plan plan) {
+        return visitUnary(node, plan);
+    }
+
+    @Override
     default R visitSort(SortNode node, Plan plan) {
         return visitUnary(node, plan);
     }

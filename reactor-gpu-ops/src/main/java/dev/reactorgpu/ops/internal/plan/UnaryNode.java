@@ -18,6 +18,7 @@ public sealed interface UnaryNode extends PlanNode
                 CollectNode,
                 MapGroupsNode,
                 WindowNode,
+                EventTimeNode,
                 SortNode,
                 LimitNode,
                 ExpandNode,

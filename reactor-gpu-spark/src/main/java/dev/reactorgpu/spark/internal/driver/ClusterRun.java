@@ -22,6 +22,7 @@ import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.optimizer.Optimizer;
+import dev.reactorgpu.ops.internal.plan.EventTimeNode;
 import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
@@ -223,7 +224,10 @@ public final class ClusterRun {
     }
 
     private PlanNode shipped(PlanNode node) {
-        if (node instanceof MapGroupsNode groups) {
+        if (node instanceof EventTimeNode step) {
+            throw new GpuException("The step " + step.step()
+                    + " cannot run on a cluster. For stored rows, use bucket, window functions or distinctOn.");
+        } else if (node instanceof MapGroupsNode groups) {
             return groups.withFunction(
                     new BroadcastFunction(jobs.broadcast(TaskSerialization.pack(groups.function()))));
         }

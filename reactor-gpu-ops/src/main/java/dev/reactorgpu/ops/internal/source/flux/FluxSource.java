@@ -5,7 +5,9 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.ops.internal.expr.RowType;
+import dev.reactorgpu.ops.internal.operator.EndlessMark;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.SpillableBuffer;
 import dev.reactorgpu.ops.internal.source.OpaqueSnapshot;
@@ -35,9 +37,19 @@ public final class FluxSource implements TableSource {
 
     @Override
     public Mono<TableSnapshot> open(Options options) {
+        return Mono.deferContextual(view -> {
+            EndlessMark endless = new EndlessMark();
+            endless.listen(() -> EndlessInput.announce(view));
+            return open(options, endless);
+        });
+    }
+
+    private Mono<TableSnapshot> open(Options options, EndlessMark endless) {
         SpillableBuffer buffer = new SpillableBuffer(
                 options.scope(),
-                Internals.claim(flux).map(table -> new PartitionedTable(table, RowType.of(), null)),
+                Internals.claim(flux)
+                        .contextWrite(endless::putInto)
+                        .map(table -> new PartitionedTable(table, RowType.of(), null)),
                 1);
         return (schema == null || options.needsEngine() ? buffer.peek() : Mono.<Void>empty())
                 .then(Mono.fromSupplier(() -> {
@@ -47,7 +59,7 @@ public final class FluxSource implements TableSource {
                             schema != null
                                     ? schema
                                     : first.map(TableHandle::schema).orElse(null));
-                    return new Snapshot(buffer, columns, first.map(TableHandle::engine));
+                    return new Snapshot(buffer, columns, first.map(TableHandle::engine), endless);
                 }));
     }
 
@@ -63,7 +75,8 @@ public final class FluxSource implements TableSource {
     }
 
     /** The subscription, with the tables that have arrived so far. */
-    public record Snapshot(SpillableBuffer buffer, Schema schema, Optional<Engine> engine) implements OpaqueSnapshot {
+    public record Snapshot(SpillableBuffer buffer, Schema schema, Optional<Engine> engine, EndlessMark endless)
+            implements OpaqueSnapshot {
         @Override
         public String name() {
             return "Input";

@@ -1,0 +1,76 @@
+package dev.reactorgpu.ops.internal.execution;
+
+import dev.reactorgpu.ops.internal.operator.EndlessMark;
+import dev.reactorgpu.ops.internal.plan.EventTimeNode;
+import dev.reactorgpu.ops.internal.plan.ExpandNode;
+import dev.reactorgpu.ops.internal.plan.ExplodeNode;
+import dev.reactorgpu.ops.internal.plan.FilterNode;
+import dev.reactorgpu.ops.internal.plan.JoinNode;
+import dev.reactorgpu.ops.internal.plan.OffsetNode;
+import dev.reactorgpu.ops.internal.plan.Plan;
+import dev.reactorgpu.ops.internal.plan.PlanNode;
+import dev.reactorgpu.ops.internal.plan.ProjectNode;
+import dev.reactorgpu.ops.internal.plan.Query;
+import dev.reactorgpu.ops.internal.plan.RebatchNode;
+import dev.reactorgpu.ops.internal.plan.ScanNode;
+import dev.reactorgpu.ops.internal.plan.SharedNode;
+import dev.reactorgpu.ops.internal.plan.TransformNode;
+import dev.reactorgpu.ops.internal.plan.UnionNode;
+import dev.reactorgpu.ops.internal.source.flux.FluxSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the fluxes whose rows reach a node of a plan without anything waiting for their end. */
+final class LiveInputs {
+    private final Query query;
+    private final Map<Plan, Set<EndlessMark>> known = new HashMap<>();
+
+    LiveInputs(Query query) {
+        this.query = query;
+    }
+
+    /** Whether the node emits what it makes of this input's rows as they come, for as long as they come. */
+    static boolean streams(PlanNode node, int input) {
+        if (node instanceof JoinNode join) {
+            return join.mayBroadcast(1 - input);
+        }
+        return node instanceof FilterNode
+                || node instanceof ProjectNode
+                || node instanceof ExpandNode
+                || node instanceof ExplodeNode
+                || node instanceof OffsetNode
+                || node instanceof RebatchNode
+                || node instanceof TransformNode
+                || node instanceof EventTimeNode
+                || node instanceof UnionNode;
+    }
+
+    /** Tells whether the plan's output is endless, or is null if it cannot be. */
+    @Nullable
+    EndlessMark of(Plan plan) {
+        Set<EndlessMark> marks = marks(plan);
+        return marks.isEmpty() ? null : EndlessMark.anyOf(marks);
+    }
+
+    private Set<EndlessMark> marks(Plan plan) {
+        if (plan.node() instanceof ScanNode scan && scan.table() instanceof FluxSource.Snapshot flux) {
+            return Set.of(flux.endless());
+        } else if (plan.node() instanceof SharedNode use) {
+            return marks(query.shared().get(use.number()));
+        }
+        Set<EndlessMark> marks = known.get(plan);
+        if (marks == null) {
+            marks = new HashSet<>();
+            for (int i = 0; i < plan.inputs().size(); i++) {
+                if (streams(plan.node(), i)) {
+                    marks.addAll(marks(plan.input(i)));
+                }
+            }
+            known.put(plan, marks);
+        }
+        return marks;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.reactorgpu.ops.internal.operator;
+
+import java.util.concurrent.atomic.AtomicReference;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/** One input of a join while the strategy is chosen: the tables that have been read ahead, and what is known about the rest. */
+final class JoinSide {
+    /** Why a side must be the one that streams, from the weakest reason to the strongest. */
+    enum Mark {
+        NONE,
+        PUNCTUATION,
+        POSITIONS,
+        ENDLESS
+    }
+
+    final JoinOperator.Input input;
+    final SpillableBuffer buffer;
+
+    /** The most bytes that can be built on. */
+    final long limit;
+
+    private final long batchBytes;
+    private final AtomicReference<Mark> mark = new AtomicReference<>(Mark.NONE);
+    private volatile Runnable onMark = () -> {};
+    private volatile boolean streaming;
+
+    JoinSide(OperatorContext context, JoinOperator.Input input, long limit) {
+        this.input = input;
+        this.limit = limit;
+        batchBytes = context.query().batchBytes();
+        Flux<PartitionedTable> tables = input.tables();
+        EndlessMark endless = input.live();
+        if (endless != null) {
+            endless.listen(() -> raise(Mark.ENDLESS));
+            tables = tables.doOnNext(table -> {
+                if (table.isMarker()) {
+                    raise(Markers.isPosition(table.checkpoint()) ? Mark.POSITIONS : Mark.PUNCTUATION);
+                }
+            });
+        }
+        buffer = new SpillableBuffer(
+                context.query().scope(), SmallTables.merge(context, tables, () -> streaming ? 0 : Long.MAX_VALUE), 1);
+    }
+
+    private void raise(Mark to) {
+        if (mark.getAndUpdate(known -> known.compareTo(to) < 0 ? to : known).compareTo(to) < 0) {
+            onMark.run();
+        }
+    }
+
+    Mark mark() {
+        return mark.get();
+    }
+
+    /** Completes at the next change of the mark. A later call takes this one's place. */
+    Mono<Void> nextMark() {
+        Sinks.Empty<Void> changed = Sinks.empty();
+        onMark = changed::tryEmitEmpty;
+        return changed.asMono();
+    }
+
+    boolean mayBeLive() {
+        return input.live() != null;
+    }
+
+    boolean hasEnded() {
+        return buffer.isWithin(Long.MAX_VALUE);
+    }
+
+    boolean fits() {
+        return buffer.isWithin(limit);
+    }
+
+    boolean isTooLarge() {
+        return buffer.bytes() > limit;
+    }
+
+    /** Whether it may yet prove to fit. */
+    boolean isUndecided() {
+        return !hasEnded() && !isTooLarge();
+    }
+
+    Mono<Void> readAhead(long bytes) {
+        return buffer.watch(bytes, batchBytes);
+    }
+
+    /** Its tables with their markers, none held back. */
+    Flux<PartitionedTable> stream() {
+        return buffer.read().doFirst(() -> streaming = true);
+    }
+
+    /** Its rows alone, to be held until their end. */
+    Flux<PartitionedTable> rows() {
+        return Boundaries.withRows(buffer.read());
+    }
+}
