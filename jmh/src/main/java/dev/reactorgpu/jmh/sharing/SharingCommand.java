@@ -8,6 +8,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.suite.Latencies;
 import dev.reactorgpu.jmh.suite.OptionChecks;
 import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;

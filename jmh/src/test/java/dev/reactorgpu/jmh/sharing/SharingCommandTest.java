@@ -2,6 +2,7 @@ package dev.reactorgpu.jmh.sharing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reactorgpu.jmh.suite.Latencies;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.reactorgpu.jmh.sharing;
+package dev.reactorgpu.jmh.suite;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,13 +8,13 @@ import java.util.Locale;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** The times of a number of queries, in milliseconds and in ascending order. */
-record Latencies(List<Double> millis) {
+/** The times of a number of results, in milliseconds and in ascending order. */
+public record Latencies(List<Double> millis) {
     /**
      * Starts queries on a fixed schedule, whether or not earlier ones have ended, and counts each from when it was due.
      * A client that waited for each answer would ask least often just when answers are slowest.
      */
-    static Latencies measure(Mono<Void> query, int perSecond, int seconds) {
+    public static Latencies measure(Mono<Void> query, int perSecond, int seconds) {
         long period = Duration.ofSeconds(1).toNanos() / perSecond;
         Flux<Double> times = Flux.defer(() -> {
             long start = System.nanoTime();
@@ -29,11 +29,11 @@ record Latencies(List<Double> millis) {
     }
 
     /** By nearest rank. */
-    double percentile(int percent) {
+    public double percentile(int percent) {
         return millis.get((millis.size() * percent + 99) / 100 - 1);
     }
 
-    String row(String label) {
+    public String row(String label) {
         return String.format(
                 Locale.ROOT,
                 "%-16s %8d %10.1f %10.1f %10.1f",
