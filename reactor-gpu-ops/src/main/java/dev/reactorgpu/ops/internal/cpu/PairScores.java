@@ -34,8 +34,10 @@ final class PairScores {
         float[] sums = new float[BLOCK];
         for (int first = 0; first < columns.rows(); first += BLOCK) {
             int count = Math.min(BLOCK, columns.rows() - first);
-            for (int i = 0; i < count * width; i++) {
-                transposed[i % width][i / width] = columns.values()[first * width + i];
+            for (int element = 0; element < width; element++) {
+                for (int i = 0; i < count; i++) {
+                    transposed[element][i] = columns.values()[(first + i) * width + element];
+                }
             }
             for (int row = 0; row < rows.rows(); row++) {
                 int start = Math.max(0, from.applyAsInt(row) - first);
