@@ -11,7 +11,7 @@ import reactor.core.scheduler.Schedulers;
 final class EventSource {
     private static final long MICROS_IN_SECOND = 1_000_000;
     private static final long NANOS_IN_SECOND = 1_000_000_000;
-    private static final int UNPACED_RATE = 1_000_000;
+    private static final int UNPACED_RATE = 10_000_000;
     private static final int EVENTS_BETWEEN_CLOCK_READS = 256;
     private static final int MOST_OVERRUN = 3;
 
@@ -32,7 +32,7 @@ final class EventSource {
         this.length = length;
     }
 
-    /** Gives events as fast as they are requested, with one for each microsecond of event time. */
+    /** Gives events as fast as they are requested, with ten for each microsecond of event time. */
     static EventSource unpaced(VectorPool pool, Duration length) {
         return new EventSource(pool, UNPACED_RATE, false, length);
     }

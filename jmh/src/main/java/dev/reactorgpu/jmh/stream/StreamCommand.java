@@ -25,7 +25,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Runs each pipeline twice to warm it up, then unpaced for its peak, and then at a fixed rate for its delay. */
+/** Runs each pipeline unpaced for its peak, and then at a fixed rate for its delay. Each run has a warm-up of its kind. */
 @Command(
         name = "stream",
         description =
@@ -38,7 +38,7 @@ public final class StreamCommand implements Callable<Integer> {
             names = "--seconds",
             paramLabel = "S",
             description =
-                    "How long each pipeline runs at the fixed rate (default: 10). Its warm-up and its peak take half of that each.")
+                    "How long each pipeline runs at the fixed rate (default: 10). Its warm-ups and its peak take half of that each.")
     private double seconds = 10;
 
     @Option(
@@ -160,9 +160,10 @@ public final class StreamCommand implements Callable<Integer> {
     private Figures measure(String name, Pipeline pipeline, VectorPool pool, IntUnaryOperator pace, PrintWriter out) {
         // The first run may spend all its time on compiling kernels and pinning memory.
         run(pipeline, EventSource.unpaced(pool, share(0.1)));
-        run(pipeline, EventSource.unpaced(pool, share(0.4)));
+        run(pipeline, EventSource.unpaced(pool, share(0.3)));
         double peak = run(pipeline, EventSource.unpaced(pool, share(0.5))).eventsPerSecond();
         int perSecond = pace.applyAsInt((int) Math.max(1, peak / 2));
+        run(pipeline, EventSource.paced(pool, perSecond, share(0.1)));
         Latencies delays =
                 run(pipeline, EventSource.paced(pool, perSecond, share(1))).delays();
         if (delays.millis().isEmpty()) {
