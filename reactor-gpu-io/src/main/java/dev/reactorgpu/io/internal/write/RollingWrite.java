@@ -48,7 +48,7 @@ public final class RollingWrite {
                 limits, listener.putInto(WriteJob.upstreamOf(scope).putInto(Context.of(subscriber))));
     }
 
-    /** @param until its first signal ends the write gracefully */
+    /** Writes the tables at each subscription. The first signal of {@code until} ends the write gracefully. */
     public static Flux<Committed> run(
             WriteSpec spec, Flux<TableHandle> tables, CommitLimits limits, @Nullable Publisher<?> until) {
         return Flux.deferContextual(subscriber -> {
