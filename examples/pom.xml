@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>reactor-gpu-examples</artifactId>
-  <description>A service over Parquet datasets, on the public API alone</description>
+  <description>Services over Parquet datasets and a Kafka topic, on the public API alone</description>
 
   <properties>
     <maven.compiler.parameters>true</maven.compiler.parameters>
@@ -40,6 +40,22 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- The tests log through Logback. -->
+        <exclusion>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-core</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.reactorgpu</groupId>

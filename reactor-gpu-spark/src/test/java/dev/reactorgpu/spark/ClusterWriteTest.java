@@ -5,11 +5,11 @@ import static dev.reactorgpu.ops.Expr.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.reactorgpu.MicroBatches;
-import dev.reactorgpu.StreamPosition;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.MicroBatches;
+import dev.reactorgpu.StreamPosition;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
@@ -129,18 +129,22 @@ class ClusterWriteTest {
         try (LocalSpark local = new LocalSpark(BackendKind.CPU)) {
             Frame input = Frame.scan(Keyed.write(local.rig, folder.resolve("in"), 100, 3));
             ParquetSink sink = ParquetSink.to(folder.resolve("out")).mode(WriteMode.APPEND);
-            assertThat(local.cluster.write(input, sink.writeId("night")).block().isRepeat()).isFalse();
+            assertThat(local.cluster.write(input, sink.writeId("night")).block().isRepeat())
+                    .isFalse();
             assertThat(local.takeStages()).isNotEmpty();
-            assertThat(local.cluster.write(input, sink.writeId("night")).block().isRepeat()).isTrue();
+            assertThat(local.cluster.write(input, sink.writeId("night")).block().isRepeat())
+                    .isTrue();
             assertThat(local.takeStages()).isEmpty();
 
             Flux<GpuTable> positioned = Flux.just(new Event(1))
-                    .transform(MicroBatches.of(local.rig.gpu, Event.class).offsets(event -> 0, Event::n, StreamPosition.start()));
+                    .transform(MicroBatches.of(local.rig.gpu, Event.class)
+                            .offsets(event -> 0, Event::n, StreamPosition.start()));
             assertThatThrownBy(local.cluster.write(Frame.from(positioned), sink)::block)
                     .hasMessageContaining("cannot store the positions");
             assertThatThrownBy(local.cluster.write(Frame.from(positioned.transform(GpuFlux.endless())), sink)::block)
                     .hasMessageContainingAll("cluster", "endless");
-            assertThat(Keyed.read(local.rig, ParquetSource.of(folder.resolve("out")))).isEqualTo(Keyed.rows(100, 3));
+            assertThat(Keyed.read(local.rig, ParquetSource.of(folder.resolve("out"))))
+                    .isEqualTo(Keyed.rows(100, 3));
         }
     }
 
