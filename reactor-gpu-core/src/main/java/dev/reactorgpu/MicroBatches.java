@@ -37,7 +37,7 @@ import reactor.core.publisher.Mono;
  */
 public final class MicroBatches<R extends Record> implements Function<Flux<R>, Flux<GpuTable>> {
     private static final int DEFAULT_ROWS = 65_536;
-    private static final long DEFAULT_BYTES = 16 * Sizes.MIB;
+    private static final long DEFAULT_BYTES = 32 * Sizes.MIB;
     private static final Duration DEFAULT_DELAY = Duration.ofMillis(100);
 
     private final Engine engine;
@@ -77,8 +77,9 @@ public final class MicroBatches<R extends Record> implements Function<Flux<R>, F
     }
 
     /**
-     * The most bytes in a table, where a character counts as one. A larger record gets a table of its own. The default is 16 MiB, or
-     * less with a small heap or device budget.
+     * The most bytes in a table, where a character counts as one. A larger record gets a table of its own. The default is 32 MiB, or
+     * less with a small heap or device budget. After a thousand records of one size only every sixteenth is measured, so a few
+     * unusual ones can then take a table beyond it.
      */
     public MicroBatches<R> maxBytes(long bytes) {
         return with(

@@ -57,7 +57,7 @@ public final class StreamCommand implements Callable<Integer> {
     @Option(
             names = "--batch-rows",
             paramLabel = "N",
-            description = "The most events in a table (default: 40000, or 2000 on the CPU).")
+            description = "The most events in a table (default: what fits the default of bytes, or 2000 on the CPU).")
     private @Nullable Integer batchRows;
 
     @Option(
@@ -105,7 +105,7 @@ public final class StreamCommand implements Callable<Integer> {
 
     private void compare(GpuContext gpu, PrintWriter out) {
         boolean onGpu = gpu.backend() == BackendKind.GPU;
-        int rows = requireNonNullElse(batchRows, onGpu ? 40_000 : 2000);
+        Integer rows = onGpu || batchRows != null ? batchRows : Integer.valueOf(2000);
         VectorPool pool = new VectorPool(requireNonNullElse(vectors, onGpu ? 250_000 : 20_000));
         // Otherwise the first runs' collections would move the pool.
         System.gc();
@@ -117,11 +117,11 @@ public final class StreamCommand implements Callable<Integer> {
                 Runtime.getRuntime().availableProcessors());
         print(
                 out,
-                "Events of %d floats, %,d centroids, windows of %d ms. Tables end at %,d rows or after %d ms.",
+                "Events of %d floats, %,d centroids, windows of %d ms. Tables end at %s or after %d ms.",
                 VectorPool.WIDTH,
                 VectorPool.CENTROIDS,
                 windowMillis,
-                rows,
+                rows == null ? "their default size" : rows + " rows",
                 batchMillis);
         print(out, "The source alone gives %,.0f events a second.", sourceRate(pool));
         print(
@@ -135,10 +135,10 @@ public final class StreamCommand implements Callable<Integer> {
                 "p99 ms",
                 "most ms");
 
-        MicroBatches<Event> batches = MicroBatches.of(gpu, Event.class)
-                .maxRows(rows)
-                .maxBytes(Sizes.GIB)
-                .maxDelay(Duration.ofMillis(batchMillis));
+        MicroBatches<Event> batches = MicroBatches.of(gpu, Event.class).maxDelay(Duration.ofMillis(batchMillis));
+        if (rows != null) {
+            batches = batches.maxRows(rows).maxBytes(Sizes.GIB);
+        }
         Pipeline library = new LibraryPipeline(gpu, batches, Centroids.of(pool.centroids()), window());
         Figures ours = measure("reactor-gpu", library, pool, half -> requireNonNullElse(rate, half), out);
         if (!noBaseline) {

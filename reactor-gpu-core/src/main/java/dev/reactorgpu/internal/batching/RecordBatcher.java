@@ -37,6 +37,7 @@ public final class RecordBatcher<R> implements CoreSubscriber<R>, Subscription {
 
     private final CoreSubscriber<? super RecordBatch<R>> downstream;
     private final BatchSettings<R> settings;
+    private final RecordSizes<R> sizes;
     private final Consumer<Throwable> onFailure;
     private final Scheduler clock = Schedulers.parallel();
     private final Disposable.Swap delayTimer = Disposables.swap();
@@ -68,6 +69,7 @@ public final class RecordBatcher<R> implements CoreSubscriber<R>, Subscription {
         this.downstream = downstream;
         this.settings = settings;
         this.onFailure = onFailure;
+        sizes = new RecordSizes<>(settings.bytesOf());
         RecordOffsets<R> source = settings.offsets();
         offsets = new OffsetTracker(source == null ? Progress.START : source.from());
         batches = new BatchQueue<>(settings.maxRows(), settings.maxBytes(), offsets);
@@ -123,7 +125,7 @@ public final class RecordBatcher<R> implements CoreSubscriber<R>, Subscription {
     public void onNext(R record) {
         long wanted;
         try {
-            long bytes = settings.bytesOf().applyAsLong(record);
+            long bytes = sizes.of(record);
             RecordOffsets<R> source = settings.offsets();
             wanted = source == null
                     ? add(record, bytes, null, 0)

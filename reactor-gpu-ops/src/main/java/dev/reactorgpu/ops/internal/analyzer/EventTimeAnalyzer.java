@@ -12,7 +12,7 @@ import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.plan.EventTimeNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
-import dev.reactorgpu.ops.internal.source.BorrowedTables;
+import dev.reactorgpu.ops.internal.source.HeldRows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 /** Resolves the steps that follow a watermark: time windows, and de-duplication within a bound. */
 public final class EventTimeAnalyzer {
@@ -99,7 +100,7 @@ public final class EventTimeAnalyzer {
         Set<Symbol> read = new LinkedHashSet<>(Lists.concat(keyColumns, List.of(time)));
         arguments.forEach(terms -> terms.forEach(term -> read.addAll(term.symbols())));
         RowType columns = input.plan().output().select(List.copyOf(read)).concat(RowType.of(start, end));
-        Plan rows = Plan.of(new ScanNode(new BorrowedTables(columns.schema(), List.of()), columns, List.of()));
+        Plan rows = Plan.of(new ScanNode(new HeldRows(columns.schema(), Flux.empty()), columns, List.of()));
         AggregateAnalyzer.Grouped grouped = AggregateAnalyzer.group(
                 new PlanBuilder(input.analyzer, rows), Lists.concat(List.of(start, end), keyColumns), calls, arguments);
         for (int i = 0; i < calls.size(); i++) {

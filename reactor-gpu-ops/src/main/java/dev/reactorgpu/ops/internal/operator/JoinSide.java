@@ -1,6 +1,5 @@
 package dev.reactorgpu.ops.internal.operator;
 
-import java.util.concurrent.atomic.AtomicReference;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -22,7 +21,7 @@ final class JoinSide {
     final long limit;
 
     private final long batchBytes;
-    private final AtomicReference<Mark> mark = new AtomicReference<>(Mark.NONE);
+    private volatile Mark mark = Mark.NONE;
     private volatile Runnable onMark = () -> {};
     private volatile boolean streaming;
 
@@ -44,14 +43,19 @@ final class JoinSide {
                 context.query().scope(), SmallTables.merge(context, tables, () -> streaming ? 0 : Long.MAX_VALUE), 1);
     }
 
+    /** The listener may go on with the join, so it runs without a lock. */
     private void raise(Mark to) {
-        if (mark.getAndUpdate(known -> known.compareTo(to) < 0 ? to : known).compareTo(to) < 0) {
-            onMark.run();
+        synchronized (this) {
+            if (mark.compareTo(to) >= 0) {
+                return;
+            }
+            mark = to;
         }
+        onMark.run();
     }
 
     Mark mark() {
-        return mark.get();
+        return mark;
     }
 
     /** Completes at the next change of the mark. A later call takes this one's place. */

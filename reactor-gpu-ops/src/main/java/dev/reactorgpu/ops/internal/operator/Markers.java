@@ -4,7 +4,7 @@ import dev.reactorgpu.internal.checkpoint.Checkpoint;
 import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.Task;
-import dev.reactorgpu.internal.host.TableBuilder;
+import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +38,8 @@ public final class Markers {
         QueryContext query = context.query();
         if (empty == null) {
             Engine engine = query.engine();
-            try (TableBuilder builder = new TableBuilder(columns.schema().getFields(), engine.hostAllocator())) {
-                empty = query.table(engine.adopt(builder.build(0), columns.schema(), context.name()), columns, null);
-            }
+            HostTable none = HostTable.empty(columns.schema(), engine.hostAllocator());
+            empty = query.table(engine.adopt(none, columns.schema(), context.name()), columns, null);
         }
         return query.table(empty.handle().share().claimWith(checkpoint), columns, null);
     }

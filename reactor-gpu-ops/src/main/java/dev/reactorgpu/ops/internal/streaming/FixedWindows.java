@@ -31,7 +31,7 @@ final class FixedWindows implements TimeState {
     private final long hop;
     private final TimeGrid starts;
     private final Panes panes;
-    private final TimeRuns runs = new TimeRuns(this::merge);
+    private final TimeRuns runs = new TimeRuns(TimeRuns.LAZY_FAN_IN, this::merge);
 
     FixedWindows(StatePlans plans, EventTimeNode.Windows windows, Symbol time) {
         this.plans = plans;
@@ -93,10 +93,13 @@ final class FixedWindows implements TimeState {
 
     private Plan results(Plan stored, long after, long closed) {
         Term earliest = Literal.of(earliestNeeded(after));
+        Plan due =
+                stored.filter(List.of(T.lessOrEqual(earliest, Panes.START), T.less(Panes.START, Literal.of(closed))));
+        if (hop == size) {
+            return panes.results(due, Panes.START, Panes.END);
+        }
         Term own = T.add(starts.floor(T.subtract(Panes.START, Literal.of(size))), Literal.of(hop));
-        Plan rows = stored.filter(
-                        List.of(T.lessOrEqual(earliest, Panes.START), T.less(Panes.START, Literal.of(closed))))
-                .with(Map.of(FIRST_START, T.choose(T.less(own, earliest), earliest, own)));
+        Plan rows = due.with(Map.of(FIRST_START, T.choose(T.less(own, earliest), earliest, own)));
         long windowsOfPane = Math.min((size + hop - 1) / hop, TimeGrid.plus(closed, -after) / hop);
         List<Symbol> columns = Lists.concat(stored.symbols(), List.of(START));
         List<ProjectNode> eachWindow = LongStream.range(0, windowsOfPane)

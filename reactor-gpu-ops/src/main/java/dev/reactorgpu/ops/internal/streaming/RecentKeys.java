@@ -60,7 +60,7 @@ final class RecentKeys implements TimeState {
     private final AggregateNode summary;
     private final RowType summaries;
     private final GroupReducer reducer;
-    private final TimeRuns runs = new TimeRuns(this::merge);
+    private final TimeRuns runs = new TimeRuns(TimeRuns.FAN_IN, this::merge);
 
     RecentKeys(StatePlans plans, EventTimeNode.Distinct distinct, Symbol time) {
         this.plans = plans;

@@ -62,7 +62,7 @@ final class SessionWindows implements TimeState {
         inSessions = RowType.of(panes.columns().symbols().stream()
                 .map(column -> column.equals(Panes.START) ? START : column.equals(Panes.END) ? END : column)
                 .toList());
-        runs = new TimeRuns(tables -> plans.run(tables, panes.columns(), panes::merged));
+        runs = new TimeRuns(TimeRuns.LAZY_FAN_IN, tables -> plans.run(tables, panes.columns(), panes::merged));
     }
 
     private static Symbol scratch(String purpose) {

@@ -8,7 +8,7 @@ import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
-import dev.reactorgpu.ops.internal.source.BorrowedTables;
+import dev.reactorgpu.ops.internal.source.HeldRows;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -20,14 +20,16 @@ record StatePlans(OperatorContext context, Function<Plan, Flux<TableHandle>> run
     /** Borrows the tables until the result has ended. Its tables are as large as a source's. */
     Flux<PartitionedTable> run(List<PartitionedTable> tables, RowType columns, UnaryOperator<Plan> steps) {
         return Flux.defer(() -> {
-            BorrowedTables source = new BorrowedTables(
-                    columns.schema(),
-                    tables.stream().map(PartitionedTable::handle).toList());
-            Plan plan = steps.apply(Plan.of(new ScanNode(source, columns.nullable(), List.of())));
-            return Batching.coalesce(
-                    context,
-                    Boundaries.withRows(runner.apply(plan).map(table -> context.adopt(table, plan.output()))),
-                    context.query().batchBytes());
+            // Each step of the plan would cost as much for a small table as for all of them together.
+            Flux<TableHandle> rows = joined(Flux.fromIterable(tables).map(context.query()::share))
+                    .map(PartitionedTable::handle);
+            Plan plan = steps.apply(
+                    Plan.of(new ScanNode(new HeldRows(columns.schema(), rows), columns.nullable(), List.of())));
+            return joined(Boundaries.withRows(runner.apply(plan).map(table -> context.adopt(table, plan.output()))));
         });
+    }
+
+    private Flux<PartitionedTable> joined(Flux<PartitionedTable> tables) {
+        return Batching.coalesce(context, tables, context.query().batchBytes());
     }
 }

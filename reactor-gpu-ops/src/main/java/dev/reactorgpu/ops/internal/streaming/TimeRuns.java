@@ -13,17 +13,27 @@ import reactor.core.publisher.Flux;
  * of them and each row is merged only a few times. The end of the plan's run closes them.
  */
 final class TimeRuns {
-    private static final int FAN_IN = 8;
+    static final int FAN_IN = 8;
+
+    /** For runs that nothing reads until they close. Short windows then close without a merge. */
+    static final int LAZY_FAN_IN = 64;
 
     /** Runs up to this many rows count as being of one size. */
     private static final long SMALLEST_TIER = 4096;
 
     private final List<TimeRun> runs = new ArrayList<>();
     private final Function<List<PartitionedTable>, Flux<PartitionedTable>> merge;
+    private final int smallRuns;
     private long expired = TimeGrid.NONE;
 
-    /** The function borrows its tables, and leaves out the rows before {@link #expired}. */
-    TimeRuns(Function<List<PartitionedTable>, Flux<PartitionedTable>> merge) {
+    /**
+     * Makes an empty state.
+     *
+     * @param smallRuns how many of the smallest size are merged at once
+     * @param merge borrows its tables, and leaves out the rows before {@link #expired}
+     */
+    TimeRuns(int smallRuns, Function<List<PartitionedTable>, Flux<PartitionedTable>> merge) {
+        this.smallRuns = smallRuns;
         this.merge = merge;
     }
 
@@ -34,7 +44,9 @@ final class TimeRuns {
         }
         runs.add(run);
         Predicate<TimeRun> similar = other -> tier(other) == tier(run);
-        return Lists.filter(runs, similar).size() < FAN_IN ? Flux.empty() : merge(similar);
+        return Lists.filter(runs, similar).size() < (tier(run) == 0 ? smallRuns : FAN_IN)
+                ? Flux.empty()
+                : merge(similar);
     }
 
     private Flux<PartitionedTable> merge(Predicate<TimeRun> wanted) {

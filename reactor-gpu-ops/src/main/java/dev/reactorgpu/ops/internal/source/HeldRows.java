@@ -2,12 +2,11 @@ package dev.reactorgpu.ops.internal.source;
 
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
-import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 
-/** Tables that an operator holds, as the source of a plan of its own. They must stay open while that runs. */
-public record BorrowedTables(Schema schema, List<TableHandle> tables) implements OpaqueSnapshot {
+/** Rows that an operator holds, as the source of a plan of its own. */
+public record HeldRows(Schema schema, Flux<TableHandle> tables) implements OpaqueSnapshot {
     @Override
     public String name() {
         return "State";
@@ -20,6 +19,6 @@ public record BorrowedTables(Schema schema, List<TableHandle> tables) implements
 
     @Override
     public Flux<TableHandle> read(Engine engine, ScanRequest request) {
-        return Flux.fromIterable(tables).map(TableHandle::share);
+        return tables;
     }
 }
