@@ -47,7 +47,8 @@ public final class EventTime {
 
     /**
      * Once no row has come for this long, event time is taken to have run on with the clock since the last one, so that windows close
-     * in a quiet stream. Time under backpressure does not count. The default is 10 seconds, on Reactor's parallel scheduler.
+     * in a quiet stream. Time under backpressure does not count. It must be longer than a busy source's pauses, such as its batching
+     * delay. The default is 10 seconds, on Reactor's parallel scheduler.
      */
     public EventTime idleAfter(Duration silence) {
         return new EventTime(new EventTimeAnalyzer.TimeSpec(

@@ -127,6 +127,8 @@ class EndlessTest {
         assertRefused("join", (live, small) -> live.join(small, JoinType.FULL, ON));
         assertRefused("join", (live, small) -> small.join(live, JoinType.LEFT, ON));
         assertRefused("join", (live, small) -> live.join(live, JoinType.INNER, ON));
+        assertRefused("asOfJoin", (live, small) -> live.asOfJoin(small, JoinType.LEFT, AsOf.backward("n")));
+        assertRefused("rollup(...).aggregate", (live, small) -> live.rollup("n").aggregate(Aggregate.count()));
         assertRefused("filter", (live, small) -> small.filter(col("n").gt(live.scalar())));
     }
 

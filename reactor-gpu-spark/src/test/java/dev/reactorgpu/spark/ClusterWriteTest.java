@@ -21,12 +21,16 @@ import dev.reactorgpu.io.S3Server;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.WrittenFile;
+import dev.reactorgpu.ops.EventTime;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.TimeWindow;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -145,6 +149,23 @@ class ClusterWriteTest {
                     .hasMessageContainingAll("cluster", "endless");
             assertThat(Keyed.read(local.rig, ParquetSource.of(folder.resolve("out"))))
                     .isEqualTo(Keyed.rows(100, 3));
+        }
+    }
+
+    @Test
+    void stepsWithAWatermarkAreRefusedByName() {
+        record Event(long n, Instant at) {}
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU)) {
+            Frame events = Frame.from(
+                    Flux.just(new Event(1, Instant.EPOCH)).transform(MicroBatches.of(local.rig.gpu, Event.class)));
+            Duration minute = Duration.ofMinutes(1);
+
+            assertThatThrownBy(() -> local.rows(events.distinctWithin(minute, EventTime.of("at"), "n")))
+                    .hasMessageContainingAll("distinctWithin", "cluster");
+            assertThatThrownBy(() -> local.rows(events.window(TimeWindow.tumbling(minute), EventTime.of("at"))
+                            .aggregate()))
+                    .hasMessageContainingAll("window(...).aggregate", "cluster");
+            assertThat(local.takeStages()).isEmpty();
         }
     }
 

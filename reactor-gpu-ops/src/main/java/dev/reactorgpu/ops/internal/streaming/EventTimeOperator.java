@@ -125,7 +125,7 @@ public final class EventTimeOperator {
             warned = true;
             LOG.warn(
                     "{} has left out {} rows that came too late or had no time. GpuStats.lateRows counts them and all further ones."
-                            + " Raise allowedLateness, or receive them with onLate.",
+                            + " Raise allowedLateness, or idleAfter if the source pauses, or receive them with onLate.",
                     context.name(),
                     late.count());
         }

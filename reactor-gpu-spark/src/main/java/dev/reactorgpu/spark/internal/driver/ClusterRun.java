@@ -204,7 +204,7 @@ public final class ClusterRun {
 
     /** Describes the stages that estimated sizes would give. It runs no job. */
     public Mono<String> explain(UnresolvedPlan unresolved) {
-        return QueryExecution.inspect(unresolved, plan -> Optimizer.optimize(Query.of(plan)))
+        return QueryExecution.inspect(unresolved, ClusterRun::optimized)
                 .flatMap(query -> onThread(() -> {
                     Sizing sizing = settings.sizing(spark.sc());
                     ExplainStager explained = new ExplainStager(sizing.taskBytes());
@@ -218,16 +218,24 @@ public final class ClusterRun {
                 }));
     }
 
+    private static Query optimized(Plan plan) {
+        Query query = Query.of(plan);
+        query.walk().forEach(step -> {
+            if (step.node() instanceof EventTimeNode node) {
+                throw new GpuException("The step " + node.step()
+                        + " cannot run on a cluster. For stored rows, use bucket, window functions or distinctOn.");
+            }
+        });
+        return Optimizer.optimize(query);
+    }
+
     /** Optimises the plan and broadcasts its functions, so that one that cannot be serialised fails before any job. */
     private Query shipped(Plan plan) {
-        return Optimizer.optimize(Query.of(plan)).map(step -> step.mapNodes(this::shipped));
+        return optimized(plan).map(step -> step.mapNodes(this::shipped));
     }
 
     private PlanNode shipped(PlanNode node) {
-        if (node instanceof EventTimeNode step) {
-            throw new GpuException("The step " + step.step()
-                    + " cannot run on a cluster. For stored rows, use bucket, window functions or distinctOn.");
-        } else if (node instanceof MapGroupsNode groups) {
+        if (node instanceof MapGroupsNode groups) {
             return groups.withFunction(
                     new BroadcastFunction(jobs.broadcast(TaskSerialization.pack(groups.function()))));
         }
