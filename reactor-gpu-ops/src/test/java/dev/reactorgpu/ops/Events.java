@@ -31,9 +31,8 @@ final class Events {
     /** A hop of 0 stands for sessions, with the size as their gap. */
     record Shape(long size, long hop) {
         static Shape random(Random random, int kind) {
-            long size = 20 + random.nextInt(200);
-            return new Shape(
-                    size, kind % 3 == 0 ? size : kind % 3 == 1 ? size / 5 + random.nextInt((int) size / 2) : 0);
+            long size = random.nextLong(20, 220);
+            return new Shape(size, kind % 3 == 0 ? size : kind % 3 == 1 ? size / 5 + random.nextLong(size / 2) : 0);
         }
 
         TimeWindow window() {
@@ -92,7 +91,7 @@ final class Events {
         List<Event> events = new ArrayList<>();
         long clock = -500;
         for (int id = 0; id < count; id++) {
-            clock += random.nextInt(40) == 0 ? random.nextInt(500) : random.nextInt(12);
+            clock += random.nextLong(random.nextInt(40) == 0 ? 500 : 12);
             int key = random.nextInt(8);
             events.add(new Event(
                     id,

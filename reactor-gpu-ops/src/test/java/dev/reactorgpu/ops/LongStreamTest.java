@@ -42,6 +42,7 @@ import reactor.core.publisher.Flux;
 class LongStreamTest {
     private static final int EVENTS = Integer.getInteger("events", 10_000_000);
     private static final String BACKEND = System.getProperty("backend", "CPU");
+    private static final int TABLE_ROWS = Integer.getInteger("tableRows", 10);
     private static final int EVENTS_IN_COMMIT = 10_000;
     private static final int KEYS = 10;
 
@@ -51,15 +52,8 @@ class LongStreamTest {
     private static final long DESCRIPTOR_SLACK = 4;
 
     enum Pipeline {
-        EVENTS(10),
-        /** Each table is a step of its own here, which costs far more than merging it. */
-        WINDOWS(100);
-
-        final int tableRows;
-
-        Pipeline(int usualRows) {
-            tableRows = Integer.getInteger("tableRows", usualRows);
-        }
+        EVENTS,
+        WINDOWS
     }
 
     record Event(long id, Instant at, int key) {}
@@ -77,11 +71,7 @@ class LongStreamTest {
         jvm.command()
                 .addAll(
                         1,
-                        List.of(
-                                "-Xmx128m",
-                                "-Devents=" + EVENTS,
-                                "-DtableRows=" + pipeline.tableRows,
-                                "-Dbackend=" + BACKEND));
+                        List.of("-Xmx128m", "-Devents=" + EVENTS, "-DtableRows=" + TABLE_ROWS, "-Dbackend=" + BACKEND));
         Jvm.assertSucceeds(jvm, Duration.ofMinutes(14));
         System.out.println(Files.readString(report));
     }
@@ -122,12 +112,12 @@ class LongStreamTest {
                     "%s: %,d events in tables of %d rows, on the %s%ntenth  seconds  heap MiB  descriptors  commits  median ms  worst ms%n",
                     pipeline,
                     EVENTS,
-                    pipeline.tableRows,
+                    TABLE_ROWS,
                     gpu.backend()));
             Flux<GpuTable> tables = Flux.range(0, EVENTS)
                     .map(id -> new Event(id, Instant.ofEpochMilli(id), id % KEYS))
                     .transform(MicroBatches.of(gpu, Event.class)
-                            .maxRows(pipeline.tableRows)
+                            .maxRows(TABLE_ROWS)
                             .offsets(event -> 0, Event::id, StreamPosition.start()));
             long rowsInCommit = EVENTS_IN_COMMIT;
             if (pipeline == Pipeline.WINDOWS) {

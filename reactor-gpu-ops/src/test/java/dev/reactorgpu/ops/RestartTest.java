@@ -17,13 +17,16 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -206,6 +209,39 @@ class RestartTest {
                                 Aggregate.count(),
                                 Aggregate.sum(col("value").times(2))));
             }
+        }
+    }
+
+    @Test
+    void soItIsWhenTinyTablesAreMerged() {
+        Random random = new Random(0);
+        List<Event> events = Events.random(random, 3000, DISORDER);
+        Shape shape = new Shape(5000, 2500);
+        try (Fixture fixture = Fixture.open(BackendKind.CPU)) {
+            Function<StreamPosition, Frame> counts = from -> source(fixture, events, 1, from)
+                    .groupBy("key")
+                    .window(shape.window(), AT.allowedLateness(Duration.ofMillis(DISORDER)))
+                    .aggregate(Aggregate.sum("id"));
+            List<List<Object>> rows = new ArrayList<>();
+            Map<StreamPosition, Integer> rowsUpTo = new LinkedHashMap<>();
+            counts.apply(StreamPosition.start())
+                    .toFlux(fixture.rig.gpu)
+                    .doOnNext(table -> {
+                        table.position().ifPresent(position -> rowsUpTo.put(position, rows.size()));
+                        rows.addAll(fixture.rig.rows(table));
+                    })
+                    .blockLast();
+            List<StreamPosition> positions = List.copyOf(rowsUpTo.keySet());
+            StreamPosition restart = positions.get(positions.size() - 3);
+
+            List<List<Object>> restarted = new ArrayList<>(rows.subList(0, rowsUpTo.get(restart)));
+            restarted.addAll(fixture.rows(counts.apply(restart)));
+
+            assertThat(positions).hasSizeLessThan(events.size());
+            assertThat(restarted)
+                    .containsExactlyInAnyOrderElementsOf(rows)
+                    .containsExactlyInAnyOrderElementsOf(
+                            Events.batchQuery(fixture, shape, events, Aggregate.sum("id")));
         }
     }
 

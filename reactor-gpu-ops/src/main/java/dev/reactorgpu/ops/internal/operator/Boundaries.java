@@ -48,12 +48,11 @@ public final class Boundaries {
             String origin,
             Predicate<Checkpoint> passes,
             boolean punctuated) {
-        return Batching.bound(
-                context,
-                Stages.apply(
-                        checked(context, tables, expected, origin),
-                        Stages.Options.named(context.name()),
-                        () -> new MarkerEntry(context, passes, punctuated)));
+        Flux<PartitionedTable> marked = Stages.apply(
+                checked(context, tables, expected, origin),
+                Stages.Options.named(context.name()),
+                () -> new MarkerEntry(context, passes, punctuated));
+        return Batching.bound(context, punctuated ? LiveBatches.ofSmallTables(context, marked) : marked);
     }
 
     /** Puts punctuation around the tables, which have no markers. */

@@ -3,7 +3,9 @@ package dev.reactorgpu.ops.internal.operator;
 import dev.reactorgpu.internal.checkpoint.Checkpoint;
 import dev.reactorgpu.internal.checkpoint.Offsets;
 import dev.reactorgpu.internal.checkpoint.Progress;
+import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
+import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -11,13 +13,16 @@ import java.util.List;
 import java.util.Queue;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 /**
- * Gathers a live side's rows into tables that are each worth a pass over a large side. Markers follow the rows that they cover. Those
- * that fall inside a table are left out, and the rest numbered anew.
+ * Gathers a stream's rows into tables that are worth the work that each causes, and waits only briefly for more. Markers follow the rows
+ * that they cover. Those that fall inside a table are left out, and the rest numbered anew.
  */
 final class LiveBatches extends Gathering {
     private static final long SHORTEST_WAIT = Duration.ofMillis(5).toNanos();
+
+    private static final long SMALL_BYTES = 64 * Sizes.KIB;
 
     /** Rows wait for others for this part of the time that the last pass took. */
     private static final int WAITS_IN_PASS = 4;
@@ -32,12 +37,23 @@ final class LiveBatches extends Gathering {
     private @Nullable Checkpoint reached;
 
     private long held;
+    private int leftAsTheyCome;
 
     LiveBatches(OperatorContext context, long limit, LongSupplier passNanos) {
         super(context);
         markers = new Markers(context);
         this.limit = limit;
         this.passNanos = passNanos;
+    }
+
+    /** For the input of a watermark, which costs several steps for each table. It begins once there have been many. */
+    static Flux<PartitionedTable> ofSmallTables(OperatorContext context, Flux<PartitionedTable> input) {
+        return Stages.apply(input, Stages.Options.named(context.name()), () -> {
+            LiveBatches batches = new LiveBatches(
+                    context, Math.min(SMALL_BYTES, context.query().batchBytes()), () -> 0);
+            batches.leftAsTheyCome = SmallTables.PASSED;
+            return batches;
+        });
     }
 
     @Override
@@ -58,7 +74,11 @@ final class LiveBatches extends Gathering {
                     .replayStops());
         }
         boolean atStop = replayStops.removeIf(checkpoint.read()::covers);
-        return atStop || isEmpty() || held >= longestWait() ? finish() : List.of();
+        if (leftAsTheyCome > 0) {
+            leftAsTheyCome--;
+            return finish();
+        }
+        return atStop || isEmpty() || bytes() > limit / 2 || held >= longestWait() ? finish() : List.of();
     }
 
     private long longestWait() {

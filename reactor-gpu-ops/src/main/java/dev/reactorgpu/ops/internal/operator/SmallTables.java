@@ -15,7 +15,7 @@ import reactor.core.publisher.Flux;
  * pass as they are, so most plans never pay for it. It keeps the order of the rows.
  */
 public final class SmallTables extends Gathering {
-    private static final int PASSED = 1024;
+    static final int PASSED = 1024;
     private static final long MERGED_BYTES = Sizes.MIB;
     private static final long POLL_NANOS = Duration.ofMillis(20).toNanos();
 
