@@ -9,6 +9,7 @@ import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.ops.vector.KMeans;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import java.util.List;
@@ -148,6 +149,8 @@ class EndlessTest {
                             .toFlux(fixture.rig.gpu)
                             .transform(sort)))
                     .containsExactly(List.of(7L), List.of(6L));
+            assertThatThrownBy(KMeans.of("n", 2).fit(live.toFlux(fixture.rig.gpu))::block)
+                    .hasMessageContaining("The step k-means(n) waits");
             assertThat(live.distinct().schema().block().getFields()).hasSize(1);
         }
     }

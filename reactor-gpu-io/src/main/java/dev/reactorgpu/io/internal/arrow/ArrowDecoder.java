@@ -15,9 +15,12 @@ import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MessageHeader;
+import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,7 @@ final class ArrowDecoder implements TableDecoder<ArrowFramer.Frame> {
     private @Nullable BatchReader batches;
     private @Nullable IndexedFile file;
     private ArrowFramer.@Nullable Frame unread;
+    private boolean hasEncodedColumns;
 
     ArrowDecoder(BodyOptions options, BufferAllocator allocator) {
         this.options = options;
@@ -113,6 +117,12 @@ final class ArrowDecoder implements TableDecoder<ArrowFramer.Frame> {
             throw new InvalidInputException("The Arrow schema has more than " + MOST_FIELDS + " columns and fields.");
         }
         schema = options.declared() != null ? options.declared() : StoredFields.asSent(stored);
+        hasEncodedColumns = options.declared() != null
+                || stored.stream()
+                        .flatMap(StoredFields::flatten)
+                        .anyMatch(field -> field.getDictionary() != null
+                                || field.getType() instanceof ArrowType.Utf8View
+                                || field.getType() instanceof ArrowType.BinaryView);
         ColumnMapping mapping = new ColumnMapping(stored, schema.getFields(), schema.getFields());
         batches = owned.add(new BatchReader(BODY, stored, mapping, allocator));
     }
@@ -121,7 +131,7 @@ final class ArrowDecoder implements TableDecoder<ArrowFramer.Frame> {
     private @Nullable HostTable read(IpcFile.Frame message, BatchReader reader) {
         LongConsumer growth = options.batchLimit()
                 .counter("Once it is decompressed and decoded, a record batch")
-                .andThen(total);
+                .andThen(isPlain(message.header()) ? bytes -> {} : total);
         try (StoredBatch batch = reader.read(message, growth)) {
             if (batch == null) {
                 options.batchLimit().require("The sum of the dictionaries", reader.dictionaries.bytes());
@@ -130,6 +140,13 @@ final class ArrowDecoder implements TableDecoder<ArrowFramer.Frame> {
             growth.accept((reader.mapping.gapBytes() - 1) * batch.rows());
             return reader.mapping.copy(batch, 0, batch.rows(), reader.dictionaries, allocator);
         }
+    }
+
+    /** Such a batch counts towards the body's limit only as it was sent. */
+    private boolean isPlain(Message header) {
+        return !hasEncodedColumns
+                && header.headerType() == MessageHeader.RecordBatch
+                && ((RecordBatch) header.header(new RecordBatch())).compression() == null;
     }
 
     /** Arrow reports damaged input with many kinds of exception. */

@@ -225,6 +225,15 @@ class EncodedBodiesTest {
     }
 
     @Test
+    void aPlainBodyCountsOnlyAsItWasSent() throws IOException {
+        Messages stream = new Messages(rig.allocator, field("nothing", ArrowType.Null.INSTANCE));
+        for (int i = 0; i < 40; i++) {
+            stream.batch(ArrowType.Null.INSTANCE, nCopies(5000, null));
+        }
+        assertThat(rig.rows(decode(stream.end(), LIMITED))).hasSize(200_000);
+    }
+
+    @Test
     void deltasCannotGrowADictionaryPastTheBatchLimit() throws IOException {
         Messages stream = new Messages(rig.allocator, encoded("s", STRING));
         for (int i = 0; i < 70; i++) {
