@@ -80,7 +80,7 @@ class LifecycleTest {
                 frame -> frame.offset(450)
                         .rollup(N.mod(3).as("a"), N.mod(500).as("b"))
                         .aggregate(Aggregate.max(N).as("n"))
-                        .distinctOn(List.of("b"), N.desc())
+                        .distinctOn(List.of("b"), N.desc(), Expr.col("a").asc())
                         .asOfJoin(frame, JoinType.LEFT, AsOf.forward("n")));
         ArrowFunction same = (input, step) -> input;
         Schema keyed = Fields.schema(Fields.field("n", Fields.INT64), Fields.field("k", Fields.INT64));

@@ -119,8 +119,8 @@ class LiveHttpTest {
     @Test
     void anEventIsSentAtOnceAndAClientThatLeavesCancelsAQuietPipeline() throws Exception {
         CountDownLatch cancelled = new CountDownLatch(1);
-        service.serve(Flux.concat(
-                List.of(Numbers.tables(rig, 1, 1), Flux.<GpuTable>never().doOnCancel(cancelled::countDown))));
+        service.serve(Flux.concat(List.of(Numbers.tables(rig, 1, 1), Flux.<GpuTable>never()))
+                .doOnCancel(cancelled::countDown));
         try (Socket socket = service.begin("GET /tables", "Accept: text/event-stream")) {
             BufferedReader response = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
             assertThat(response.lines().filter(line -> line.startsWith("data:")).findFirst())
