@@ -10,6 +10,7 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.MicroBatches;
 import dev.reactorgpu.StreamPosition;
 import dev.reactorgpu.internal.checkpoint.Progress;
+import dev.reactorgpu.internal.checkpoint.StepProgress;
 import dev.reactorgpu.ops.Events.Event;
 import dev.reactorgpu.ops.Events.Shape;
 import dev.reactorgpu.testing.OnBothBackends;
@@ -274,6 +275,24 @@ class RestartTest {
                     .hasMessageContainingAll("window PT1S", "window PT2S");
             assertThatThrownBy(() -> fixture.rows(perSecond(source(fixture, events.subList(0, 2), 1, open), 1)))
                     .hasMessageContaining("0=2");
+        }
+    }
+
+    /** Datasets store these names, so a later release must still find its steps by them. */
+    @Test
+    void aPositionNamesItsSteps() {
+        try (Fixture fixture = Fixture.open(BackendKind.CPU)) {
+            Frame sessions = source(fixture, List.of(), 1, StreamPosition.start())
+                    .distinctWithin(Duration.ofMinutes(1), AT, "id")
+                    .groupBy("key", "part")
+                    .window(TimeWindow.session(Duration.ofSeconds(30)), AT)
+                    .aggregate();
+
+            assertThat(Internals.progress(positions(fixture, sessions).get(0)).steps())
+                    .map(StepProgress::step)
+                    .containsExactly(
+                            "distinctWithin PT1M of at in PT0.000001S by [id]",
+                            "session PT30S of at in PT0.000001S by [key, part]");
         }
     }
 
