@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.host.UtcTimestamps;
 import dev.reactorgpu.internal.records.ArrayReader;
-import dev.reactorgpu.internal.records.NumberCells;
 import dev.reactorgpu.internal.records.PrimitiveArray;
 import dev.reactorgpu.internal.records.RecordClass;
 import dev.reactorgpu.internal.records.Uuids;

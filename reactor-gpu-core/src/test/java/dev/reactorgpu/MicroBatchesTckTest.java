@@ -1,33 +1,13 @@
 package dev.reactorgpu;
 
-import dev.reactorgpu.testing.Rig;
+import dev.reactorgpu.testing.TablesVerification;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import org.reactivestreams.Publisher;
-import org.reactivestreams.tck.PublisherVerification;
-import org.reactivestreams.tck.TestEnvironment;
-import org.testng.annotations.AfterClass;
-import org.testng.annotations.BeforeClass;
 import reactor.core.publisher.Flux;
 
-public class MicroBatchesTckTest extends PublisherVerification<GpuTable> {
+public class MicroBatchesTckTest extends TablesVerification {
     record Count(long n) {}
-
-    private Rig rig;
-
-    public MicroBatchesTckTest() {
-        super(new TestEnvironment(5000, 100, 20));
-    }
-
-    @BeforeClass
-    public void open() {
-        rig = Rig.open(BackendKind.AUTO);
-    }
-
-    @AfterClass
-    public void close() {
-        rig.closeOnceAbandonedStagesAreStopped();
-    }
 
     /** The first table has no record. Since there always is one, the test of an empty publisher is skipped. */
     @Override

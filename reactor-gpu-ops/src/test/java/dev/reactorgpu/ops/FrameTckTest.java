@@ -1,32 +1,12 @@
 package dev.reactorgpu.ops;
 
-import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.testing.Numbers;
-import dev.reactorgpu.testing.Rig;
+import dev.reactorgpu.testing.TablesVerification;
 import org.reactivestreams.Publisher;
-import org.reactivestreams.tck.PublisherVerification;
-import org.reactivestreams.tck.TestEnvironment;
-import org.testng.annotations.AfterClass;
-import org.testng.annotations.BeforeClass;
 import reactor.core.publisher.Flux;
 
-public class FrameTckTest extends PublisherVerification<GpuTable> {
-    private Rig rig;
-
-    public FrameTckTest() {
-        super(new TestEnvironment(5000, 100, 20));
-    }
-
-    @BeforeClass
-    public void open() {
-        rig = Rig.open(BackendKind.AUTO);
-    }
-
-    @AfterClass
-    public void close() {
-        rig.closeOnceAbandonedStagesAreStopped();
-    }
+public class FrameTckTest extends TablesVerification {
 
     /** A plan always emits a table, so there is no plan of no elements. */
     @Override

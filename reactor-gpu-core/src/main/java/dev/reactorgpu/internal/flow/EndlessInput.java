@@ -22,10 +22,13 @@ public interface EndlessInput {
 
     /** For the input of a step that gives nothing before that input's end. */
     static <T> Function<Flux<T>, Flux<T>> refusedBy(String step, String remedy) {
-        EndlessInput refusing = () -> {
+        return input -> input.contextWrite(refusing(step, remedy)::putInto);
+    }
+
+    static EndlessInput refusing(String step, String remedy) {
+        return () -> {
             throw refusal(step, remedy);
         };
-        return input -> input.contextWrite(refusing::putInto);
     }
 
     static GpuException refusal(String step, String remedy) {

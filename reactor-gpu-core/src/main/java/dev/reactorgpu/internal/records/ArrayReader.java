@@ -2,6 +2,7 @@ package dev.reactorgpu.internal.records;
 
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.NumberCells;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.jspecify.annotations.Nullable;
 

@@ -20,7 +20,6 @@ import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.OutOfMemoryException;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -120,9 +119,7 @@ final class ArrowDecoder implements TableDecoder<ArrowFramer.Frame> {
         hasEncodedColumns = options.declared() != null
                 || stored.stream()
                         .flatMap(StoredFields::flatten)
-                        .anyMatch(field -> field.getDictionary() != null
-                                || field.getType() instanceof ArrowType.Utf8View
-                                || field.getType() instanceof ArrowType.BinaryView);
+                        .anyMatch(field -> field.getDictionary() != null || StoredFields.hasViews(field));
         ColumnMapping mapping = new ColumnMapping(stored, schema.getFields(), schema.getFields());
         batches = owned.add(new BatchReader(BODY, stored, mapping, allocator));
     }

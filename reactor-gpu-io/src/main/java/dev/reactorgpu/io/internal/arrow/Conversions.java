@@ -4,12 +4,12 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.dataset.CaseInsensitiveNames;
 import dev.reactorgpu.io.internal.union.Widening;
 import dev.reactorgpu.io.internal.value.Decimals;
-import dev.reactorgpu.io.internal.value.Floats;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,11 +95,6 @@ final class Conversions {
         }
     }
 
-    /** The value of an integer column, which for a uint64 may have overflowed. */
-    static long integer(HostColumn column, ArrowType.Int type, int row) {
-        return column.getLong(row) & (type.getIsSigned() ? -1L : -1L >>> (Long.SIZE - type.getBitWidth()));
-    }
-
     private static HostColumn widenValues(HostColumn column, ArrowType from, Field to, BufferAllocator allocator) {
         try (ColumnBuilder builder = new ColumnBuilder(Layout.of(to), allocator)) {
             IntConsumer append = appender(column, from, to.getType(), builder);
@@ -120,8 +115,9 @@ final class Conversions {
     private static IntConsumer appender(HostColumn column, ArrowType from, ArrowType to, ColumnBuilder target) {
         if (from instanceof ArrowType.Int integer) {
             return to instanceof ArrowType.Int
-                    ? row -> target.appendLong(integer(column, integer, row))
-                    : row -> target.appendLong(Double.doubleToRawLongBits((double) integer(column, integer, row)));
+                    ? row -> target.appendLong(NumberCells.integer(column, integer.getIsSigned(), row))
+                    : row -> target.appendLong(Double.doubleToRawLongBits(
+                            (double) NumberCells.integer(column, integer.getIsSigned(), row)));
         } else if (from instanceof ArrowType.Decimal decimal) {
             BigInteger factor = BigInteger.TEN.pow(((ArrowType.Decimal) to).getScale() - decimal.getScale());
             return row -> Decimals.append(Decimals.get(column, row).multiply(factor), target);
@@ -131,7 +127,7 @@ final class Conversions {
             return row -> target.appendLong(Math.multiplyExact(column.getLong(row), factor));
         }
         return target.layout().width() == Float.BYTES
-                ? row -> target.appendLong(Float.floatToRawIntBits((float) Floats.get(column, row)))
-                : row -> target.appendLong(Double.doubleToRawLongBits(Floats.get(column, row)));
+                ? row -> target.appendLong(Float.floatToRawIntBits((float) NumberCells.floating(column, row)))
+                : row -> target.appendLong(Double.doubleToRawLongBits(NumberCells.floating(column, row)));
     }
 }

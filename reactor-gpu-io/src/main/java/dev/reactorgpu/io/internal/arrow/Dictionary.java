@@ -1,6 +1,7 @@
 package dev.reactorgpu.io.internal.arrow;
 
 import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.internal.host.RowCopier;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
@@ -117,7 +118,7 @@ final class Dictionary implements Resource {
     private Entry find(HostColumn indices, ArrowType.Int type, int row) {
         long entry = 0;
         if (!indices.isNull(row)) {
-            long index = Conversions.integer(indices, type, row);
+            long index = NumberCells.integer(indices, type.getIsSigned(), row);
             Malformed.unless(index >= 0 && index < entries - 1, "an index is outside of its dictionary");
             entry = index + 1;
         }

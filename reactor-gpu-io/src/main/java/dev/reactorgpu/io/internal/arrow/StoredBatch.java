@@ -80,7 +80,7 @@ final class StoredBatch implements Resource {
             next += isWanted ? 1 : 0;
             for (Field part : StoredFields.flatten(fields.get(column)).toList()) {
                 ArrowType type = part.getType();
-                boolean hasViews = type instanceof ArrowType.Utf8View || type instanceof ArrowType.BinaryView;
+                boolean hasViews = StoredFields.hasViews(part);
                 int extra = hasViews
                         ? count(layout.variadicBufferCounts(
                                 Objects.checkIndex(view++, layout.variadicBufferCountsLength())))

@@ -71,4 +71,8 @@ final class StoredFields {
     private static ArrowType storageType(Field field) {
         return field.getType() instanceof ArrowType.ExtensionType extension ? extension.storageType() : field.getType();
     }
+
+    static boolean hasViews(Field field) {
+        return field.getType() instanceof ArrowType.Utf8View || field.getType() instanceof ArrowType.BinaryView;
+    }
 }

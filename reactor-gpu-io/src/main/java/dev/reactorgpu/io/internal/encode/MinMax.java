@@ -2,9 +2,9 @@ package dev.reactorgpu.io.internal.encode;
 
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import dev.reactorgpu.io.internal.value.Decimals;
-import dev.reactorgpu.io.internal.value.Floats;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -51,7 +51,7 @@ final class MinMax {
         ArrowType type = field.getType();
         int width = Layout.of(field).width();
         if (type instanceof ArrowType.FloatingPoint) {
-            return (a, i, b, j) -> Double.compare(Floats.get(a, i), Floats.get(b, j));
+            return (a, i, b, j) -> Double.compare(NumberCells.floating(a, i), NumberCells.floating(b, j));
         } else if (type instanceof ArrowType.Decimal && (width == 0 || width > 8)) {
             return (a, i, b, j) -> Decimals.get(a, i).compareTo(Decimals.get(b, j));
         } else if (width == 0) {
@@ -129,7 +129,7 @@ final class MinMax {
         for (ValueRun run : runs) {
             HostColumn column = run.column();
             for (int row = run.from(); row < run.to(); row++) {
-                if (floating && Double.isNaN(Floats.get(column, row))) {
+                if (floating && Double.isNaN(NumberCells.floating(column, row))) {
                     return null;
                 } else if (order.compare(column, row, maxColumn, maxRow) > 0) {
                     maxColumn = column;

@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.host.UtcTimestamps;
 import dev.reactorgpu.io.internal.hive.KeyText;
 import dev.reactorgpu.io.internal.value.Decimals;
-import dev.reactorgpu.io.internal.value.Floats;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -41,7 +41,7 @@ public final class Comparisons {
             return (column, row) -> 0;
         } else if (type instanceof ArrowType.FloatingPoint && literal instanceof Number number) {
             double value = number.doubleValue() + 0.0;
-            return (column, row) -> Double.compare(Floats.get(column, row) + 0.0, value);
+            return (column, row) -> Double.compare(NumberCells.floating(column, row) + 0.0, value);
         } else if (type instanceof ArrowType.Utf8 && literal instanceof String text) {
             return bytes(text.getBytes(UTF_8));
         } else if ((type instanceof ArrowType.Binary || type instanceof ArrowType.FixedSizeBinary)

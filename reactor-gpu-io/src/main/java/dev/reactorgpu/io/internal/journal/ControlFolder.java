@@ -67,14 +67,13 @@ record ControlFolder(Storage storage, String root) {
         try {
             return storage.readAll(file);
         } catch (DatasetException e) {
-            StoredFile now = storage.find(file.path());
-            if (now == null || now.size() != file.size() || !now.version().equals(file.version())) {
+            if (!storage.isUnchanged(file)) {
                 return null;
             } else if (!again) {
                 throw e;
             }
             // A fast writer's next journal can look the same, within one tick of the storage's clock.
-            return readIfUnchanged(now, false);
+            return readIfUnchanged(file, false);
         }
     }
 

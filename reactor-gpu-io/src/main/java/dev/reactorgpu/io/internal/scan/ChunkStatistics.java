@@ -4,6 +4,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.decode.ValueSink;
 import dev.reactorgpu.io.internal.filter.Bounds;
@@ -12,7 +13,6 @@ import dev.reactorgpu.io.internal.format.Footer;
 import dev.reactorgpu.io.internal.format.NanCount;
 import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.schema.Binding;
-import dev.reactorgpu.io.internal.value.Floats;
 import dev.reactorgpu.io.internal.value.Malformed;
 import java.math.BigInteger;
 import java.util.List;
@@ -56,7 +56,7 @@ final class ChunkStatistics {
                     return new Bounds(mayBeNull, mayHaveValue, limits, 0, 1);
                 }
                 // Writers leave NaN out of the maximum, or let it spoil both limits.
-                boolean sound = Floats.get(limits, 0) <= Floats.get(limits, 1);
+                boolean sound = NumberCells.floating(limits, 0) <= NumberCells.floating(limits, 1);
                 boolean noNan = NanCount.isKnownToBeZero(statistics);
                 return new Bounds(mayBeNull, mayHaveValue, limits, sound ? 0 : -1, sound && noNan ? 1 : -1);
             } catch (Malformed | GpuException e) {

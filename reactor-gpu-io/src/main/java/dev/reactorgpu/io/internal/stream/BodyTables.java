@@ -9,7 +9,6 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.Concat;
 import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.host.HostTable;
-import dev.reactorgpu.internal.host.TableBuilder;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Threads;
 import java.util.List;
@@ -102,9 +101,7 @@ public final class BodyTables<F> {
             close();
             return null;
         }
-        try (TableBuilder empty = new TableBuilder(schema.getFields(), engine.hostAllocator())) {
-            return publish(empty.build(0));
-        }
+        return publish(HostTable.empty(schema, engine.hostAllocator()));
     }
 
     private GpuTable publish(HostTable table) {

@@ -3,7 +3,7 @@ package dev.reactorgpu.io.internal.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.reactorgpu.io.internal.value.Floats;
+import dev.reactorgpu.internal.host.NumberCells;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -89,7 +89,7 @@ public final class JsonText {
     private static ValueWriter floats(ValueWriter plain) {
         ValueWriter quoted = quoted(plain);
         return (column, row, out) ->
-                (Double.isFinite(Floats.get(column, row)) ? plain : quoted).write(column, row, out);
+                (Double.isFinite(NumberCells.floating(column, row)) ? plain : quoted).write(column, row, out);
     }
 
     private static ValueWriter elements(char open, ValueWriter element, char close) {

@@ -2,9 +2,9 @@ package dev.reactorgpu.io.internal.stream;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.NumberCells;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.internal.value.Decimals;
-import dev.reactorgpu.io.internal.value.Floats;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -28,9 +28,10 @@ final class ScalarText {
             case Int -> integers(((ArrowType.Int) type).getIsSigned(), width);
             case FloatingPoint ->
                 width == Double.BYTES
-                        ? (column, row, out) -> out.append(NumberOutput.toString(Floats.get(column, row), true))
+                        ? (column, row, out) ->
+                                out.append(NumberOutput.toString(NumberCells.floating(column, row), true))
                         : (column, row, out) ->
-                                out.append(NumberOutput.toString((float) Floats.get(column, row), true));
+                                out.append(NumberOutput.toString((float) NumberCells.floating(column, row), true));
             case Decimal -> decimals(((ArrowType.Decimal) type).getScale(), width == 4 || width == 8);
             case Date -> (column, row, out) -> appendDate(column.getLong(row), out);
             case Time -> times(Types.unitsPerSecond(((ArrowType.Time) type).getUnit()));

@@ -66,10 +66,8 @@ public final class WriteJob<G extends EncodedRowGroup> {
 
     /** Tells the input of a write that commits once. */
     public static Context refuseEndless(String root, Context context) {
-        EndlessInput refusing = () -> {
-            throw EndlessInput.refusal("write to " + root, "Use writeRolling, which commits as it goes.");
-        };
-        return refusing.putInto(context);
+        return EndlessInput.refusing("write to " + root, "Use writeRolling, which commits as it goes.")
+                .putInto(context);
     }
 
     /** Writes the tables, for one subscriber. The result is signalled after the scope has ended and staging is gone. */

@@ -57,11 +57,7 @@ public final class JoinOperator {
             Map<Integer, Consumer<KeySummary>> listeners,
             List<KeyLookup> lookups,
             boolean waits,
-            @Nullable EndlessMark live) {
-        public Input(Flux<PartitionedTable> tables, RowType columns) {
-            this(tables, columns, Map.of(), List.of(), false, null);
-        }
-    }
+            @Nullable EndlessMark live) {}
 
     public static Flux<PartitionedTable> apply(
             OperatorContext context, Input left, Input right, JoinNode node, RowType output, boolean leftFirst) {

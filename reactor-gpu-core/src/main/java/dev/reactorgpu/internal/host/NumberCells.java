@@ -1,12 +1,12 @@
-package dev.reactorgpu.internal.records;
+package dev.reactorgpu.internal.host;
 
-import dev.reactorgpu.internal.host.HostColumn;
 import org.apache.arrow.memory.util.Float16;
 
 /** Reads the numbers of a column of any width. */
 public final class NumberCells {
     private NumberCells() {}
 
+    /** A uint64 may overflow. */
     public static long integer(HostColumn column, boolean signed, int row) {
         long value = column.getLong(row);
         return signed
