@@ -75,6 +75,11 @@ public final class Profile {
             return reading.strategy();
         }
 
+        /** Whether it ran inside one kernel with its neighbours. The step's time and tables then count for the last of them. */
+        public boolean isFused() {
+            return reading.fused();
+        }
+
         @Override
         public String toString() {
             return String.format(
@@ -87,7 +92,7 @@ public final class Profile {
                     Sizes.format(spilledBytes()),
                     "  ".repeat(depth),
                     description,
-                    strategy().isEmpty() ? "" : "  {" + strategy() + "}");
+                    (strategy().isEmpty() ? "" : "  {" + strategy() + "}") + (isFused() ? "  {fused}" : ""));
         }
     }
 

@@ -31,6 +31,14 @@ public final class Launches {
         return DeviceMemoryBuffer.allocate(Math.max(1, bytes), Cuda.DEFAULT_STREAM);
     }
 
+    public static DeviceMemoryBuffer zeros(long bytes) {
+        try (Owned owned = new Owned()) {
+            DeviceMemoryBuffer buffer = owned.add(allocate(bytes));
+            Cuda.asyncMemset(buffer.getAddress(), (byte) 0, bytes);
+            return owned.handOver(buffer);
+        }
+    }
+
     /** A column without nulls, for a kernel to fill. */
     public static ColumnVector unfilled(DType type, int rows) {
         return new ColumnVector(type, rows, Optional.of(0L), allocate((long) rows * type.getSizeInBytes()), null, null);

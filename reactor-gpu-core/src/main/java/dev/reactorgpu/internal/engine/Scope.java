@@ -5,6 +5,7 @@ import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,7 @@ public final class Scope {
     private final Resource pipeline;
     private final Set<TableHandle> handles = new HashSet<>();
     private final Set<Stage> stages = new HashSet<>();
+    private final List<Resource> held = new ArrayList<>();
     private final CompletableFuture<Void> swept = new CompletableFuture<>();
     private boolean ending;
     private boolean sweeping;
@@ -54,6 +56,17 @@ public final class Scope {
             }
         }
         handle.close();
+    }
+
+    /** Has the resource closed when all stages have left, or now if they have. */
+    public void hold(Resource resource) {
+        synchronized (this) {
+            if (!sweeping) {
+                held.add(resource);
+                return;
+            }
+        }
+        resource.close();
     }
 
     synchronized void forget(TableHandle handle) {
@@ -96,13 +109,14 @@ public final class Scope {
     }
 
     private void sweepIfQuiet() {
-        List<TableHandle> left;
+        List<Resource> left = new ArrayList<>();
         synchronized (this) {
             if (!ending || !stages.isEmpty() || sweeping) {
                 return;
             }
             sweeping = true;
-            left = List.copyOf(handles);
+            left.addAll(handles);
+            left.addAll(held);
         }
         Threads.signals().schedule(() -> {
             try {

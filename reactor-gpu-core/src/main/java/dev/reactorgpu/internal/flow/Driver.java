@@ -35,7 +35,7 @@ final class Driver<I extends Resource, O extends Resource> implements CoreSubscr
     private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
 
     /** A cancel goes upstream on the caller's stack, which a long pipeline would overflow. */
-    private static final int CANCELS_ON_ONE_STACK = 64;
+    private static final int CANCELS_ON_ONE_STACK = 16;
 
     private final CoreSubscriber<? super O> downstream;
     private final Operator<I, O> operator;

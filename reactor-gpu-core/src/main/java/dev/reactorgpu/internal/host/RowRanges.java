@@ -8,6 +8,17 @@ public final class RowRanges {
     private int size;
     private long rows;
 
+    /** Single rows that are spread over so many. */
+    public static RowRanges evenly(int rows, int most) {
+        RowRanges ranges = new RowRanges();
+        int count = Math.min(rows, most);
+        for (int i = 0; i < count; i++) {
+            int row = (int) ((2L * i + 1) * rows / (2L * count));
+            ranges.add(row, row + 1);
+        }
+        return ranges;
+    }
+
     public static RowRanges of(int from, int to) {
         return new RowRanges().add(from, to);
     }

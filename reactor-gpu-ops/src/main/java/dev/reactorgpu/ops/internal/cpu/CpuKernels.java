@@ -14,6 +14,8 @@ import dev.reactorgpu.ops.internal.expr.SortOrder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
+import dev.reactorgpu.ops.internal.kernel.FusedKernels;
+import dev.reactorgpu.ops.internal.kernel.JoinIndex;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import java.math.BigDecimal;
@@ -259,9 +261,27 @@ public final class CpuKernels implements Kernels {
     /** Each row holds two slots. The rows with the key of row {@code r} are in {@code order}, up to {@code ends[r]}. */
     @Override
     public Batch index(Batch keys) {
+        return index(keys, new int[keys.rows() + 1]);
+    }
+
+    @Override
+    public JoinIndex.Built joinIndex(Typed keys, boolean nullsMatch, long room) {
+        Keys rows = new Keys(keys.batch());
+        int[] bounds = new int[rows.rows() + 1];
+        Batch runs = index(keys.batch(), bounds);
+        int longest = IntStream.range(0, rows.rows())
+                .filter(row -> nullsMatch || !rows.hasNull(row))
+                .map(row -> bounds[row + 1] - bounds[row])
+                .max()
+                .orElse(0);
+        return new JoinIndex.Built(runs, null, new JoinIndex.Layout(nullsMatch, longest, 0, null));
+    }
+
+    /** Fills in where the run of each row begins, which is empty unless the row stands for its key. */
+    private Batch index(Batch keys, int[] bounds) {
         int rows = keys.rows();
         int[] slots = new int[2 * rows];
-        int[] bounds = new int[rows + 1];
+
         int[] order = arrange(new Keys(keys).enter(slots), bounds);
         List<IntToLongFunction> columns = List.of(
                 row -> slots[2 * row] | (long) slots[2 * row + 1] << 32, row -> bounds[row + 1], row -> order[row]);
@@ -334,5 +354,10 @@ public final class CpuKernels implements Kernels {
     @Override
     public VectorKernels vectors() {
         return new CpuVectorKernels(backend, allocator);
+    }
+
+    @Override
+    public @Nullable FusedKernels fused() {
+        return null;
     }
 }

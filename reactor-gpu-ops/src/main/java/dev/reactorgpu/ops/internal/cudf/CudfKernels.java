@@ -13,6 +13,8 @@ import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.ops.internal.expr.Reducer;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
 import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.kernel.FusedKernels;
+import dev.reactorgpu.ops.internal.kernel.JoinIndex;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import java.util.Arrays;
@@ -127,6 +129,11 @@ public final class CudfKernels implements Kernels {
     }
 
     @Override
+    public JoinIndex.Built joinIndex(Typed keys, boolean nullsMatch, long room) {
+        return HashIndex.buildForJoin(keys, nullsMatch, room);
+    }
+
+    @Override
     public Batch find(Batch index, Batch keys, Batch probe, boolean nullsMatch) {
         return HashIndex.find(index, keys, probe, nullsMatch);
     }
@@ -154,5 +161,10 @@ public final class CudfKernels implements Kernels {
     @Override
     public VectorKernels vectors() {
         return new CudfVectorKernels();
+    }
+
+    @Override
+    public FusedKernels fused() {
+        return new CudfFusedKernels();
     }
 }

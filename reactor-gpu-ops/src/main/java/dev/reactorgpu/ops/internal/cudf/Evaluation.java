@@ -4,23 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
-import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.DeviceMemoryBuffer;
-import ai.rapids.cudf.NullPolicy;
 import ai.rapids.cudf.Scalar;
-import ai.rapids.cudf.ScanAggregation;
-import ai.rapids.cudf.ScanType;
-import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
-import dev.reactorgpu.internal.cudf.CudfTypes;
-import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Program;
-import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -37,9 +26,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Computes terms over one batch: with generated kernels, after cuDF has computed the calls that are left to it. */
@@ -67,7 +53,7 @@ final class Evaluation {
                     .filter(term -> !bypassesKernel(term) || term.canFail())
                     .map(term -> bypassesKernel(term) ? new TermBuilder("").isNull(term) : term)
                     .toList();
-            Iterator<ColumnVector> computed = KernelSource.parts(generated).stream()
+            Iterator<ColumnVector> computed = TermCode.parts(generated).stream()
                     .flatMap(part -> evaluation.generate(part, true).stream())
                     .toList()
                     .iterator();
@@ -181,37 +167,21 @@ final class Evaluation {
 
     private List<ColumnVector> generate(List<Term> terms, boolean raise) {
         KernelSource source = new KernelSource(terms);
-        Program program = VALUES.withSource(source.text());
-        long[] words = source.words();
-        source.inputs().forEach((term, at) -> {
-            int[] next = {at};
-            Launches.describe(column(term), address -> words[next[0]++] = address);
-        });
-        List<OutputColumn> outputs = new ArrayList<>();
-        for (Term term : terms) {
-            ValueType stored = term.type().isComparable() ? term.type() : ValueType.INT32;
-            OutputColumn output = scratch.add(new OutputColumn(stored, 1 + KernelSource.OUTPUT_WORDS * outputs.size()));
-            output.allocate(words);
-            outputs.add(output);
-        }
-        DeviceMemoryBuffer block = scratch.add(Launches.upload(words));
-        program.launch("evaluate", rows, block.getAddress(), rows, 0);
-        long[] results = Launches.download(block, 0, 1 + KernelSource.OUTPUT_WORDS * outputs.size());
-        if (raise && results[0] != 0) {
-            throw source.failure(results[0], this::valueAt);
-        }
-        List<OutputColumn> texts = outputs.stream()
-                .filter(output -> KernelSource.isText(output.type))
-                .toList();
-        if (!texts.isEmpty()) {
-            texts.forEach(output -> output.allocateText(words));
-            program.launch("evaluate", rows, scratch.add(Launches.upload(words)).getAddress(), rows, 1);
-        }
+        long[] words = source.parameters.finish();
+        source.inputs().forEach((term, at) -> ParameterBlock.describe(column(term), words, at));
+        List<ColumnVector> stored = new OutputColumns(rows, scratch)
+                .fill(VALUES.withSource(source.storingKernel()), words, terms, fault -> {
+                    if (raise) {
+                        throw source.failure(fault, this::valueAt);
+                    }
+                });
         List<ColumnVector> finished = new ArrayList<>();
         for (int i = 0; i < terms.size(); i++) {
-            ColumnVector column = scratch.add(outputs.get(i).finish(results));
             ValueType type = terms.get(i).type();
-            finished.add(type.isComparable() ? column : scratch.add(choose(source.carried(type), type, column)));
+            finished.add(
+                    type.isComparable()
+                            ? stored.get(i)
+                            : scratch.add(choose(source.carried(type), type, stored.get(i))));
         }
         return finished;
     }
@@ -223,70 +193,6 @@ final class Evaluation {
         // A gather refuses a map with nulls. The place of a null is out of bounds, which has that effect.
         try (ColumnView map = ColumnView.fromDeviceBuffer(places.getData(), 0, DType.INT32, rows)) {
             return NestedColumns.gather(candidates.stream().map(this::column).toList(), map);
-        }
-    }
-
-    /** The buffers of one result, until they become a column. */
-    private final class OutputColumn implements Resource {
-        private final ValueType type;
-        private final int at;
-        private @Nullable DeviceMemoryBuffer data;
-        private @Nullable DeviceMemoryBuffer validity;
-        private @Nullable DeviceMemoryBuffer offsets;
-
-        OutputColumn(ValueType type, int at) {
-            this.type = type;
-            this.at = at;
-        }
-
-        void allocate(long[] words) {
-            validity = Launches.allocate(Sizes.roundUp(Buffers.bitmapBytes(rows), 64));
-            words[at + 1] = validity.getAddress();
-            if (KernelSource.isText(type)) {
-                offsets = Launches.allocate(4 * (rows + 1L));
-                words[at + 2] = offsets.getAddress();
-                Cuda.asyncMemset(offsets.getAddress(), (byte) 0, 4);
-            } else {
-                data = Launches.allocate((long) rows * type.width());
-                words[at] = data.getAddress();
-            }
-        }
-
-        /** Turns the sizes from the first pass into offsets. */
-        void allocateText(long[] words) {
-            DeviceMemoryBuffer sizes = requireNonNull(offsets);
-            try (ColumnView view = ColumnView.fromDeviceBuffer(sizes, 0, DType.INT32, rows + 1);
-                    Scalar total = view.sum(DType.INT64);
-                    ColumnVector ends = view.scan(ScanAggregation.sum(), ScanType.INCLUSIVE, NullPolicy.EXCLUDE)) {
-                long bytes = total.getLong();
-                if (bytes >= Integer.MAX_VALUE) {
-                    throw new DeviceMemoryException("A column would hold 2 GiB of text or more.", null);
-                }
-                sizes.copyFromDeviceBufferAsync(0, ends.getData(), 0, sizes.getLength(), Cuda.DEFAULT_STREAM);
-                data = bytes == 0 ? null : Launches.allocate(bytes);
-                words[at] = data == null ? 0 : data.getAddress();
-            }
-        }
-
-        ColumnVector finish(long[] results) {
-            long nulls = results[at + 3];
-            ColumnVector column = new ColumnVector(
-                    CudfTypes.of(type.field("value")),
-                    rows,
-                    Optional.of(nulls),
-                    data,
-                    nulls == 0 ? null : validity,
-                    offsets);
-            data = null;
-            offsets = null;
-            validity = nulls == 0 ? validity : null;
-            return column;
-        }
-
-        @Override
-        public void close() {
-            Owned.closeAll(
-                    Stream.of(data, validity, offsets).filter(Objects::nonNull).toList());
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.reactorgpu.ops.internal.cudf;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
-import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.Table;
@@ -19,9 +18,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Launches the kernels of {@code groups.cu}. Where there are few groups, cuDF's threads would all wait for the same few addresses. */
+/** Launches the kernels of {@code groups.cu}. They take the reductions that no generated kernel does. Where there are few groups, cuDF's threads would all wait for the same few addresses. */
 final class FewGroups {
-    private static final Program PROGRAM = new Program(FewGroups.class, "index.cu", "groups.cu");
+    private static final Program PROGRAM = new Program(FewGroups.class, "hashing.cu", "index.cu", "groups.cu");
 
     /** As in the kernels, and so is the size of their {@code Groups}. */
     private static final int MOST_GROUPS = 4096;
@@ -47,7 +46,7 @@ final class FewGroups {
         int rows = (int) table.getRowCount();
         int blocks = Math.min(MOST_BLOCKS, (rows - 1) / ROWS_IN_BLOCK + 1);
         try (Owned scratch = new Owned()) {
-            DeviceMemoryBuffer groups = zeros(GROUPS_BYTES, scratch);
+            DeviceMemoryBuffer groups = scratch.add(Launches.zeros(GROUPS_BYTES));
             long slotOfRow = scratch.add(Launches.allocate(2L * rows)).getAddress();
             long described = scratch.add(Launches.describe(keys)).getAddress();
             PROGRAM.launchBlocks("find_groups", blocks, described, keys.size(), rows, groups.getAddress(), slotOfRow);
@@ -90,9 +89,9 @@ final class FewGroups {
             }
             long reductions =
                     scratch.add(Launches.upload(words.build().toArray())).getAddress();
-            long states =
-                    zeros((long) STATE_BYTES * size * found.count, scratch).getAddress();
-            DeviceMemoryBuffer nulls = zeros(8L * size, scratch);
+            long states = scratch.add(Launches.zeros((long) STATE_BYTES * size * found.count))
+                    .getAddress();
+            DeviceMemoryBuffer nulls = scratch.add(Launches.zeros(8L * size));
             PROGRAM.launchBlocks(
                     "reduce_groups",
                     (long) blocks * size,
@@ -118,12 +117,6 @@ final class FewGroups {
             }
             return result.handOver(columns);
         }
-    }
-
-    private static DeviceMemoryBuffer zeros(long bytes, Owned owner) {
-        DeviceMemoryBuffer buffer = owner.add(Launches.allocate(bytes));
-        Cuda.asyncMemset(buffer.getAddress(), (byte) 0, bytes);
-        return buffer;
     }
 
     private static DType resultType(Reducer reducer, ColumnView operand) {

@@ -2,7 +2,6 @@ package dev.reactorgpu.ops.internal.cudf;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
-import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.GroupByAggregation;
@@ -121,8 +120,7 @@ final class GroupBy {
             return new long[0];
         }
         try (DeviceMemoryBuffer described = Launches.describe(columns);
-                DeviceMemoryBuffer bits = Launches.allocate(8L * columns.size())) {
-            Cuda.asyncMemset(bits.getAddress(), (byte) 0, bits.getLength());
+                DeviceMemoryBuffer bits = Launches.zeros(8L * columns.size())) {
             MAGNITUDES.launch("magnitudes", rows, described.getAddress(), columns.size(), rows, bits.getAddress());
             return Launches.download(bits, 0, columns.size());
         }

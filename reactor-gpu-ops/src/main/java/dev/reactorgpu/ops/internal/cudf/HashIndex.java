@@ -13,12 +13,15 @@ import dev.reactorgpu.internal.cudf.CudfBatch;
 import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Program;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.ops.internal.kernel.JoinIndex;
+import dev.reactorgpu.ops.internal.kernel.Kernels;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Launches the kernels of {@code index.cu}. */
 final class HashIndex {
-    private static final Program PROGRAM = new Program(HashIndex.class, "index.cu");
+    static final Program PROGRAM = new Program(HashIndex.class, "hashing.cu", "index.cu", "bitmap.cu");
 
     private HashIndex() {}
 
@@ -37,26 +40,67 @@ final class HashIndex {
     }
 
     static Batch build(Batch keys) {
+        try (DeviceMemoryBuffer longest = Launches.zeros(8)) {
+            return build(keys, true, null, longest);
+        }
+    }
+
+    static JoinIndex.Built buildForJoin(Kernels.Typed keys, boolean nullsMatch, long room) {
+        try (Owned result = new Owned();
+                DeviceMemoryBuffer longest = Launches.zeros(8)) {
+            KeyBitmap bitmap = nullsMatch ? null : KeyBitmap.of(keys, room, result);
+            Batch runs = result.add(build(keys.batch(), nullsMatch, keys.type().size() == 1 ? bitmap : null, longest));
+            int longestRun = Math.max(1, (int) Launches.download(longest, 0, 1)[0]);
+            return result.handOver(
+                    bitmap == null
+                            ? new JoinIndex.Built(runs, null, new JoinIndex.Layout(nullsMatch, longestRun, 0, null))
+                            : new JoinIndex.Built(
+                                    runs,
+                                    bitmap.words(),
+                                    new JoinIndex.Layout(false, longestRun, bitmap.key(), bitmap.range())));
+        }
+    }
+
+    /** Takes a bitmap that gives the slots, if they are not hashed, and a zero that becomes the longest run if that has several rows. */
+    private static Batch build(Batch keys, boolean nullsMatch, @Nullable KeyBitmap places, DeviceMemoryBuffer longest) {
         int rows = keys.rows();
         try (Owned result = new Owned();
                 Owned scratch = new Owned()) {
             ColumnVector slots = result.add(Launches.unfilled(DType.INT64, rows));
             ColumnVector sizes = scratch.add(Launches.unfilled(DType.INT32, rows));
-            long firsts = scratch.add(Launches.allocate(4L * rows)).getAddress();
-            long ranks = scratch.add(Launches.allocate(4L * rows)).getAddress();
+            long firsts = scratch.add(Launches.allocate(8L * rows)).getAddress();
+            long ranks = firsts + 4L * rows;
             Cuda.asyncMemset(Launches.data(slots), (byte) 0, 8L * rows);
             Cuda.asyncMemset(Launches.data(sizes), (byte) 0, 4L * rows);
             long described = scratch.add(describe(keys)).getAddress();
-            PROGRAM.launch(
-                    "enter",
-                    rows,
-                    described,
-                    CudfBatch.columnsOf(keys).size(),
-                    rows,
-                    Launches.data(slots),
-                    Launches.data(sizes),
-                    firsts,
-                    ranks);
+            if (places == null) {
+                PROGRAM.launch(
+                        "enter",
+                        rows,
+                        described,
+                        CudfBatch.columnsOf(keys).size(),
+                        rows,
+                        nullsMatch ? 1 : 0,
+                        Launches.data(slots),
+                        Launches.data(sizes),
+                        firsts,
+                        ranks,
+                        longest.getAddress());
+            } else {
+                PROGRAM.launch(
+                        "enter_by_place",
+                        rows,
+                        rows,
+                        data(places.words(), 0),
+                        places.range().least(),
+                        places.range().count(),
+                        Launches.data(slots),
+                        described,
+                        Launches.data(sizes),
+                        firsts,
+                        ranks,
+                        longest.getAddress());
+            }
             ColumnVector ends = result.add(runningSum(sizes));
             ColumnVector order = result.add(Launches.unfilled(DType.INT32, rows));
             PROGRAM.launch("place", rows, rows, Launches.data(ends), firsts, ranks, Launches.data(order));

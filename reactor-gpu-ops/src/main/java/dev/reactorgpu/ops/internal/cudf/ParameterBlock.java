@@ -3,6 +3,8 @@ package dev.reactorgpu.ops.internal.cudf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import ai.rapids.cudf.ColumnView;
+import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
@@ -19,6 +21,9 @@ import java.util.Map;
 
 /** Lays out the words that a generated kernel reads, and fills in those of constants. */
 final class ParameterBlock {
+    /** See {@link #describe}. */
+    static final int COLUMN_WORDS = 3;
+
     private final List<Long> words = new ArrayList<>();
     /** What is as long as the user likes goes behind the fixed words, so that it does not move them. */
     private final Map<Integer, Term> tails = new LinkedHashMap<>();
@@ -27,6 +32,26 @@ final class ParameterBlock {
     int reserve(int count) {
         words.addAll(Collections.nCopies(count, 0L));
         return words.size() - count;
+    }
+
+    /** Puts a column's addresses into its reserved words. */
+    static void describe(ColumnView column, long[] words, int at) {
+        int[] next = {at};
+        Launches.describe(column, address -> words[next[0]++] = address);
+    }
+
+    /** How many words there are before the tails. */
+    int fixedWords() {
+        return words.size();
+    }
+
+    boolean hasTails() {
+        return !tails.isEmpty();
+    }
+
+    int add(long value) {
+        words.add(value);
+        return words.size() - 1;
     }
 
     int add(Term.Literal literal) {

@@ -8,6 +8,7 @@ import dev.reactorgpu.ops.internal.operator.EarlyCheck;
 import dev.reactorgpu.ops.internal.operator.KeyLookup;
 import dev.reactorgpu.ops.internal.operator.KeySummary;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
+import dev.reactorgpu.ops.internal.operator.ResidentSnapshot;
 import dev.reactorgpu.ops.internal.optimizer.DynamicFilterTargets;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
 import dev.reactorgpu.ops.internal.optimizer.ThresholdTarget;
@@ -97,6 +98,7 @@ final class DynamicFilters {
     private static boolean mayTestFirst(Plan plan, Collection<Symbol> columns) {
         return plan.node() instanceof ScanNode scan
                 && scan.table().fetcher().isPresent()
+                && !(scan.table() instanceof ResidentSnapshot)
                 && !columns.isEmpty()
                 && scan.columns().symbols().stream().anyMatch(column -> !columns.contains(column));
     }

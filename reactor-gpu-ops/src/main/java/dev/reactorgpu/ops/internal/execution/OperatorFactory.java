@@ -6,6 +6,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.ops.internal.expr.RowType;
+import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.operator.AggregateOperator;
 import dev.reactorgpu.ops.internal.operator.AsOfOperator;
 import dev.reactorgpu.ops.internal.operator.Batching;
@@ -16,13 +17,17 @@ import dev.reactorgpu.ops.internal.operator.EndlessMark;
 import dev.reactorgpu.ops.internal.operator.FetchOperator;
 import dev.reactorgpu.ops.internal.operator.HeldPositions;
 import dev.reactorgpu.ops.internal.operator.JoinOperator;
+import dev.reactorgpu.ops.internal.operator.KeptIndexes;
 import dev.reactorgpu.ops.internal.operator.KeyLookup;
 import dev.reactorgpu.ops.internal.operator.KeySummary;
 import dev.reactorgpu.ops.internal.operator.MapGroupsOperator;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
+import dev.reactorgpu.ops.internal.operator.PendingTable;
+import dev.reactorgpu.ops.internal.operator.Pipelines;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
+import dev.reactorgpu.ops.internal.operator.ResidentSnapshot;
 import dev.reactorgpu.ops.internal.operator.RowOperators;
 import dev.reactorgpu.ops.internal.operator.Shuffle;
 import dev.reactorgpu.ops.internal.operator.SmallTables;
@@ -62,6 +67,7 @@ import dev.reactorgpu.ops.internal.plan.Threshold;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.plan.UnionNode;
 import dev.reactorgpu.ops.internal.plan.WindowNode;
+import dev.reactorgpu.ops.internal.source.ScanRequest;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
 import dev.reactorgpu.ops.internal.streaming.EventTimeOperator;
 import dev.reactorgpu.ops.internal.vector.EarlierMatchOperator;
@@ -91,6 +97,9 @@ final class OperatorFactory {
     /** A consumer of a shared flux may be streaming it, so its small tables wait no longer for each other. */
     private static final long SHARED_HOLD = Duration.ofMillis(100).toNanos();
 
+    /** No more operators than this run in one step. That bounds the time to compile its kernels, and the build sides that it needs at once. */
+    private static final int LONGEST_PIPELINE = 12;
+
     private final QueryContext run;
     private final Query query;
     private final int[] consumers;
@@ -98,7 +107,7 @@ final class OperatorFactory {
     private final LiveInputs live;
     private final HeldPositions held = new HeldPositions();
     private final DynamicFilters filters = new DynamicFilters();
-    private final Map<Integer, SpillableBuffer> shared = new HashMap<>();
+    private final Map<Integer, SpillableBuffer<PartitionedTable>> shared = new HashMap<>();
     private final List<QueryExecution.Measured> measured = new ArrayList<>();
 
     OperatorFactory(QueryContext run, Query physical) {
@@ -110,7 +119,7 @@ final class OperatorFactory {
         live = new LiveInputs(query);
     }
 
-    /** The scans that may well stop early, or skip most rows by the keys of a small table, or give row ids, among other plans. */
+    /** The scans that may well stop early, or skip most rows by the keys of a small table, or give row ids, or cost nothing, among other plans. */
     private Set<Plan> sparingScans(Query physical) {
         PlanEstimator sizes = new PlanEstimator(physical);
         Set<Plan> scans = new HashSet<>();
@@ -119,7 +128,8 @@ final class OperatorFactory {
             if (plan.node() instanceof LimitNode || limited.contains(plan)) {
                 limited.addAll(plan.inputs());
             }
-            if (plan.node() instanceof ScanNode scan && scan.rowId() != null) {
+            if (plan.node() instanceof ScanNode scan
+                    && (scan.rowId() != null || scan.table() instanceof ResidentSnapshot)) {
                 scans.add(plan);
             }
             for (int side = 0; side < 2 && plan.node() instanceof JoinNode join; side++) {
@@ -149,20 +159,41 @@ final class OperatorFactory {
     }
 
     private Flux<PartitionedTable> make(Plan plan, int depth, Marking marking) {
-        OperatorContext context = new OperatorContext(run, plan.node().describe(), new OperatorStats());
-        measured.add(new QueryExecution.Measured(context.name(), depth, context.stats()));
-        return context.stats().measure(plan.accept(new OneOperator(context, depth, marking)));
+        return make(plan, depth, marking, 0).tables();
     }
 
-    private final class OneOperator implements PlanVisitor<Flux<PartitionedTable>> {
+    /** Takes how many operators after this one may run in one step with it. */
+    private Output make(Plan plan, int depth, Marking marking, int chained) {
+        OperatorContext context = new OperatorContext(run, plan.node().describe(), new OperatorStats());
+        measured.add(new QueryExecution.Measured(context.name(), depth, context.stats()));
+        return plan.accept(new OneOperator(context, depth, marking, chained));
+    }
+
+    private final class OneOperator implements PlanVisitor<Output> {
         private final OperatorContext context;
         private final int depth;
         private final Marking marking;
+        private final int chained;
 
-        OneOperator(OperatorContext context, int depth, Marking marking) {
+        OneOperator(OperatorContext context, int depth, Marking marking, int chained) {
+            this.chained = chained;
             this.marking = marking;
             this.context = context;
             this.depth = depth;
+        }
+
+        private Output finished(Flux<PartitionedTable> tables) {
+            return new Output.Finished(context.stats().measure(tables));
+        }
+
+        private Output pending(Flux<PendingTable> tables) {
+            Output output = new Output.Pending(context, context.stats().measurePending(tables));
+            return chained % LONGEST_PIPELINE == LONGEST_PIPELINE - 1 ? new Output.Finished(output.tables()) : output;
+        }
+
+        /** For an operator that can run in one step with its input. */
+        private Output chainedInput(Plan plan, int index) {
+            return make(plan.input(index), depth + 1, marking.below(plan, index), chained + 1);
         }
 
         private Flux<PartitionedTable> input(Plan plan) {
@@ -189,46 +220,52 @@ final class OperatorFactory {
         }
 
         @Override
-        public Flux<PartitionedTable> visitScan(ScanNode node, Plan plan) {
-            Flux<TableHandle> tables = node.table().read(run.engine(), node.request(filters.of(plan)));
-            return node.table() instanceof FluxSource.Snapshot
-                    ? enter(tables, plan, node.table().origin(), true)
-                    : Boundaries.enter(
-                            context, tables, plan.output(), node.table().origin());
+        public Output visitScan(ScanNode node, Plan plan) {
+            ScanRequest request = node.request(filters.of(plan));
+            if (node.table() instanceof ResidentSnapshot resident) {
+                return pending(resident.scan(run, request, plan.output()));
+            }
+            Flux<TableHandle> tables = node.table().read(run.engine(), request);
+            return finished(
+                    node.table() instanceof FluxSource.Snapshot
+                            ? enter(tables, plan, node.table().origin(), true)
+                            : Boundaries.enter(
+                                    context, tables, plan.output(), node.table().origin()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitShared(SharedNode node, Plan plan) {
-            SpillableBuffer buffer = shared.get(node.number());
+        public Output visitShared(SharedNode node, Plan plan) {
+            SpillableBuffer<PartitionedTable> buffer = shared.get(node.number());
             if (buffer == null) {
                 Flux<PartitionedTable> tables = make(query.shared().get(node.number()), depth + 1, marking.shared());
-                buffer = new SpillableBuffer(
+                buffer = new SpillableBuffer<>(
                         run.scope(), SmallTables.merge(context, tables, () -> SHARED_HOLD), consumers[node.number()]);
                 shared.put(node.number(), buffer);
             }
-            return marking.punctuated() && live.of(plan) != null
-                    ? Boundaries.punctuate(context, buffer.read())
-                    : buffer.read();
+            return finished(
+                    marking.punctuated() && live.of(plan) != null
+                            ? Boundaries.punctuate(context, buffer.read())
+                            : buffer.read());
         }
 
         @Override
-        public Flux<PartitionedTable> visitUnion(UnionNode node, Plan plan) {
-            return UnionOperator.apply(
+        public Output visitUnion(UnionNode node, Plan plan) {
+            return finished(UnionOperator.apply(
                     IntStream.range(0, plan.inputs().size())
                             .mapToObj(i -> input(plan, i))
                             .toList(),
-                    live.of(plan));
+                    live.of(plan)));
         }
 
         @Override
-        public Flux<PartitionedTable> visitJoin(JoinNode node, Plan plan) {
-            return JoinOperator.apply(
+        public Output visitJoin(JoinNode node, Plan plan) {
+            return pending(JoinOperator.apply(
                     context,
                     side(node, plan, 0),
                     side(node, plan, 1),
                     node,
                     plan.output(),
-                    estimator.prefersLeft(plan));
+                    estimator.prefersLeft(plan)));
         }
 
         private JoinOperator.Input side(JoinNode node, Plan join, int side) {
@@ -238,123 +275,158 @@ final class OperatorFactory {
                     !listeners.isEmpty() && isBrief(join.input(1 - side), estimator) && !isBrief(input, estimator);
             List<KeyLookup> lookups = filters.lookups(node, join, side);
             EndlessMark endless = LiveInputs.streams(node, side) ? live.of(input) : null;
-            Flux<PartitionedTable> tables =
-                    endless != null ? input(join, side) : make(input, depth + 1, Marking.WAITING);
-            return new JoinOperator.Input(tables, input.output(), listeners, lookups, waits, endless);
+            Output rows =
+                    endless != null ? chainedInput(join, side) : make(input, depth + 1, Marking.WAITING, chained + 1);
+            OperatorContext runner = rows instanceof Output.Pending stages ? stages.context() : context;
+            return new JoinOperator.Input(
+                    rows.pending(),
+                    tables -> Pipelines.run(runner, tables),
+                    input.output(),
+                    estimator.bytes(input),
+                    keptIndex(input, node.keys(side), node.nullsMatch()),
+                    listeners,
+                    lookups,
+                    waits,
+                    endless);
+        }
+
+        /** Set if the plan only passes on the rows of a resident table, in their order. */
+        private KeptIndexes.@Nullable Slot keptIndex(Plan plan, List<Symbol> keys, boolean nullsMatch) {
+            if (plan.node() instanceof ProjectNode project
+                    && keys.stream().map(project::definition).allMatch(Symbol.class::isInstance)) {
+                return keptIndex(
+                        plan.input(0),
+                        keys.stream()
+                                .map(key -> (Symbol) project.definition(key))
+                                .toList(),
+                        nullsMatch);
+            }
+            return plan.node() instanceof ScanNode scan
+                            && scan.table() instanceof ResidentSnapshot resident
+                            && filters.of(plan).preference() == null
+                    ? resident.indexes().slot(keys.stream().map(Symbol::label).toList(), nullsMatch)
+                    : null;
         }
 
         @Override
-        public Flux<PartitionedTable> visitFilter(FilterNode node, Plan plan) {
+        public Output visitFilter(FilterNode node, Plan plan) {
             filters.connect(context, node, plan, estimator);
-            return RowOperators.filter(context, input(plan), node);
+            return pending(RowOperators.filter(chainedInput(plan, 0).pending(), node, plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitProject(ProjectNode node, Plan plan) {
-            return RowOperators.project(context, input(plan), node, plan.output());
+        public Output visitProject(ProjectNode node, Plan plan) {
+            return pending(RowOperators.project(chainedInput(plan, 0).pending(), node, plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitAggregate(AggregateNode node, Plan plan) {
-            return AggregateOperator.apply(context, merged(plan), node, plan.output());
+        public Output visitAggregate(AggregateNode node, Plan plan) {
+            Output input = make(plan.input(0), depth + 1, marking.below(plan, 0), 0);
+            return finished(AggregateOperator.apply(
+                    context,
+                    input instanceof Output.Pending
+                            ? input.pending()
+                            : Pipelines.of(SmallTables.merge(context, input.tables())),
+                    node,
+                    plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitCollect(CollectNode node, Plan plan) {
-            return CollectOperator.apply(
-                    context, merged(plan), node.keys(), node.value(), node.separator(), node.source(), plan.output());
+        public Output visitCollect(CollectNode node, Plan plan) {
+            return finished(CollectOperator.apply(
+                    context, merged(plan), node.keys(), node.value(), node.separator(), node.source(), plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitMapGroups(MapGroupsNode node, Plan plan) {
-            return MapGroupsOperator.apply(
-                    context, input(plan), node, plan.input(0).output());
+        public Output visitMapGroups(MapGroupsNode node, Plan plan) {
+            return finished(MapGroupsOperator.apply(
+                    context, input(plan), node, plan.input(0).output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitWindow(WindowNode node, Plan plan) {
-            return WindowOperator.apply(context, input(plan), node, plan.output());
+        public Output visitWindow(WindowNode node, Plan plan) {
+            return finished(WindowOperator.apply(context, input(plan), node, plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitEventTime(EventTimeNode node, Plan plan) {
-            return EventTimeOperator.apply(
+        public Output visitEventTime(EventTimeNode node, Plan plan) {
+            return finished(EventTimeOperator.apply(
                     context,
                     input(plan),
                     node,
                     marking.punctuated(),
-                    inner -> QueryExecution.runInner(inner, run.engine()));
+                    inner -> QueryExecution.runInner(inner, run.engine())));
         }
 
         @Override
-        public Flux<PartitionedTable> visitSort(SortNode node, Plan plan) {
+        public Output visitSort(SortNode node, Plan plan) {
             Consumer<Threshold> thresholds = filters.thresholds(node, plan);
-            return SortOperator.apply(
-                    context, thresholds == null ? merged(plan) : input(plan), node, plan.output(), thresholds);
+            return finished(SortOperator.apply(
+                    context, thresholds == null ? merged(plan) : input(plan), node, plan.output(), thresholds));
         }
 
         @Override
-        public Flux<PartitionedTable> visitFetch(FetchNode node, Plan plan) {
-            return FetchOperator.apply(context, input(plan), node);
+        public Output visitFetch(FetchNode node, Plan plan) {
+            return finished(FetchOperator.apply(context, input(plan), node));
         }
 
         @Override
-        public Flux<PartitionedTable> visitLimit(LimitNode node, Plan plan) {
-            return RowOperators.limit(context, input(plan), node.rows());
+        public Output visitLimit(LimitNode node, Plan plan) {
+            return finished(RowOperators.limit(context, input(plan), node.rows()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitOffset(OffsetNode node, Plan plan) {
-            return RowOperators.offset(context, input(plan), node.rows());
+        public Output visitOffset(OffsetNode node, Plan plan) {
+            return finished(RowOperators.offset(context, input(plan), node.rows()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitExpand(ExpandNode node, Plan plan) {
-            return RowOperators.expand(context, input(plan), node, plan.output());
+        public Output visitExpand(ExpandNode node, Plan plan) {
+            return finished(RowOperators.expand(context, input(plan), node, plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitDistinctOn(DistinctOnNode node, Plan plan) {
-            return DistinctOnOperator.apply(context, merged(plan), node, plan.output());
+        public Output visitDistinctOn(DistinctOnNode node, Plan plan) {
+            return finished(DistinctOnOperator.apply(context, merged(plan), node, plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitAsOf(AsOfNode node, Plan plan) {
-            return AsOfOperator.apply(context, input(plan), node);
+        public Output visitAsOf(AsOfNode node, Plan plan) {
+            return finished(AsOfOperator.apply(context, input(plan), node));
         }
 
         @Override
-        public Flux<PartitionedTable> visitEarlierMatch(EarlierMatchNode node, Plan plan) {
-            return EarlierMatchOperator.apply(context, input(plan), node);
+        public Output visitEarlierMatch(EarlierMatchNode node, Plan plan) {
+            return finished(EarlierMatchOperator.apply(context, input(plan), node));
         }
 
         @Override
-        public Flux<PartitionedTable> visitSearch(SearchNode node, Plan plan) {
-            return SearchOperator.apply(context, merged(plan), node);
+        public Output visitSearch(SearchNode node, Plan plan) {
+            return finished(SearchOperator.apply(context, merged(plan), node));
         }
 
         @Override
-        public Flux<PartitionedTable> visitExplode(ExplodeNode node, Plan plan) {
-            return RowOperators.explode(context, input(plan), node, plan.output());
+        public Output visitExplode(ExplodeNode node, Plan plan) {
+            return finished(RowOperators.explode(context, input(plan), node, plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitRepartition(RepartitionNode node, Plan plan) {
-            return Shuffle.repartition(context, input(plan), node);
+        public Output visitRepartition(RepartitionNode node, Plan plan) {
+            return finished(Shuffle.repartition(context, input(plan), node));
         }
 
         @Override
-        public Flux<PartitionedTable> visitRebatch(RebatchNode node, Plan plan) {
-            return Batching.toRows(context, input(plan), node.rows());
+        public Output visitRebatch(RebatchNode node, Plan plan) {
+            return finished(Batching.toRows(context, input(plan), node.rows()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitSingleRow(SingleRowNode node, Plan plan) {
-            return RowOperators.singleRow(context, input(plan), plan.output());
+        public Output visitSingleRow(SingleRowNode node, Plan plan) {
+            return finished(RowOperators.singleRow(context, input(plan), plan.output()));
         }
 
         @Override
-        public Flux<PartitionedTable> visitTransform(TransformNode node, Plan plan) {
+        public Output visitTransform(TransformNode node, Plan plan) {
             Flux<PartitionedTable> input = input(plan);
             AtomicBoolean subscribed = new AtomicBoolean();
             EndlessMark endless = live.of(plan.input(0));
@@ -367,11 +439,11 @@ final class OperatorFactory {
                             Boundaries.leave(context, once, plan.input(0).output()))
                     .transform(node.operator());
             EndlessInput known = () -> {};
-            return enter(
+            return finished(enter(
                     Internals.claim(tables).contextWrite(known::putInto),
                     plan,
                     "The operator in transform",
-                    endless != null);
+                    endless != null));
         }
 
         /** Lets the user's operator know that its input is endless. */

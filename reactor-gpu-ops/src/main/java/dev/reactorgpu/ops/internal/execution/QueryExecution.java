@@ -24,6 +24,8 @@ import dev.reactorgpu.ops.internal.operator.Boundaries;
 import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
+import dev.reactorgpu.ops.internal.operator.PendingTable;
+import dev.reactorgpu.ops.internal.operator.Pipelines;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import dev.reactorgpu.ops.internal.operator.SmallTables;
 import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
@@ -77,7 +79,7 @@ public final class QueryExecution implements Scope.Stage {
     public static Flux<GpuTable> run(
             UnresolvedPlan unresolved, @Nullable GpuContext gpu, Consumer<List<Measured>> report) {
         return run(report, execution -> {
-            if (gpu == null && !unresolved.sources().stream().allMatch(FluxSource.class::isInstance)) {
+            if (gpu == null && !unresolved.sources().stream().allMatch(TableSource::bringsContext)) {
                 throw new GpuException(
                         "An operator cannot scan files. Use Frame.from and toFlux, or read the source into a flux.");
             }
@@ -160,6 +162,17 @@ public final class QueryExecution implements Scope.Stage {
                                 }))
                 .single()
                 .contextWrite(ContextBoundary::enter);
+    }
+
+    /** Runs the stages of some tables apart from any plan. The subscriber owns the results, and must take over each at once. */
+    public static Flux<TableHandle> produce(
+            Engine engine, String name, RowType columns, Function<QueryContext, Flux<PendingTable>> tables) {
+        return within(unused -> {}, execution -> {
+                    OperatorContext context =
+                            new OperatorContext(open(engine, execution.scope), name, new OperatorStats());
+                    return Boundaries.leave(context, Pipelines.run(context, tables.apply(context.query())), columns);
+                })
+                .map(TableHandle::claim);
     }
 
     /** Analyses the plan, and stops the fluxes that it had to look at. */

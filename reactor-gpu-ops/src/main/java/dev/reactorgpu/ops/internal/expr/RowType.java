@@ -129,6 +129,11 @@ public final class RowType implements Serializable {
         return symbols.stream().mapToLong(RowType::width).sum();
     }
 
+    /** The bytes of a row's values whose size does not vary. */
+    public long fixedBytes() {
+        return symbols.stream().mapToLong(column -> column.type().width()).sum();
+    }
+
     public static int width(Symbol symbol) {
         return symbol.type().width() > 0 ? symbol.type().width() : ESTIMATED_WIDTH;
     }

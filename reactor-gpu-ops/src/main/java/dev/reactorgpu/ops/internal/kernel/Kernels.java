@@ -10,6 +10,7 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Synchronous operations on whole tables, under the same terms as {@link Backend}: they borrow their arguments, the
@@ -67,6 +68,13 @@ public interface Kernels {
     /** Makes a hash table, as {@link #INDEX} columns with as many rows as {@code keys}. So it spills like any table. */
     Batch index(Batch keys);
 
+    /**
+     * As {@link #index}, for a join. Only a {@link Stage.Find} can search the result if the backend has {@link #fused} kernels.
+     *
+     * @param room the bytes that it may take beyond those of {@link #index}, to be faster
+     */
+    JoinIndex.Built joinIndex(Typed keys, boolean nullsMatch, long room);
+
     /** For each probe row, the number of the one indexed row that stands for its key, or -1. */
     Batch find(Batch index, Batch keys, Batch probe, boolean nullsMatch);
 
@@ -86,4 +94,8 @@ public interface Kernels {
     void mark(Batch flags, Batch rows);
 
     VectorKernels vectors();
+
+    /** Null if the backend runs each stage of a pipeline on its own. */
+    @Nullable
+    FusedKernels fused();
 }

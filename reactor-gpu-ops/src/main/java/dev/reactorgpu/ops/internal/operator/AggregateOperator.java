@@ -35,35 +35,31 @@ public final class AggregateOperator {
     }
 
     public static Flux<PartitionedTable> apply(
-            OperatorContext context, Flux<PartitionedTable> input, AggregateNode node, RowType output) {
+            OperatorContext context, Flux<PendingTable> input, AggregateNode node, RowType output) {
         List<Symbol> keys = List.copyOf(node.keys());
-        return apply(
-                context,
-                input,
-                keys,
-                new GroupReducer(keys, node.state())::reduce,
-                new GroupReducer(keys, node.merging().state())::reduce,
-                output);
+        return new AggregateOperator(
+                        context, keys, new GroupReducer(keys, node.merging().state())::reduce, output)
+                .combine(Pipelines.reduce(context, input, new GroupReducer(keys, node.state())), 0, () -> true);
     }
 
-    /** Both functions give a row for each key, with the output's columns. One takes input rows, and the other such results. */
+    /** The function gives a row for each key, with the output's columns, from input rows as well as from such results. */
     static Flux<PartitionedTable> apply(
             OperatorContext context,
             Flux<PartitionedTable> input,
             List<Symbol> keys,
-            UnaryOperator<Columns> update,
             UnaryOperator<Columns> merge,
             RowType output) {
         Flux<PartitionedTable> partials = context.map(
                 input,
                 MemoryEstimate.timesInput(4),
-                (step, rows, partition) -> step.emit(update.apply(rows), partition));
+                (step, rows, partition) -> step.emit(merge.apply(rows), partition));
         return new AggregateOperator(context, keys, merge, output).combine(partials, 0, () -> true);
     }
 
     /** Takes a test for whether another round of merging is worthwhile, which is asked when the partials prove large. */
     private Flux<PartitionedTable> combine(Flux<PartitionedTable> partials, int level, BooleanSupplier shrinks) {
-        SpillableBuffer buffer = new SpillableBuffer(context.query().scope(), SmallTables.merge(context, partials), 1);
+        SpillableBuffer<PartitionedTable> buffer =
+                new SpillableBuffer<>(context.query().scope(), SmallTables.merge(context, partials), 1);
         return buffer.fill(memoryLimit, context.query().batchBytes()).as(Concat.then(Flux.defer(() -> {
             if (buffer.isWithin(memoryLimit) || level == MOST_LEVELS) {
                 if (level == 0) {
@@ -113,7 +109,7 @@ public final class AggregateOperator {
         });
     }
 
-    private Flux<PartitionedTable> partition(SpillableBuffer buffer, int level) {
+    private Flux<PartitionedTable> partition(SpillableBuffer<PartitionedTable> buffer, int level) {
         context.stats().chose("partitioned");
         Shuffle shuffle = Shuffle.firstPartition(buffer, level)
                 .flatMap(partition ->

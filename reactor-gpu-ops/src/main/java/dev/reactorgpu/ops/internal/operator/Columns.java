@@ -14,13 +14,10 @@ import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
-import dev.reactorgpu.ops.internal.plan.StagedCondition;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** Columns inside a running step, which owns them. Unlike the kernels, the methods also take no rows. */
@@ -112,19 +109,13 @@ public record Columns(KernelContext step, Batch batch, RowType type) {
 
     /** Keeps the rows for which the one column of {@code mask} is true. */
     public Columns filter(Columns mask) {
-        return rows() == 0 ? this : step.own(step.kernels().filter(batch, mask.batch), type);
-    }
-
-    /** These columns of the rows that meet the condition. */
-    Columns where(StagedCondition condition, List<Symbol> columns) {
-        List<Term> stages = condition.stages();
-        Columns rows = this;
-        for (int i = 0; i < stages.size(); i++) {
-            Set<Symbol> needed = new LinkedHashSet<>(columns);
-            stages.subList(i + 1, stages.size()).forEach(later -> needed.addAll(later.symbols()));
-            rows = rows.select(List.copyOf(needed)).filter(rows.compute(MASK, stages.get(i)));
+        if (rows() == 0) {
+            return this;
         }
-        return rows;
+        // A kernel needs a column to filter.
+        return type.size() == 0
+                ? mask.filter(mask).select(List.of())
+                : step.own(step.kernels().filter(batch, mask.batch), type);
     }
 
     /** Rows in the order of their buckets, with where each bucket begins and then the row count. */

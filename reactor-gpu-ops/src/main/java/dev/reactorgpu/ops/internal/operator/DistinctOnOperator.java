@@ -14,7 +14,7 @@ public final class DistinctOnOperator {
     public static Flux<PartitionedTable> apply(
             OperatorContext context, Flux<PartitionedTable> input, DistinctOnNode node, RowType output) {
         UnaryOperator<Columns> reduce = rows -> rows.gather(firstRows(rows, node));
-        return AggregateOperator.apply(context, input, node.keys(), reduce, reduce, output);
+        return AggregateOperator.apply(context, input, node.keys(), reduce, output);
     }
 
     private static Columns firstRows(Columns rows, DistinctOnNode node) {

@@ -2,8 +2,6 @@ package dev.reactorgpu.ops.internal.operator;
 
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.ops.internal.expr.Lists;
-import dev.reactorgpu.ops.internal.expr.Reducer;
-import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.StateColumn;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -51,28 +49,37 @@ public final class GroupReducer {
     /** There must be rows. */
     public Columns reduce(Columns input) {
         KernelContext step = input.step();
-        Columns keyColumns = input.select(keys);
         Columns rows = input;
         for (Pass pass : innerPasses) {
-            Columns totals = pass.run(keyColumns, rows);
+            Columns totals = pass.run(rows);
             Columns groups = totals.select(keys);
-            Batch groupOfRow = step.kernels().find(groups.index().batch(), groups.batch(), keyColumns.batch(), true);
+            Batch groupOfRow = step.kernels()
+                    .find(
+                            groups.index().batch(),
+                            groups.batch(),
+                            input.select(keys).batch(),
+                            true);
             Columns positions = step.own(groupOfRow, Columns.ROW_NUMBERS);
             rows = rows.beside(totals.select(List.copyOf(pass.results.values())).gather(positions));
         }
-        return lastPass.run(keyColumns, rows).project(output, results);
+        return lastPass.run(rows).project(output, results);
+    }
+
+    /** The same for the rows that a run gives, which have these columns and may be none. */
+    Columns reduce(PipelineRun run, List<Symbol> columns) {
+        if (innerPasses.isEmpty()) {
+            return run.groups(keys, lastPass.results).project(output, results);
+        }
+        Columns rows = run.rows(columns);
+        return rows.rows() == 0 ? rows : reduce(rows);
     }
 
     /** The reductions that one call of the kernel computes. */
-    private static final class Pass {
+    private final class Pass {
         private final Map<Term.Reduce, Symbol> results = new LinkedHashMap<>();
-        private final Map<Symbol, Term> operands = new LinkedHashMap<>();
 
         Symbol add(Term.Reduce reduce) {
-            return results.computeIfAbsent(reduce, unused -> {
-                operands.put(Symbol.scratch("operand", reduce.argument().type()), reduce.argument());
-                return Symbol.scratch("reduced", reduce.type());
-            });
+            return results.computeIfAbsent(reduce, unused -> Symbol.scratch("reduced", reduce.type()));
         }
 
         Term withoutInnermost(Term.Reduce outer) {
@@ -85,14 +92,8 @@ public final class GroupReducer {
                                     : null));
         }
 
-        Columns run(Columns keys, Columns rows) {
-            KernelContext step = rows.step();
-            List<Reducer> reducers =
-                    results.keySet().stream().map(Term.Reduce::reducer).toList();
-            return step.own(
-                    step.kernels()
-                            .aggregate(keys.batch(), rows.compute(operands).typed(), reducers),
-                    keys.type().concat(RowType.of(results.values())));
+        Columns run(Columns rows) {
+            return PipelineRun.of(rows, List.of(), rows.type()).groups(keys, results);
         }
     }
 }

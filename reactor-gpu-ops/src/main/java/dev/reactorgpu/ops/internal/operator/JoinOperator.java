@@ -5,15 +5,17 @@ import dev.reactorgpu.internal.flow.Concat;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
-import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
+import dev.reactorgpu.ops.internal.plan.ProjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -32,6 +34,9 @@ public final class JoinOperator {
     private static final Symbol RIGHT_CONSTANT = Symbol.scratch("key", ValueType.BOOL);
     private static final int MOST_LEVELS = 6;
     private static final int BATCHES_AHEAD = 4;
+    /** Estimates are rough, so a side must be expected to be this many times larger to go unmeasured. */
+    private static final int FAR_LARGER = 4;
+
     /** A partition that keeps more than this of its parent's rows consists of a few hot keys. */
     private static final double HOT = 0.75;
 
@@ -46,27 +51,33 @@ public final class JoinOperator {
     /**
      * One side's tables and their columns.
      *
+     * @param finish runs the tables' stages
+     * @param expectedBytes an estimate, or NaN
+     * @param kept set if an index over this side may outlast the join
      * @param listeners by the key's position, the scans of this side that want to know the other side's keys
      * @param lookups the scans of this side that want the other side's hash table
      * @param waits whether this side should not start early, because those keys will soon be known
      * @param live set if this side could stream and comes from a flux that may never end
      */
     public record Input(
-            Flux<PartitionedTable> tables,
+            Flux<PendingTable> tables,
+            Function<Flux<PendingTable>, Flux<PartitionedTable>> finish,
             RowType columns,
+            double expectedBytes,
+            KeptIndexes.@Nullable Slot kept,
             Map<Integer, Consumer<KeySummary>> listeners,
             List<KeyLookup> lookups,
             boolean waits,
             @Nullable EndlessMark live) {}
 
-    public static Flux<PartitionedTable> apply(
+    public static Flux<PendingTable> apply(
             OperatorContext context, Input left, Input right, JoinNode node, RowType output, boolean leftFirst) {
         if (node.leftKeys().isEmpty()) {
             JoinNode keyed = node.withKeys(List.of(LEFT_CONSTANT), List.of(RIGHT_CONSTANT));
             return apply(
                     context,
-                    withConstant(context, left, LEFT_CONSTANT),
-                    withConstant(context, right, RIGHT_CONSTANT),
+                    withConstant(left, LEFT_CONSTANT),
+                    withConstant(right, RIGHT_CONSTANT),
                     keyed,
                     output,
                     leftFirst);
@@ -85,14 +96,15 @@ public final class JoinOperator {
         return leftFirst && !spec.ordered() ? join.choose(spec.swapped(), left, right) : join.choose(spec, right, left);
     }
 
-    private static Input withConstant(OperatorContext context, Input input, Symbol key) {
-        Map<Symbol, Term> constant = Map.of(key, Literal.TRUE);
+    private static Input withConstant(Input input, Symbol key) {
+        RowType columns = input.columns.concat(RowType.of(key));
         return new Input(
-                context.mapRows(
-                        input.tables,
-                        MemoryEstimate.NONE.plusPerRow(2),
-                        (step, rows, partition) -> step.emit(rows.with(constant), partition)),
-                input.columns.concat(RowType.of(key)),
+                RowOperators.project(
+                        input.tables, new ProjectNode(columns.symbols(), Map.of(key, Literal.TRUE)), columns),
+                input.finish,
+                columns,
+                input.expectedBytes,
+                null,
                 Map.of(),
                 List.of(),
                 false,
@@ -105,7 +117,7 @@ public final class JoinOperator {
         return query.memoryLimit(side.columns()) / (rowBytes + Kernels.INDEX.rowBytes() / 2) * rowBytes;
     }
 
-    private Flux<PartitionedTable> choose(JoinSpec spec, Input firstInput, Input secondInput) {
+    private Flux<PendingTable> choose(JoinSpec spec, Input firstInput, Input secondInput) {
         JoinSide first = new JoinSide(context, firstInput, memoryLimit(spec.build()));
         JoinSide second = new JoinSide(context, secondInput, memoryLimit(spec.probe()));
         Mono<Void> measure = measure(spec, first, second);
@@ -115,18 +127,18 @@ public final class JoinOperator {
         return live.map(side ->
                         side.equals(second) ? stream(spec, first, second) : stream(spec.swapped(), second, first))
                 .switchIfEmpty(Mono.fromSupplier(() -> bySize(spec, first, second)))
-                .doOnCancel(() -> Stream.of(first, second).forEach(side -> side.buffer.abandon()))
+                .doOnCancel(() -> Stream.of(first, second).forEach(JoinSide::abandon))
                 .flatMapMany(tables -> tables);
     }
 
     private Mono<Void> measure(JoinSpec spec, JoinSide first, JoinSide second) {
         long batchBytes = query.batchBytes();
-        Mono<Void> compare = Mono.defer(() -> spec.ordered() || first.buffer.isWithin(Math.min(first.limit, batchBytes))
+        Mono<Void> compare = Mono.defer(() -> spec.ordered() || first.buffer.isWithin(surelyBetterUpTo(first, second))
                 ? Mono.empty()
                 : second.readAhead(mostToBuildOn(second, first)));
         // With memory to spare, the second side's own builds and first reads overlap with the first side's.
         Mono<Void> overlap = !second.input.waits && second.limit >= 2 * BATCHES_AHEAD * batchBytes
-                ? second.buffer.prefetch(BATCHES_AHEAD * batchBytes, batchBytes)
+                ? second.start(BATCHES_AHEAD * batchBytes)
                 : Mono.empty();
         return first.buffer
                 .prefetch(first.limit, batchBytes)
@@ -135,22 +147,29 @@ public final class JoinOperator {
                 .then(compare);
     }
 
+    /** Up to this size, the first side is built on without a look at the second. */
+    private long surelyBetterUpTo(JoinSide first, JoinSide second) {
+        return Math.min(first.limit, Math.max(query.batchBytes(), (long) (second.input.expectedBytes / FAR_LARGER)));
+    }
+
     /** Up to this size, the second side is the better one to build on. */
     private static long mostToBuildOn(JoinSide second, JoinSide first) {
         return first.fits() ? Math.min(first.buffer.bytes(), second.limit) : second.limit;
     }
 
-    private Flux<PartitionedTable> bySize(JoinSpec spec, JoinSide first, JoinSide second) {
+    private Flux<PendingTable> bySize(JoinSpec spec, JoinSide first, JoinSide second) {
         if (spec.ordered()) {
             return broadcast(spec, first, second);
         } else if (second.buffer.isWithin(mostToBuildOn(second, first))) {
             return broadcast(spec.swapped(), second, first);
         }
-        return first.fits() ? broadcast(spec, first, second) : partition(spec, first.buffer, second.buffer);
+        return first.fits()
+                ? broadcast(spec, first, second)
+                : Pipelines.of(partition(spec, first.buffer, second.buffer));
     }
 
     /** The live side is the spec's probe side, and the other has ended. */
-    private Flux<PartitionedTable> stream(JoinSpec spec, JoinSide ended, JoinSide live) {
+    private Flux<PendingTable> stream(JoinSpec spec, JoinSide ended, JoinSide live) {
         if (ended.mark() == JoinSide.Mark.POSITIONS) {
             return Flux.error(new GpuException("The step join streams its "
                     + spec.probe().name() + " side, and so cannot carry the positions of its "
@@ -161,34 +180,37 @@ public final class JoinOperator {
         return Batching.coalesce(context, ended.rows(), query.batchBytes())
                 .collectList()
                 .flatMapMany(large -> new LiveJoin(context, spec.swapped(), live, large)
-                        .run((rest, all) -> inPartitions(spec, all, rest, Shuffle.USUAL_COUNT, 0)));
+                        .run((rest, all) -> inPartitions(spec, all, rest, Shuffle.USUAL_COUNT, 0)))
+                .as(Pipelines::of);
     }
 
-    private Flux<PartitionedTable> broadcast(JoinSpec given, JoinSide build, JoinSide probe) {
+    private Flux<PendingTable> broadcast(JoinSpec given, JoinSide build, JoinSide probe) {
         context.stats().chose("broadcast " + given.build().name());
         Input probeSide = probe.input;
         // A watermark further on would take rows that were overtaken for late ones.
         JoinSpec spec = probe.mayBeLive() ? given.inOrder() : given;
         return build.rows().collectList().flatMapMany(tables -> {
+            Supplier<Flux<PendingTable>> join = () ->
+                    HashJoin.apply(context, spec, tables, build.input.kept, probe.pendingStream(), probeSide.lookups);
             if (tables.isEmpty()
                     && spec.probe().keep() != JoinKind.Keep.UNMATCHED
                     && probe.mark() != JoinSide.Mark.NONE) {
                 // No row can match, but the stream goes on, and so must its position.
-                return context.rowWise(probe.stream(), table -> {
+                return Pipelines.of(context.rowWise(probe.stream(), table -> {
                     table.close();
                     return List.of();
-                });
+                }));
             } else if (tables.isEmpty() || probeSide.listeners.isEmpty() || probe.hasEnded()) {
-                return HashJoin.apply(context, spec, tables, probe.stream(), probeSide.lookups);
+                return join.get();
             }
             context.stats().chose("passed its keys to a scan");
             return KeySummary.announce(context, tables, spec.build().keys(), probeSide.listeners)
-                    .as(Concat.then(Flux.defer(
-                            () -> HashJoin.apply(context, spec, tables, probe.stream(), probeSide.lookups))));
+                    .as(Concat.then(Flux.defer(join)));
         });
     }
 
-    private Flux<PartitionedTable> partition(JoinSpec spec, SpillableBuffer build, SpillableBuffer probe) {
+    private Flux<PartitionedTable> partition(
+            JoinSpec spec, SpillableBuffer<PartitionedTable> build, SpillableBuffer<PartitionedTable> probe) {
         context.stats().chose("partitioned");
         int count = Shuffle.firstPartition(build, 0)
                 .filter(partition -> partition.isBy(spec.build().keys()))

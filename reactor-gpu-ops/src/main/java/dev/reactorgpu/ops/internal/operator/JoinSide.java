@@ -15,7 +15,10 @@ final class JoinSide {
     }
 
     final JoinOperator.Input input;
-    final SpillableBuffer buffer;
+    final SpillableBuffer<PartitionedTable> buffer;
+
+    /** Holds the tables before their stages have run. The other buffer reads it, unless this side streams without having been measured. */
+    private final SpillableBuffer<PendingTable> pending;
 
     /** The most bytes that can be built on. */
     final long limit;
@@ -29,7 +32,8 @@ final class JoinSide {
         this.input = input;
         this.limit = limit;
         batchBytes = context.query().batchBytes();
-        Flux<PartitionedTable> tables = input.tables();
+        pending = new SpillableBuffer<>(context.query().scope(), input.tables(), 1);
+        Flux<PartitionedTable> tables = input.finish().apply(pending.read());
         EndlessMark endless = input.live();
         if (endless != null) {
             endless.listen(() -> raise(Mark.ENDLESS));
@@ -39,7 +43,7 @@ final class JoinSide {
                 }
             });
         }
-        buffer = new SpillableBuffer(
+        buffer = new SpillableBuffer<>(
                 context.query().scope(), SmallTables.merge(context, tables, () -> streaming ? 0 : Long.MAX_VALUE), 1);
     }
 
@@ -88,6 +92,21 @@ final class JoinSide {
 
     Mono<Void> readAhead(long bytes) {
         return buffer.watch(bytes, batchBytes);
+    }
+
+    /** Lets it begin its own builds and its first reads. Only a side that may be live runs its stages too, which shows its markers. */
+    Mono<Void> start(long bytes) {
+        return mayBeLive() ? buffer.prefetch(bytes, batchBytes) : pending.prefetch(bytes, batchBytes);
+    }
+
+    void abandon() {
+        buffer.abandon();
+        pending.abandon();
+    }
+
+    /** As {@link #stream}, but the stages are still to run if nothing has been read ahead. */
+    Flux<PendingTable> pendingStream() {
+        return buffer.isConnected() ? Pipelines.of(stream()) : pending.read();
     }
 
     /** Its tables with their markers, none held back. */

@@ -51,11 +51,19 @@ public final class KernelContext {
     /** Frees what the computation makes on its way at once, and not only when the step ends. */
     public Columns freeingTemporaries(Supplier<Columns> computation) {
         Owned outer = innermost;
-        try (Owned temporaries = new Owned()) {
-            innermost = temporaries;
+        return keepingOnlyTables(() -> {
             Columns result = computation.get();
             innermost = outer;
             return result.select(result.type().symbols());
+        });
+    }
+
+    /** The same for work whose results are tables. */
+    public <T> T keepingOnlyTables(Supplier<T> work) {
+        Owned outer = innermost;
+        try (Owned temporaries = new Owned()) {
+            innermost = temporaries;
+            return work.get();
         } finally {
             innermost = outer;
         }

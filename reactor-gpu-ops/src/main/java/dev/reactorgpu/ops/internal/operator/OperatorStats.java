@@ -11,6 +11,7 @@ import reactor.core.publisher.Flux;
 public final class OperatorStats implements TableCell.Watcher {
     private final Set<String> strategies = new LinkedHashSet<>();
     private long rows;
+    private boolean fused;
     private long stepNanos;
     private long firstNanos;
     private long lastNanos;
@@ -20,7 +21,13 @@ public final class OperatorStats implements TableCell.Watcher {
 
     /** The figures so far. */
     public record Reading(
-            long rows, Duration elapsed, Duration stepTime, long peakBytes, long spilledBytes, String strategy) {}
+            long rows,
+            Duration elapsed,
+            Duration stepTime,
+            long peakBytes,
+            long spilledBytes,
+            String strategy,
+            boolean fused) {}
 
     public synchronized Reading read() {
         return new Reading(
@@ -29,7 +36,8 @@ public final class OperatorStats implements TableCell.Watcher {
                 Duration.ofNanos(stepNanos),
                 peakBytes,
                 spilledBytes,
-                String.join(", ", strategies));
+                String.join(", ", strategies),
+                fused);
     }
 
     /** Counts the operator's output, and the time from the subscription to its last signal. */
@@ -39,12 +47,22 @@ public final class OperatorStats implements TableCell.Watcher {
                 .doOnTerminate(() -> emitted(0));
     }
 
+    /** The same for an operator whose rows are known only once a later one has run their stages. */
+    public Flux<PendingTable> measurePending(Flux<PendingTable> output) {
+        return output.doFirst(this::started).map(table -> table.countedBy(this)).doOnTerminate(() -> emitted(0));
+    }
+
     private synchronized void started() {
         firstNanos = System.nanoTime();
         lastNanos = firstNanos;
     }
 
-    private synchronized void emitted(long count) {
+    synchronized void emitted(long count, boolean inFusedKernel) {
+        emitted(count);
+        fused |= inFusedKernel;
+    }
+
+    synchronized void emitted(long count) {
         rows += count;
         lastNanos = System.nanoTime();
     }

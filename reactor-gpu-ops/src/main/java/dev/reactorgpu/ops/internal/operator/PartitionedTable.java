@@ -2,8 +2,8 @@ package dev.reactorgpu.ops.internal.operator;
 
 import dev.reactorgpu.internal.checkpoint.Checkpoint;
 import dev.reactorgpu.internal.checkpoint.Checkpointed;
+import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
-import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param partition the hash partition that all its rows belong to, if that is known
  */
 public record PartitionedTable(
-        TableHandle handle, RowType columns, @Nullable HashPartition partition) implements Resource, Checkpointed {
+        TableHandle handle, RowType columns, @Nullable HashPartition partition)
+        implements HeldTable<PartitionedTable>, Checkpointed {
     /** Only {@linkplain Markers a marker} has one. */
     @Override
     public @Nullable Checkpoint checkpoint() {
@@ -30,8 +31,16 @@ public record PartitionedTable(
         return handle.rows();
     }
 
+    @Override
     public long bytes() {
         return handle.bytes();
+    }
+
+    @Override
+    public PartitionedTable share(Scope scope) {
+        TableHandle own = handle.share();
+        scope.track(own);
+        return new PartitionedTable(own, columns, partition);
     }
 
     public static long bytes(List<PartitionedTable> tables) {

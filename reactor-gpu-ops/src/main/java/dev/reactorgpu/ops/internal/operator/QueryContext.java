@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record QueryContext(Engine engine, Kernels kernels, Scope scope) {
     private static final int LIMITS_IN_BUDGET = 8;
     /** Below cuDF's limit for the text of one column, and so few rows that twice their number is an int. */
-    private static final long LARGEST_TABLE = 1792 * Sizes.MIB;
+    public static final long LARGEST_TABLE = 1792 * Sizes.MIB;
 
     private static final long MOST_ROWS_IN_TABLE = 1L << 29;
 
@@ -40,6 +40,6 @@ public record QueryContext(Engine engine, Kernels kernels, Scope scope) {
 
     /** A second reference, with an owner of its own. */
     public PartitionedTable share(PartitionedTable table) {
-        return table(table.handle().share(), table.columns(), table.partition());
+        return table.share(scope);
     }
 }

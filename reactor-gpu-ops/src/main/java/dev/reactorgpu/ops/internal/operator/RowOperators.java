@@ -7,7 +7,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
-import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.kernel.Stage;
 import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
@@ -16,7 +16,6 @@ import dev.reactorgpu.ops.internal.plan.StagedCondition;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
@@ -26,43 +25,22 @@ public final class RowOperators {
 
     private RowOperators() {}
 
-    public static Flux<PartitionedTable> filter(
-            OperatorContext context, Flux<PartitionedTable> input, FilterNode node) {
-        StagedCondition condition = StagedCondition.of(node.condition());
-        return context.mapRows(
-                input,
-                MemoryEstimate.timesInput(condition.stages().size()),
-                (step, rows, partition) -> step.emit(rows.where(condition, node.columns()), partition));
+    public static Flux<PendingTable> filter(Flux<PendingTable> input, FilterNode node, RowType output) {
+        List<Stage<PartitionedTable>> stages = filters(node.condition());
+        return input.map(table -> table.then(() -> stages, output, Stream::of));
     }
 
-    public static Flux<PartitionedTable> project(
-            OperatorContext context, Flux<PartitionedTable> input, ProjectNode node, RowType output) {
+    static <T> List<Stage<T>> filters(Term condition) {
+        return StagedCondition.of(condition).stages().stream()
+                .<Stage<T>>map(Stage.Filter::new)
+                .toList();
+    }
 
-        List<Term> sources = node.columns().stream().map(node::definition).toList();
-        long rowBytes = node.assignments().entrySet().stream()
-                .filter(entry -> !(entry.getValue() instanceof Symbol))
-                .mapToLong(entry -> RowType.width(entry.getKey()) + 1L)
-                .sum();
-        // A computed list is about as large as the one that it is made from.
-        int lists = (int) sources.stream()
-                .filter(term -> term instanceof Term.Call && term.type().is(ValueType.Kind.LIST))
-                .count();
-        Function<Symbol, Stream<Symbol>> copies = source -> IntStream.range(0, sources.size())
-                .filter(i -> sources.get(i).equals(source))
-                .mapToObj(node.columns()::get);
-        return context.rowWise(
-                input,
-                table -> List.of(
-                        table.columns().symbols().equals(sources)
-                                // The same columns under other symbols need no step.
-                                ? OperatorContext.passing(new PartitionedTable(
-                                        table.handle(), output, HashPartition.follow(table.partition(), copies)))
-                                : context.mapping(
-                                        table,
-                                        MemoryEstimate.timesInput(lists).plusPerRow(rowBytes),
-                                        (step, rows, partition) -> step.emit(
-                                                rows.project(node.columns(), node.assignments()),
-                                                HashPartition.follow(partition, copies)))));
+    public static Flux<PendingTable> project(Flux<PendingTable> input, ProjectNode node, RowType output) {
+        List<Stage<PartitionedTable>> stages = List.of(new Stage.Project<>(node.assignments()));
+        Function<Symbol, Stream<Symbol>> copies = source ->
+                node.columns().stream().filter(column -> node.definition(column).equals(source));
+        return input.map(table -> table.then(() -> stages, output, copies));
     }
 
     /** Makes a table for each projection of each table, so the order of the rows is lost. */

@@ -51,7 +51,7 @@ public record Shuffle(List<Symbol> keys, int count, int level) {
     }
 
     /** The partition of the first table, if later ones may well be partitioned alike. */
-    static Optional<HashPartition> firstPartition(SpillableBuffer buffer, int level) {
+    static Optional<HashPartition> firstPartition(SpillableBuffer<PartitionedTable> buffer, int level) {
         return Optional.ofNullable(level == 0 ? buffer.first() : null).map(PartitionedTable::partition);
     }
 

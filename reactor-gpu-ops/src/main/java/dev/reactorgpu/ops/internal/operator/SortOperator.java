@@ -61,7 +61,8 @@ public final class SortOperator {
     }
 
     private Flux<PartitionedTable> sort(Flux<PartitionedTable> input) {
-        SpillableBuffer buffer = new SpillableBuffer(context.query().scope(), SmallTables.merge(context, input), 1);
+        SpillableBuffer<PartitionedTable> buffer =
+                new SpillableBuffer<>(context.query().scope(), SmallTables.merge(context, input), 1);
         return buffer.fill(memoryLimit, context.query().batchBytes()).as(Concat.then(Flux.defer(() -> {
             context.stats().chose(buffer.isWithin(memoryLimit) ? "in memory" : "external");
             return buffer.isWithin(memoryLimit)
@@ -89,23 +90,14 @@ public final class SortOperator {
                         new Shuffle.Routed(
                                 1,
                                 step.keep(
-                                        rows.select(node.order().keys()).take(evenly(rows.rows(), SAMPLES_IN_TABLE)),
+                                        rows.select(node.order().keys())
+                                                .take(RowRanges.evenly(rows.rows(), SAMPLES_IN_TABLE)),
                                         null))));
         return Shuffle.Routed.collect(sampled, 2).flatMapMany(lists -> {
             List<PartitionedTable> tables = lists.get(0);
             return cuts(lists.get(1), (int) Math.min(MOST_CUTS, 2 * PartitionedTable.bytes(tables) / memoryLimit + 1))
                     .flatMapMany(cuts -> cutAndSort(tables, cuts));
         });
-    }
-
-    static RowRanges evenly(int rows, int most) {
-        RowRanges ranges = new RowRanges();
-        int count = Math.min(rows, most);
-        for (int i = 0; i < count; i++) {
-            int row = (int) ((2L * i + 1) * rows / (2L * count));
-            ranges.add(row, row + 1);
-        }
-        return ranges;
     }
 
     private Mono<PartitionedTable> cuts(List<PartitionedTable> samples, int count) {
@@ -118,7 +110,7 @@ public final class SortOperator {
         List<PartitionedTable> chosen = requireNonNull(used.get(true));
         return context.once(chosen, MemoryEstimate.timesInput(3), step -> {
                     Columns keys = step.open(chosen);
-                    return step.emit(keys.gather(order(keys).take(evenly(keys.rows(), count))), null);
+                    return step.emit(keys.gather(order(keys).take(RowRanges.evenly(keys.rows(), count))), null);
                 })
                 .single();
     }

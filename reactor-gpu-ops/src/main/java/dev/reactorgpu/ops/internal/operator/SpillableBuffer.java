@@ -3,7 +3,6 @@ package dev.reactorgpu.ops.internal.operator;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.engine.Scope;
-import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.Lists;
@@ -26,10 +25,10 @@ import reactor.util.context.ContextView;
  * Subscribes to a flux once, and keeps its tables until each reader has taken them. They can spill meanwhile, so a slow
  * reader never holds up a fast one. Before reading, an operator can {@link #fill} it to learn how large its input is.
  */
-public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, Scope.Stage {
+public final class SpillableBuffer<T extends HeldTable<T>> implements CoreSubscriber<T>, Scope.Stage {
     private final Scope scope;
-    private final Flux<PartitionedTable> source;
-    private final List<Sinks.Many<PartitionedTable>> queues;
+    private final Flux<T> source;
+    private final List<Sinks.Many<T>> queues;
     private final AtomicInteger readersTaken = new AtomicInteger();
     private final AtomicInteger readersLeft;
     private final Operators.DeferredSubscription upstream = new Operators.DeferredSubscription();
@@ -37,7 +36,7 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
     // Guarded by this.
     private @Nullable Context context;
     private final List<Filling> fillings = new ArrayList<>();
-    private @Nullable PartitionedTable first;
+    private @Nullable T first;
     private @Nullable Throwable failure;
     private boolean complete;
     private long requested;
@@ -46,10 +45,10 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
 
     private record Filling(long limit, long usualBytes, Sinks.Empty<Void> done) {}
 
-    public SpillableBuffer(Scope scope, Flux<PartitionedTable> source, int readers) {
+    public SpillableBuffer(Scope scope, Flux<T> source, int readers) {
         this.scope = scope;
         this.source = source;
-        queues = Stream.generate(() -> Sinks.many().unicast().<PartitionedTable>onBackpressureBuffer())
+        queues = Stream.generate(() -> Sinks.many().unicast().<T>onBackpressureBuffer())
                 .limit(readers)
                 .toList();
         readersLeft = new AtomicInteger(readers);
@@ -64,12 +63,17 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
         return complete && bytes <= limit;
     }
 
+    /** Whether it has subscribed to its source. */
+    synchronized boolean isConnected() {
+        return context != null;
+    }
+
     public synchronized boolean isEmpty() {
         return complete && received == 0;
     }
 
     /** The first table, only to look at. */
-    public synchronized @Nullable PartitionedTable first() {
+    public synchronized @Nullable T first() {
         return first;
     }
 
@@ -116,7 +120,7 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
     }
 
     /** Gives all tables from the first on. Each reader may subscribe once. */
-    public Flux<PartitionedTable> read() {
+    public Flux<T> read() {
         return Flux.deferContextual(view -> {
             AtomicLong wanted = new AtomicLong();
             int reader = readersTaken.getAndIncrement();
@@ -133,7 +137,7 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
                             abandon();
                         }
                     })
-                    .doOnDiscard(PartitionedTable.class, PartitionedTable::close);
+                    .doOnDiscard(HeldTable.class, HeldTable::close);
         });
     }
 
@@ -190,7 +194,7 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
     }
 
     @Override
-    public void onNext(PartitionedTable table) {
+    public void onNext(T table) {
         synchronized (this) {
             first = first == null ? table : first;
             received++;
@@ -206,11 +210,9 @@ public final class SpillableBuffer implements CoreSubscriber<PartitionedTable>, 
         advance();
     }
 
-    private void offer(Sinks.Many<PartitionedTable> queue, PartitionedTable table) {
-        TableHandle own = table.handle().share();
-        scope.track(own);
-        if (queue.tryEmitNext(new PartitionedTable(own, table.columns(), table.partition()))
-                .isFailure()) {
+    private void offer(Sinks.Many<T> queue, T table) {
+        T own = table.share(scope);
+        if (queue.tryEmitNext(own).isFailure()) {
             own.close();
         }
     }

@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.operator;
 
+import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
@@ -112,7 +113,7 @@ final class TopCandidates {
         if (node.limit() == 0 || rows.rows() < THINNING * sampled || !Threshold.suits(key.type())) {
             return rows;
         }
-        Columns sample = rows.select(List.of(key)).take(SortOperator.evenly(rows.rows(), (int) sampled));
+        Columns sample = rows.select(List.of(key)).take(RowRanges.evenly(rows.rows(), (int) sampled));
         Columns last = sample.sortOrder(List.of(key), List.of(order)).slice((int) node.limit() - 1, (int) node.limit());
         Term.Literal value = sample.gather(last).literals().get(0);
         return new Threshold(value, order, true)

@@ -46,7 +46,10 @@ public final class WindowOperator {
             OperatorContext context, Flux<PartitionedTable> input, WindowNode node, RowType output) {
         WindowOperator window = new WindowOperator(context, node, input);
         window.addPasses();
-        return RowOperators.project(context, window.rows, new ProjectNode(output.symbols(), window.results), output);
+        return Pipelines.run(
+                context,
+                RowOperators.project(
+                        Pipelines.of(window.rows), new ProjectNode(output.symbols(), window.results), output));
     }
 
     private void addPasses() {

@@ -8,6 +8,11 @@ public interface TableSource {
     /** Finds the columns, and fixes which rows one run of a plan will see. It must not block the subscriber. */
     Mono<TableSnapshot> open(Options options);
 
+    /** Whether its snapshot can have an {@link TableSnapshot#engine}, so that a plan over it needs none of its own. */
+    default boolean bringsContext() {
+        return false;
+    }
+
     /**
      * What a run asks of its sources.
      *

@@ -1,12 +1,5 @@
 // A hash table over distinct keys, with the rows of each key in one run. Unlike cuDF's, it lies in ordinary columns,
-// repeated keys do not slow it down, and any range of a join's pairs can be made on its own.
-typedef unsigned char u8;
-typedef unsigned int u32;
-typedef long long i64;
-typedef unsigned long long u64;
-
-#define KERNEL extern "C" __global__ void
-#define THREAD(name, count) i64 name = blockIdx.x * (i64) blockDim.x + threadIdx.x; if (name >= count) return
+// repeated keys do not slow it down, and any range of a join's pairs can be made on its own. It comes after hashing.cu.
 
 struct Key {
     const u8* data;
@@ -26,28 +19,23 @@ struct Key {
     __device__ u64 high(i64 row) const { return width == 16 ? ((const u64*) data)[2 * row + 1] : 0; }
 };
 
-static __device__ u64 mix(u64 x) {
-    x = (x ^ x >> 32) * 0x9E3779B97F4A7C15ULL;
-    return (x ^ x >> 29) * 0x9E3779B97F4A7C15ULL;
-}
-
 static __device__ i64 bucket(const Key* keys, int count, int row, i64 buckets, u64 seed) {
     u64 hash = seed;
     for (const Key* key = keys; key < keys + count; key++) {
-        hash = mix(hash + 1);
-        if (key->is_null(row)) continue;
-        if (key->width > 0) {
-            hash = mix(hash ^ key->word(row)) + key->high(row);
-        } else {
-            for (int i = key->offsets[row]; i < key->offsets[row + 1]; i++) hash = (hash ^ key->data[i]) * 0x100000001B3ULL + 1;
-        }
+        hash = key->is_null(row) ? hash_null(hash)
+               : key->width > 0  ? hash_words(hash, key->word(row), key->high(row))
+                                 : hash_bytes(hash, key->data + key->offsets[row], key->offsets[row + 1] - key->offsets[row]);
     }
-    return __umul64hi(mix(hash), buckets);
+    return bucket_of(hash, buckets);
 }
 
-// No partitioning uses this seed, so the keys of one partition still spread over all slots.
-static __device__ i64 first_slot(const Key* keys, int count, int row, i64 slots) {
-    return bucket(keys, count, row, slots, 1ULL << 32);
+static __device__ i64 first_slot(const Key* keys, int count, int row, i64 slots) { return bucket(keys, count, row, slots, SLOT_SEED); }
+
+static __device__ bool has_null(const Key* keys, int count, int row) {
+    for (int i = 0; i < count; i++) {
+        if (keys[i].is_null(row)) return true;
+    }
+    return false;
 }
 
 static __device__ bool same(const Key* a, int row, const Key* b, int other, int count) {
@@ -58,26 +46,38 @@ static __device__ bool same(const Key* a, int row, const Key* b, int other, int 
             if (a->word(row) != b->word(other) || a->high(row) != b->high(other)) return false;
         } else {
             int from = a->offsets[row], size = a->offsets[row + 1] - from, other_from = b->offsets[other];
-            if (size != b->offsets[other + 1] - other_from) return false;
-            for (int i = 0; i < size; i++) {
-                if (a->data[from + i] != b->data[other_from + i]) return false;
-            }
+            if (size != b->offsets[other + 1] - other_from || !same_words(a->data + from, b->data + other_from, size)) return false;
         }
     }
     return true;
 }
 
-// A slot holds a row number plus one. The row that takes a key's slot stands for the key, and counts its rows.
-KERNEL enter(const Key* keys, i64 count, i64 rows, int* slots, int* sizes, int* firsts, int* ranks) {
+// The rows of each key, while they are counted. The row that takes a key's slot stands for the key.
+struct Runs {
+    int* sizes;
+    int* firsts;
+    int* ranks;
+    int* longest;
+
+    __device__ void add(int row, int first) const {
+        int rank = atomicAdd(sizes + first, 1);
+        firsts[row] = first;
+        ranks[row] = rank;
+        if (rank > 0 && rank >= *(volatile int*) longest) atomicMax(longest, rank + 1);
+    }
+};
+
+// A slot holds a row number plus one. A row whose key matches nothing takes none, and is a run of its own.
+KERNEL enter(const Key* keys, i64 count, i64 rows, i64 nulls_match, int* slots, Runs runs) {
     THREAD(row, rows);
+    if (!nulls_match && has_null(keys, count, row)) return runs.add(row, row);
     int first;
     for (i64 slot = first_slot(keys, count, row, 2 * rows);; slot = slot + 1 == 2 * rows ? 0 : slot + 1) {
         int seen = slots[slot] ? slots[slot] : atomicCAS(slots + slot, 0, (int) row + 1);
         first = seen == 0 ? row : seen - 1;
         if (seen == 0 || same(keys, row, keys, first, count)) break;
     }
-    firsts[row] = first;
-    ranks[row] = atomicAdd(sizes + first, 1);
+    runs.add(row, first);
 }
 
 KERNEL place(i64 rows, const int* ends, const int* firsts, const int* ranks, int* order) {
@@ -89,11 +89,9 @@ KERNEL place(i64 rows, const int* ends, const int* firsts, const int* ranks, int
 KERNEL find(const Key* keys, i64 count, i64 rows, const int* slots, i64 size, i64 nulls_match, int* found) {
     THREAD(row, rows);
     const Key* probe = keys + count;
-    for (int i = 0; i < count && !nulls_match; i++) {
-        if (probe[i].is_null(row)) {
-            found[row] = -1;
-            return;
-        }
+    if (!nulls_match && has_null(probe, count, row)) {
+        found[row] = -1;
+        return;
     }
     i64 slot = first_slot(probe, count, row, size);
     while (slots[slot] && !same(probe, row, keys, slots[slot] - 1, count)) slot = slot + 1 == size ? 0 : slot + 1;

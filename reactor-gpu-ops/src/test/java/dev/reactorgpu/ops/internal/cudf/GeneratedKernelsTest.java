@@ -28,7 +28,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles the kernels of every registered function, which needs NVRTC but no GPU. */
 class GeneratedKernelsTest {
-    private static final String VALUES = Program.source(Evaluation.class, "values.cu");
+    /** All that any generated kernel begins with, so that no function's helper has one of its names. */
+    private static final String VALUES =
+            Program.source(Evaluation.class, "values.cu", "hashing.cu", "pipeline.cu", "grouping.cu");
 
     /** The terms for each function. Keys and the aggregates use some operations that no scalar function does. */
     private static List<List<Term>> kernels() {
@@ -56,8 +58,8 @@ class GeneratedKernelsTest {
                 .map(Term::withoutSources)
                 .distinct()
                 .toList();
-        KernelSource.parts(terms).stream()
-                .map(part -> new KernelSource(part).text())
+        TermCode.parts(terms).stream()
+                .map(part -> new KernelSource(part).storingKernel())
                 .distinct()
                 .toList()
                 .parallelStream()
@@ -97,7 +99,7 @@ class GeneratedKernelsTest {
         List<String> sources = Stream.of(new float[] {1, 2}, new float[4096])
                 .map(values -> List.of(column, new Term.Literal(FloatList.copyOf(values), vector)))
                 .map(arguments -> SampleCalls.resolve(FunctionRegistry.scalar("dot"), List.copyOf(arguments)))
-                .map(call -> new KernelSource(List.of(call)).text())
+                .map(call -> new KernelSource(List.of(call)).storingKernel())
                 .toList();
 
         assertThat(sources.get(1)).isEqualTo(sources.get(0));

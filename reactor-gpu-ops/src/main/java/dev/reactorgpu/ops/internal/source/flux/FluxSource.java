@@ -36,6 +36,11 @@ public final class FluxSource implements TableSource {
     }
 
     @Override
+    public boolean bringsContext() {
+        return true;
+    }
+
+    @Override
     public Mono<TableSnapshot> open(Options options) {
         return Mono.deferContextual(view -> {
             EndlessMark endless = new EndlessMark();
@@ -45,7 +50,7 @@ public final class FluxSource implements TableSource {
     }
 
     private Mono<TableSnapshot> open(Options options, EndlessMark endless) {
-        SpillableBuffer buffer = new SpillableBuffer(
+        SpillableBuffer<PartitionedTable> buffer = new SpillableBuffer<PartitionedTable>(
                 options.scope(),
                 Internals.claim(flux)
                         .contextWrite(endless::putInto)
@@ -75,7 +80,8 @@ public final class FluxSource implements TableSource {
     }
 
     /** The subscription, with the tables that have arrived so far. */
-    public record Snapshot(SpillableBuffer buffer, Schema schema, Optional<Engine> engine, EndlessMark endless)
+    public record Snapshot(
+            SpillableBuffer<PartitionedTable> buffer, Schema schema, Optional<Engine> engine, EndlessMark endless)
             implements OpaqueSnapshot {
         @Override
         public String name() {

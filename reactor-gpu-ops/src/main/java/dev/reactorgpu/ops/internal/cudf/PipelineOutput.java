@@ -1,0 +1,102 @@
+package dev.reactorgpu.ops.internal.cudf;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.rapids.cudf.ColumnVector;
+import dev.reactorgpu.internal.cudf.CudfBatch;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.ops.internal.expr.Lists;
+import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.expr.ValueType;
+import dev.reactorgpu.ops.internal.function.TermBuilder;
+import dev.reactorgpu.ops.internal.function.cudf.NestedColumns;
+import dev.reactorgpu.ops.internal.kernel.Stage;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Makes the columns of some rows of a pipeline. Only now are those read that no stage needed. */
+final class PipelineOutput {
+    private static final TermBuilder T = new TermBuilder("");
+
+    /** A gather gives null for a row beyond its table. */
+    private static final Term BEYOND = new Term.Literal((long) Integer.MAX_VALUE, ValueType.INT32);
+
+    private final PipelineValues values;
+    private final int rows;
+    private final Function<PipelineCode, String> sourceRow;
+    private final Owned scratch;
+
+    /**
+     * @param sourceRow gives an expression for the source's row of the output's {@code row}, after any statements that it needs
+     * @param scratch owns every column that is made here
+     */
+    PipelineOutput(PipelineValues values, int rows, Function<PipelineCode, String> sourceRow, Owned scratch) {
+        this.values = values;
+        this.rows = rows;
+        this.sourceRow = sourceRow;
+        this.scratch = scratch;
+    }
+
+    /** Takes values of the pipeline, and outputs that write their own statements. */
+    List<ColumnVector> columns(List<Term> terms, List<Function<PipelineCode, Term>> further) {
+        // cuDF copies text and nested values with whole warps, so the kernel only says which rows.
+        Map<Term, Integer> stored = new LinkedHashMap<>();
+        terms.forEach(term ->
+                stored.putIfAbsent(gathered(term).map(PipelineOutput::place).orElse(term), stored.size()));
+        List<Function<PipelineCode, Term>> outputs = new ArrayList<>();
+        stored.keySet().forEach(term -> outputs.add(code -> term));
+        outputs.addAll(further);
+        List<ColumnVector> made = TermCode.parts(outputs).stream()
+                .flatMap(part -> store(part).stream())
+                .toList();
+        List<ColumnVector> columns = new ArrayList<>();
+        for (Term term : terms) {
+            Optional<PipelineValues.Stored> column = gathered(term);
+            ColumnVector own = made.get(
+                    requireNonNull(stored.get(column.map(PipelineOutput::place).orElse(term))));
+            columns.add(column.map(from -> scratch.add(NestedColumns.gather(
+                            List.of(CudfBatch.columnsOf(from.table().batch()).get(from.position())), own)))
+                    .orElse(own));
+        }
+        return Lists.concat(columns, made.subList(stored.size(), made.size()));
+    }
+
+    private Optional<PipelineValues.Stored> gathered(Term term) {
+        return values.valueOf(term) instanceof PipelineValues.Stored column
+                        && (TermCode.isText(term.type()) || !term.type().isComparable())
+                ? Optional.of(column)
+                : Optional.empty();
+    }
+
+    private static Term place(PipelineValues.Stored column) {
+        return column.rows() == Stage.Rows.OPTIONAL
+                ? T.choose(T.less(column.row(), Term.Literal.of(0)), BEYOND, column.row())
+                : column.row();
+    }
+
+    /** Writes the kernel for some outputs, and adds their terms to the list. */
+    PipelineCode write(List<Function<PipelineCode, Term>> outputs, List<Term> terms) {
+        PipelineCode code = new PipelineCode(values, "p");
+        code.parameters.reserve(1 + TermCode.OUTPUT_WORDS * outputs.size());
+        code.bind(PipelineValues.ROW, sourceRow.apply(code));
+        for (Function<PipelineCode, Term> output : outputs) {
+            Term term = output.apply(code);
+            code.store(term, terms.size());
+            terms.add(term);
+        }
+        return code;
+    }
+
+    private List<ColumnVector> store(List<Function<PipelineCode, Term>> outputs) {
+        List<Term> terms = new ArrayList<>();
+        PipelineCode code = write(outputs, terms);
+        return new OutputColumns(rows, scratch)
+                .fill(LoopKernel.PRELUDE.withSource(code.storingKernel()), code.words(), terms, fault -> {
+                    throw new IllegalStateException("A row failed after it had been checked");
+                });
+    }
+}
