@@ -591,6 +591,15 @@ public final class Frame {
         return QueryExecution.run(plan, requireNonNull(gpu), operators -> profiles.accept(new Profile(operators)));
     }
 
+    /**
+     * Keeps this frame's rows in the context for later plans. Nothing is read before the first of those, or a {@link FrameCache#refresh}.
+     *
+     * @param name what plans, errors and meters call it
+     */
+    public FrameCache cache(GpuContext gpu, String name) {
+        return new FrameCache(this, requireNonNull(gpu), requireNonNull(name));
+    }
+
     /** Runs the plan at each subscription, and writes its rows as {@link FileSink#write} does. */
     public Mono<WriteResult> write(GpuContext gpu, FileSink<?> sink) {
         return sink.write(toFlux(gpu));

@@ -1,0 +1,45 @@
+package dev.reactorgpu.ops;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
+import dev.reactorgpu.ops.internal.cache.TableCache;
+import reactor.core.publisher.Mono;
+
+/**
+ * A frame's rows, kept in a context for many queries. They count against its budget, and spill to host memory and disk when running work
+ * needs the room. Thread-safe.
+ */
+public final class FrameCache implements AutoCloseable {
+    private final String name;
+    private final TableCache rows;
+    private final Frame frame;
+
+    FrameCache(Frame source, GpuContext gpu, String name) {
+        this.name = name;
+        rows = new TableCache(name, source.toFlux(gpu));
+        frame = new Frame(new UnresolvedPlan(rows));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Scans the rows, in their order. A run sees them as they were when it began, and loads them first if there are none yet. */
+    public Frame frame() {
+        return frame;
+    }
+
+    /**
+     * Runs the cached frame again at each subscription, and then replaces all rows at once. Until then, and if it fails or is cancelled,
+     * queries see the old rows. It signals on a thread that may block.
+     */
+    public Mono<Void> refresh() {
+        return rows.load();
+    }
+
+    /** Stops any load, and frees the rows once the queries that are running have ended. Later queries fail. */
+    @Override
+    public void close() {
+        rows.close();
+    }
+}
