@@ -2,7 +2,6 @@ package dev.reactorgpu.jmh.clicks;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.internal.util.Threads;
-import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.job.Folders;
 import dev.reactorgpu.jmh.job.Pyarrow;
 import dev.reactorgpu.jmh.suite.Query;
@@ -10,6 +9,7 @@ import dev.reactorgpu.jmh.suite.Suite;
 import dev.reactorgpu.ops.Frame;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -59,8 +59,8 @@ record ClickLog(Path folder, long rows) implements Suite {
     }
 
     @Override
-    public Query query(int number) {
-        return QUERIES.get(number - 1).on(Frame.scan(ParquetSource.of(table())));
+    public Query query(int number, Function<String, Frame> tables) {
+        return QUERIES.get(number - 1).on(tables.apply(TABLE));
     }
 
     @Override

@@ -17,7 +17,8 @@ final class DuckDb implements AutoCloseable {
     private final Connection connection;
     private final Suite suite;
 
-    DuckDb(Suite suite) throws SQLException {
+    /** It reads the files for each query, or else loads them into tables of its own now. */
+    DuckDb(Suite suite, boolean inMemory) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
@@ -26,7 +27,7 @@ final class DuckDb implements AutoCloseable {
         this.suite = suite;
         try (Statement statement = connection.createStatement()) {
             for (String table : suite.tableNames()) {
-                statement.execute("CREATE VIEW " + table + " AS FROM read_parquet("
+                statement.execute((inMemory ? "CREATE TABLE " : "CREATE VIEW ") + table + " AS FROM read_parquet("
                         + Sql.glob(suite.root().resolve(table)) + ")");
             }
         } catch (SQLException e) {

@@ -25,8 +25,8 @@ record Reference(Answer answer, double seconds) {
         return new Reference(answer, Timings.median(seconds));
     }
 
-    private static Path file(Suite suite, int query) {
-        return suite.root().resolve("answers").resolve(query + ".tsv");
+    private static Path file(Suite suite, int query, boolean inMemory) {
+        return suite.root().resolve(inMemory ? "answers-in-memory" : "answers").resolve(query + ".tsv");
     }
 
     /** Changes when the query or a file of the data does. */
@@ -39,8 +39,8 @@ record Reference(Answer answer, double seconds) {
                         .hashCode();
     }
 
-    void save(Suite suite, int query) throws IOException {
-        Path file = file(suite, query);
+    void save(Suite suite, int query, boolean inMemory) throws IOException {
+        Path file = file(suite, query, inMemory);
         Path partial = Files.createTempFile(Files.createDirectories(file.resolveSibling("")), "partial", null);
         Files.write(
                 partial,
@@ -52,8 +52,8 @@ record Reference(Answer answer, double seconds) {
     }
 
     /** What was saved for these very files. */
-    static Optional<Reference> load(Suite suite, int query) throws IOException {
-        Path file = file(suite, query);
+    static Optional<Reference> load(Suite suite, int query, boolean inMemory) throws IOException {
+        Path file = file(suite, query, inMemory);
         List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
         if (lines.size() < 2 || !lines.get(0).equals(fingerprint(suite, query))) {
             return Optional.empty();

@@ -1,9 +1,12 @@
 package dev.reactorgpu.jmh.suite;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.ops.Frame;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Tables of Parquet files, and queries on them that are numbered from 1. */
@@ -22,9 +25,14 @@ public interface Suite {
 
     int queryCount();
 
-    Query query(int number);
+    /** Takes the frame of each table by its name. */
+    Query query(int number, Function<String, Frame> tables);
 
-    /** The same query for DuckDB, which has a view of each table. The last statement gives the answer. */
+    default Frame scan(String table) {
+        return Frame.scan(ParquetSource.of(root().resolve(table)));
+    }
+
+    /** The same query for DuckDB, which knows each table by its name. The last statement gives the answer. */
     List<String> sql(int number);
 
     default List<Path> files() {

@@ -10,11 +10,13 @@ import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
 import dev.reactorgpu.cli.ContextOptions;
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.jmh.job.Folders;
 import dev.reactorgpu.jmh.job.Sql;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.Profile;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -29,6 +31,8 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +83,16 @@ public abstract class SuiteCommand implements Callable<Integer> {
             names = "--reuse-duckdb",
             description = "Takes DuckDB's answers and times from the last run on the same files, where it has them.")
     private boolean reuse;
+
+    @Option(
+            names = "--cached",
+            description = "Loads the tables once, before the timing: ours into caches, and DuckDB's into its memory.")
+    private boolean cached;
+
+    @Option(
+            names = "--duckdb-files",
+            description = "With --cached, DuckDB still reads the files. It is for tables that its memory cannot hold.")
+    private boolean duckDbReadsFiles;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "Draws the times as SVG, if all answers match.")
     private @Nullable Path chart;
@@ -165,7 +179,11 @@ public abstract class SuiteCommand implements Callable<Integer> {
                     new Repeats(
                             requireNonNullElse(duckDbWarmUps, ours.warmUps),
                             requireNonNullElse(duckDbRuns, ours.runs)));
-            Report report = measure(suite, references, ours, gpu);
+            Report report;
+            try (Owned caches = new Owned()) {
+                Function<String, Frame> tables = cached ? load(suite, gpu, caches) : suite::scan;
+                report = measure(number -> suite.query(number, tables), references, ours, gpu);
+            }
             if (chart != null && report.allMatch()) {
                 report.draw(
                         chart, suite.title() + ", " + suite.root().getFileName() + ", " + gpu.backend() + " backend");
@@ -198,9 +216,10 @@ public abstract class SuiteCommand implements Callable<Integer> {
 
     /** DuckDB has the machine to itself, and gives its memory back before we start. */
     private Map<Integer, Reference> references(Suite suite, Repeats repeats) throws SQLException, IOException {
+        boolean inMemory = cached && !duckDbReadsFiles;
         Map<Integer, Reference> references = new HashMap<>();
         for (int number : reuse ? numbers : List.<Integer>of()) {
-            Reference.load(suite, number).ifPresent(saved -> references.put(number, saved));
+            Reference.load(suite, number, inMemory).ifPresent(saved -> references.put(number, saved));
         }
         if (!references.isEmpty()) {
             out().println("DuckDB: " + references.size() + " answers and times are from an earlier run");
@@ -211,8 +230,9 @@ public abstract class SuiteCommand implements Callable<Integer> {
         if (missing.isEmpty()) {
             return references;
         }
-        try (DuckDb duckDb = new DuckDb(suite)) {
-            out().println("DuckDB: " + duckDb.describe() + " of " + Threads.cores() + " cores; " + repeats);
+        try (DuckDb duckDb = new DuckDb(suite, inMemory)) {
+            out().println("DuckDB: " + duckDb.describe() + " of " + Threads.cores() + " cores, from "
+                    + (inMemory ? "its memory; " : "the files; ") + repeats);
             for (int round = 0; round < repeats.warmUps; round++) {
                 for (int number : missing) {
                     duckDb.answer(number);
@@ -220,18 +240,35 @@ public abstract class SuiteCommand implements Callable<Integer> {
             }
             for (int number : missing) {
                 Reference reference = Reference.measure(duckDb, number, repeats.runs);
-                reference.save(suite, number);
+                reference.save(suite, number, inMemory);
                 references.put(number, reference);
             }
         }
         return references;
     }
 
-    private Report measure(Suite suite, Map<Integer, Reference> references, Repeats repeats, GpuContext gpu) {
+    private Function<String, Frame> load(Suite suite, GpuContext gpu, Owned owner) {
+        long start = System.nanoTime();
+        Map<String, Frame> tables = new HashMap<>();
+        for (String table : suite.tableNames()) {
+            FrameCache cache = owner.add(suite.scan(table).cache(gpu, table));
+            cache.refresh().block();
+            tables.put(table, cache.frame());
+        }
+        out().printf(
+                        Locale.ROOT,
+                        "Cached in %.1f s, with %s on the device%n",
+                        Timings.secondsSince(start),
+                        Sizes.format(gpu.stats().deviceBytes()));
+        return table -> requireNonNull(tables.get(table));
+    }
+
+    private Report measure(
+            IntFunction<Query> queries, Map<Integer, Reference> references, Repeats repeats, GpuContext gpu) {
         Map<Integer, Report.Line> failed = new HashMap<>();
         for (int round = 0; round < repeats.warmUps; round++) {
             for (int number : numbers) {
-                Report.Line line = time(suite, number, requireNonNull(references.get(number)), 1, gpu, unused -> {});
+                Report.Line line = time(queries, number, requireNonNull(references.get(number)), 1, gpu, unused -> {});
                 line.problem().ifPresent(unused -> failed.put(number, line));
             }
         }
@@ -242,7 +279,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
                     failed.containsKey(number)
                             ? failed.get(number)
                             : time(
-                                    suite,
+                                    queries,
                                     number,
                                     requireNonNull(references.get(number)),
                                     repeats.runs,
@@ -258,7 +295,12 @@ public abstract class SuiteCommand implements Callable<Integer> {
 
     /** Each run builds its frame anew, and ends when all rows are Java objects. */
     private Report.Line time(
-            Suite suite, int number, Reference reference, int count, GpuContext gpu, Consumer<Profile> profile) {
+            IntFunction<Query> queries,
+            int number,
+            Reference reference,
+            int count,
+            GpuContext gpu,
+            Consumer<Profile> profile) {
         Optional<String> problem = Optional.empty();
         double[] seconds = new double[count];
         GpuStats before = gpu.stats();
@@ -266,7 +308,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
             before = gpu.stats();
             long start = System.nanoTime();
             try {
-                Query query = suite.query(number);
+                Query query = queries.apply(number);
                 List<Row> rows = requireNonNull(toFlux(query.frame(), gpu, profile)
                         .as(GpuFlux.rows())
                         .collectList()

@@ -24,6 +24,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -44,15 +45,19 @@ public final class Queries {
     private final Frame supplier;
 
     public Queries(TpchData data) {
-        stockFraction = stockFraction(data.scale());
-        customer = data.scan("customer");
-        lineitem = data.scan("lineitem");
-        nation = data.scan("nation");
-        orders = data.scan("orders");
-        part = data.scan("part");
-        partsupp = data.scan("partsupp");
-        region = data.scan("region");
-        supplier = data.scan("supplier");
+        this(data.scale(), data::scan);
+    }
+
+    Queries(double scale, Function<String, Frame> tables) {
+        stockFraction = stockFraction(scale);
+        customer = tables.apply("customer");
+        lineitem = tables.apply("lineitem");
+        nation = tables.apply("nation");
+        orders = tables.apply("orders");
+        part = tables.apply("part");
+        partsupp = tables.apply("partsupp");
+        region = tables.apply("region");
+        supplier = tables.apply("supplier");
     }
 
     /** The one value that depends on the scale, in query 11. */

@@ -3,8 +3,10 @@ package dev.reactorgpu.jmh.tpch;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.jmh.suite.Query;
 import dev.reactorgpu.jmh.suite.Suite;
+import dev.reactorgpu.ops.Frame;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The 22 queries on the tables of one scale and writer. */
@@ -42,8 +44,8 @@ record TpchSuite(TpchData data) implements Suite {
     }
 
     @Override
-    public Query query(int number) {
-        return new Queries(data).get(number);
+    public Query query(int number, Function<String, Frame> tables) {
+        return new Queries(data.scale(), tables).get(number);
     }
 
     @Override
