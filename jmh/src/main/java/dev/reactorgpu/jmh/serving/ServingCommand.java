@@ -1,0 +1,125 @@
+package dev.reactorgpu.jmh.serving;
+
+import static java.util.Collections.nCopies;
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.cli.ContextOptions;
+import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.suite.OptionChecks;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Times a filter and aggregate over cached rows, with other constants in each call, beside DuckDB. */
+@Command(name = "serving", description = "Measures the latency and throughput of a small query on a cached table.")
+public final class ServingCommand implements Callable<Integer> {
+    @Option(names = "--rows", paramLabel = "N", description = "Rows in the table (default: 10000000).")
+    private int rows = 10_000_000;
+
+    @Option(names = "--callers", paramLabel = "N", description = "Threads that ask at once (default: 32).")
+    private int callers = 32;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "S",
+            description = "How long each engine warms up, answers one caller, and answers all (default: 2 each).")
+    private double seconds = 2;
+
+    @Option(names = "--scratch", paramLabel = "DIR", description = "For the rows as Parquet (default: /dev/shm).")
+    private @Nullable Path scratch;
+
+    @Option(names = "--help", usageHelp = true, description = "Shows this help.")
+    boolean help;
+
+    @Mixin
+    private ContextOptions context = new ContextOptions();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    public static void main(String[] arguments) {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new ServingCommand()).setCaseInsensitiveEnumValuesAllowed(true);
+    }
+
+    @Override
+    public Integer call() throws IOException, SQLException, InterruptedException, ExecutionException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        OptionChecks.requirePositiveIntegers(command);
+        OptionChecks.require(command, seconds > 0 && seconds <= 3600, "--seconds must be above 0 and at most 3600.");
+        Path folder = Folders.newScratch(scratch);
+        try (GpuContext gpu = context.open()) {
+            compare(gpu, folder.resolve("sales"), command.getOut());
+            return 0;
+        } finally {
+            Folders.delete(folder);
+        }
+    }
+
+    private void compare(GpuContext gpu, Path folder, PrintWriter out)
+            throws SQLException, InterruptedException, ExecutionException {
+        List<Question> questions = Sales.write(gpu, folder, rows);
+        try (CachedSales cached = new CachedSales(gpu, folder);
+                DuckDbSales duckDb = new DuckDbSales(folder)) {
+            out.printf(
+                    Locale.ROOT,
+                    "%,d rows. %s backend (%s), and %s.%n",
+                    rows,
+                    gpu.backend(),
+                    gpu.backendReason(),
+                    duckDb.describe());
+            out.printf("%-12s %-30s   %d callers%n", "", "1 caller", callers);
+            out.printf(
+                    "%-12s %8s %10s %10s   %9s %10s %10s%n",
+                    "", "queries", "median ms", "p99 ms", "queries/s", "median ms", "p99 ms");
+            double anew = measure("built anew", nCopies(callers, cached.builtAnew()), questions, out);
+            double theirs = measure("DuckDB", duckDb.callers(callers), questions, out);
+            out.printf(
+                    Locale.ROOT,
+                    "Every answer was right. Queries a second against DuckDB's: %.2f times built anew.%n",
+                    anew / theirs);
+        }
+    }
+
+    /** Prints a line, and returns the queries a second with all callers. */
+    private double measure(String label, List<Caller> all, List<Question> questions, PrintWriter out)
+            throws InterruptedException, ExecutionException {
+        Duration length = Duration.ofNanos((long) (seconds * 1e9));
+        List<Caller> first = all.subList(0, 1);
+        // The first answer compiles kernels, which would use up the warm-up.
+        Load.measure(first, questions, Duration.ZERO);
+        Load.measure(all, questions, length.dividedBy(2));
+        Load.measure(first, questions, length.dividedBy(2));
+        Load alone = Load.measure(first, questions, length);
+        Load together = Load.measure(all, questions, length);
+        out.printf(
+                Locale.ROOT,
+                "%-12s %8d %10.2f %10.2f   %9.0f %10.2f %10.2f%n",
+                label,
+                alone.latencies().millis().size(),
+                alone.latencies().percentile(50),
+                alone.latencies().percentile(99),
+                together.perSecond(),
+                together.latencies().percentile(50),
+                together.latencies().percentile(99));
+        return together.perSecond();
+    }
+}
