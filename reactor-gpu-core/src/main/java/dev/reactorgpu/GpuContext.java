@@ -77,6 +77,11 @@ public final class GpuContext implements AutoCloseable {
         return new GpuStats(engine);
     }
 
+    /** Takes a snapshot of each open cache, in the order of their names. */
+    public List<CacheStats> caches() {
+        return engine.caches().list().stream().map(CacheStats::new).toList();
+    }
+
     /**
      * Copies Arrow vectors into a new table, which the caller owns. The caller also keeps owning {@code root}.
      *
@@ -113,8 +118,8 @@ public final class GpuContext implements AutoCloseable {
     }
 
     /**
-     * Refuses further work, so running pipelines fail at their next step. Open tables and borrowed streams stay valid,
-     * and the native resources are freed with the last of them.
+     * Refuses further work, so running pipelines fail at their next step, and closes its caches. Open tables and borrowed
+     * streams stay valid, and the native resources are freed with the last of them.
      */
     @Override
     public void close() {

@@ -1,27 +1,26 @@
 package dev.reactorgpu.ops;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.Internals;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.cache.TableCache;
 import reactor.core.publisher.Mono;
 
 /**
  * A frame's rows, kept in a context for many queries. They count against its budget, and spill to host memory and disk when running work
- * needs the room. Thread-safe.
+ * needs the room. Closing the context closes it too. Thread-safe.
  */
 public final class FrameCache implements AutoCloseable {
-    private final String name;
     private final TableCache rows;
     private final Frame frame;
 
     FrameCache(Frame source, GpuContext gpu, String name) {
-        this.name = name;
-        rows = new TableCache(name, source.toFlux(gpu));
+        rows = TableCache.create(name, Internals.engine(gpu), source.toFlux(gpu));
         frame = new Frame(new UnresolvedPlan(rows));
     }
 
     public String name() {
-        return name;
+        return rows.name();
     }
 
     /** Scans the rows, in their order. A run sees them as they were when it began, and loads them first if there are none yet. */
@@ -37,7 +36,7 @@ public final class FrameCache implements AutoCloseable {
         return rows.load();
     }
 
-    /** Stops any load, and frees the rows once the queries that are running have ended. Later queries fail. */
+    /** Stops any load, and frees the rows once the queries that are running have ended. Later queries fail, and the name is free again. */
     @Override
     public void close() {
         rows.close();

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.RandomTables;
 import java.math.BigDecimal;
@@ -136,6 +137,35 @@ class PlanPropertyTest {
                     }))
                     .contains("passed its keys to a scan");
             assertThat(physical).containsPattern("Shared #\\d+\n.*  Scan").contains("as decimal(18,2))");
+        }
+    }
+
+    @OnBothBackends
+    void randomPlansOverCachesMatchTheModel(BackendKind kind) {
+        try (Fixture f = Fixture.open(kind)) {
+            assertThat(checkOverCaches(f, FIRST_SEED + 3_000_000)).contains("used a kept index");
+        }
+    }
+
+    @OnBothBackends
+    void randomPlansOverCachesMatchTheModelWhileSpilling(BackendKind kind) {
+        try (Fixture f = Fixture.tiny(kind, 2 * TINY, backend -> backend)) {
+            assertThat(checkOverCaches(f, FIRST_SEED + 4_000_000))
+                    .contains("passed its threshold to a scan", "used a kept index", "partitioned");
+            assertThat(f.rig.gpu.stats().spilledBytes()).isPositive();
+        }
+    }
+
+    private static String checkOverCaches(Fixture f, int firstSeed) {
+        try (Owned caches = new Owned()) {
+            List<RandomPlans.Sample> cached = new RandomPlans(0, f.rig).cache(caches);
+            int few = Math.max(1, PLANS / 10);
+            String strategies = check(f, cached, firstSeed, Math.max(1, PLANS / 2), plans -> plans.plan(3))
+                    + check(f, cached, firstSeed, few, plans -> plans.orderedPlan(2))
+                    + check(f, cached, firstSeed, few, RandomPlans::joinOfGroups)
+                    + check(f, cached, firstSeed, few, plans -> new RandomJoins(plans).tree());
+            assertThat(f.rig.gpu.caches()).anyMatch(cache -> 2 * cache.storedBytes() < cache.plainBytes());
+            return strategies;
         }
     }
 

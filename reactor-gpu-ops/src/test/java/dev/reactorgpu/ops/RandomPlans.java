@@ -12,6 +12,7 @@ import static dev.reactorgpu.testing.Fields.schema;
 import dev.reactorgpu.ArrowFunction;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.testing.Rig;
@@ -106,6 +107,26 @@ final class RandomPlans {
                             .toFlux(rig.gpu))
                     .block();
             samples.add(new Sample(Frame.scan(ParquetSource.of(path)), source.rows, "files " + samples.size()));
+        }
+        return samples;
+    }
+
+    /** Caches sources of many sizes whose columns can mostly be stored narrowly. Some are sorted, so that scans can skip segments. */
+    List<Sample> cache(Owned caches) {
+        List<Sample> samples = new ArrayList<>();
+        for (int count : List.of(0, 1, 4, 12, 30, 30, 300, 300, 300, 600, 600, 600, 600)) {
+            int number = samples.size();
+            Sample source = source(count, List.of(3, 40, 300).get(number % 3), number % 5 == 0 ? 0.5 : 0);
+            if (number % 4 > 0) {
+                source = withSmallDecimals(source);
+            }
+            boolean sorted = number % 2 == 1 || number == 10;
+            Frame frame = sorted
+                    ? source.frame.sort(col(NAMES.get((number + 3) / 2 % 4)).asc())
+                    : source.frame;
+            FrameCache cache = frame.rebatch(20).cache(rig.gpu, "sample " + number);
+            caches.add(cache::close);
+            samples.add(new Sample(cache.frame(), source.rows, "cache " + number, !sorted));
         }
         return samples;
     }

@@ -17,6 +17,7 @@ import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -45,6 +46,7 @@ public final class Engine {
     private final Monitor monitor = new Monitor();
     private final ShutdownSignal shutdown = new ShutdownSignal();
     private final SharedTables sharedTables = new SharedTables();
+    private final Caches caches = new Caches();
     private final AtomicInteger holds = new AtomicInteger(1);
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean freed;
@@ -150,12 +152,27 @@ public final class Engine {
         return holds.get() <= (closed.get() ? 0 : 1);
     }
 
+    /** Whether nothing but the context and the rows of its caches holds the resources. */
+    public boolean isIdleApartFromCaches() {
+        Set<TableCell> cached = caches.cells();
+        // Each table has one hold. A refresh between the two looks would spoil the count.
+        return holds.get() - cached.size() <= (closed.get() ? 0 : 1) && cached.equals(caches.cells());
+    }
+
+    public boolean isClosed() {
+        return closed.get();
+    }
+
     public boolean isFreed() {
         return freed;
     }
 
     public SharedTables sharedTables() {
         return sharedTables;
+    }
+
+    public Caches caches() {
+        return caches;
     }
 
     public Monitor monitor() {
@@ -188,7 +205,11 @@ public final class Engine {
 
     public void close() {
         if (!closed.getAndSet(true)) {
-            release();
+            try {
+                caches.close();
+            } finally {
+                release();
+            }
         }
     }
 

@@ -80,6 +80,17 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
                 .toList();
     }
 
+    long rows() {
+        return (long) statistics.rows();
+    }
+
+    long plainBytes() {
+        return segments.stream()
+                .flatMap(segment -> segment.columns().stream())
+                .mapToLong(StoredColumn::plainBytes)
+                .sum();
+    }
+
     /** The data of its columns and its indexes. */
     List<TableCell> cells() {
         return Lists.concat(
@@ -137,7 +148,7 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
 
     @Override
     public long mostRows() {
-        return (long) statistics.rows() / 16;
+        return rows() / 16;
     }
 
     private int position(String column) {
