@@ -17,8 +17,10 @@ final class Ledger {
     private static final int HOLDERS_NAMED = 3;
 
     private final Set<TableCell> all = new HashSet<>();
-    /** On the device and neither in use nor leaving, the longest unused first. */
+    /** On the device and neither in use nor leaving nor cached, the longest unused first. */
     private final Set<TableCell> idle = new LinkedHashSet<>();
+
+    private final IdleCachedTables idleCached = new IdleCachedTables();
 
     private long residentBytes;
     private long idleBytes;
@@ -32,6 +34,16 @@ final class Ledger {
         return residentBytes;
     }
 
+    long idleCachedBytes() {
+        return idleCached.bytes();
+    }
+
+    /** Of the idle cached tables, those that no queued step will read. */
+    long unwantedCachedBytes() {
+        return idleCached.unwantedBytes();
+    }
+
+    /** Without the cached tables. */
     long idleBytes() {
         return idleBytes;
     }
@@ -48,32 +60,92 @@ final class Ledger {
     void remove(TableCell cell) {
         all.remove(cell);
         change(cell, () -> cell.resident = false);
+        if (cell.cached) {
+            idleCached.freed(cell);
+        }
+    }
+
+    void markCached(TableCell cell) {
+        change(cell, () -> {
+            cell.cached = true;
+            idleCached.cached(cell);
+        });
+    }
+
+    void pin(TableCell cell) {
+        change(cell, () -> {
+            cell.pins++;
+            if (cell.cached) {
+                idleCached.read(cell);
+            }
+        });
+    }
+
+    /** Waiting for a table is no use of it, so an ordinary one keeps its place. */
+    void addWaiters(TableCell cell, int count) {
+        if (cell.cached) {
+            change(cell, () -> cell.waiters += count);
+        } else {
+            cell.waiters += count;
+        }
     }
 
     /** Applies a change to a cell's state and keeps the totals in step. */
     void change(TableCell cell, Runnable change) {
         count(cell, -cell.bytes());
-        idle.remove(cell);
+        if (!cell.cached) {
+            idle.remove(cell);
+        } else if (isIdle(cell)) {
+            idleCached.remove(cell);
+        }
         change.run();
         count(cell, cell.bytes());
-        if (isIdle(cell)) {
+        if (isIdle(cell) && !cell.cached) {
             idle.add(cell);
+        } else if (isIdle(cell) && cell.bytes() > 0) {
+            idleCached.add(cell);
         }
     }
 
     private void count(TableCell cell, long bytes) {
         residentBytes += cell.resident ? bytes : 0;
         leavingBytes += cell.resident && cell.leaving ? bytes : 0;
-        idleBytes += isIdle(cell) ? bytes : 0;
+        idleBytes += isIdle(cell) && !cell.cached ? bytes : 0;
     }
 
     private static boolean isIdle(TableCell cell) {
         return cell.resident && !cell.leaving && cell.pins == 0;
     }
 
-    /** Marks idle tables of about this many bytes as leaving, and retains them. Those that a step waits for go last. */
-    List<TableCell> chooseVictims(long bytes) {
+    /**
+     * Marks idle tables of about this many bytes as leaving, and retains them. Cached tables go first, but ordinary ones make up at least
+     * {@code ordinaryBytes}.
+     */
+    List<TableCell> chooseVictims(long bytes, long ordinaryBytes) {
+        if (bytes <= 0 && ordinaryBytes <= 0) {
+            return List.of();
+        }
         List<TableCell> victims = new ArrayList<>();
+        long chosen = chooseOrdinary(ordinaryBytes, victims);
+        while (chosen < bytes) {
+            TableCell cell = idleCached.next();
+            if (cell == null) {
+                chooseOrdinary(bytes - chosen, victims);
+                break;
+            }
+            // One that cannot be retained is being freed, so it is leaving too.
+            change(cell, () -> cell.leaving = true);
+            if (cell.tryRetain()) {
+                victims.add(cell);
+                chosen += cell.bytes();
+            }
+        }
+        return victims;
+    }
+
+    /** Those that a step waits for go last. Returns the bytes that it has added. */
+    private long chooseOrdinary(long bytes, List<TableCell> victims) {
+        int before = victims.size();
         long chosen = 0;
         for (boolean wanted : new boolean[] {false, true}) {
             for (Iterator<TableCell> cells = idle.iterator(); chosen < bytes && cells.hasNext(); ) {
@@ -84,8 +156,8 @@ final class Ledger {
                 }
             }
         }
-        victims.forEach(cell -> change(cell, () -> cell.leaving = true));
-        return victims;
+        victims.subList(before, victims.size()).forEach(cell -> change(cell, () -> cell.leaving = true));
+        return chosen;
     }
 
     Map<PipelineTrace, Holdings> byOwner() {

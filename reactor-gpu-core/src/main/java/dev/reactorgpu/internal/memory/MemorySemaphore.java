@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * waits while its pipeline is busy with anything else. Any other request holds its turn until it fits, and has idle
  * tables spilled once they fill half of the budget. When nothing runs, the request in turn is granted whatever its size,
  * so there is always progress or an allocation failure.
+ *
+ * <p>Idle cached tables count towards neither the sources' share nor that half. A request that lacks only their room evicts
+ * as much as it needs, at once.
  */
 public final class MemorySemaphore {
     private static final long RECLAIM_WAIT_MILLIS = 5_000;
@@ -106,7 +109,7 @@ public final class MemorySemaphore {
             waiter = new Reservation(this, request, tickets++, onGrant);
             waiting.computeIfAbsent(request.pipeline(), pipeline -> new TreeSet<>(PRIORITY))
                     .add(waiter);
-            request.inputs().forEach(input -> input.waiters++);
+            request.inputs().forEach(input -> ledger.addWaiters(input, 1));
         }
         dispatch();
         return waiter;
@@ -127,7 +130,7 @@ public final class MemorySemaphore {
         if (queue.isEmpty()) {
             waiting.remove(pipeline);
         }
-        waiter.request.inputs().forEach(input -> input.waiters--);
+        waiter.request.inputs().forEach(input -> ledger.addWaiters(input, -1));
         return true;
     }
 
@@ -145,25 +148,32 @@ public final class MemorySemaphore {
             Reservation waiter = queue.first();
             Request request = waiter.request;
             long need = request.bytes() + bytesToRestore(request);
-            long excess = used() + need - ceiling(request);
+            long overLimit = used() + need - limit;
+            long overShare = used() - ledger.idleCachedBytes() + need - ceiling(request);
             if (request.source() && runningSources >= mostSources) {
                 continue;
             }
             if (request.alone()) {
-                return running == 0 ? grant(waiter, need, Long.MAX_VALUE) : null;
+                return running == 0 ? grant(waiter, need, Long.MAX_VALUE, 0) : null;
             }
-            if (excess <= 0) {
-                return grant(waiter, need, 0);
+            if (overLimit <= 0 && overShare <= 0) {
+                return grant(waiter, need, 0, 0);
+            }
+            long toSpill = overLimit - ledger.leavingBytes();
+            if (overShare <= 0 && toSpill > 0 && toSpill <= ledger.unwantedCachedBytes()) {
+                return grant(waiter, need, toSpill, 0);
             }
             if (request.source() && request.pipeline().isBusy()) {
                 continue;
             }
-            long toSpill = excess - ledger.leavingBytes();
+            long forShare = overShare - ledger.leavingBytes();
             long overHalf = ledger.idleBytes() - limit / 2;
             if (running == 0) {
-                return grant(waiter, need, request.source() ? Math.max(toSpill, overHalf) : toSpill);
+                return grant(
+                        waiter, need, toSpill, request.source() && overShare > 0 ? Math.max(forShare, overHalf) : 0);
             }
-            return toSpill > 0 && toSpill <= overHalf ? grant(waiter, need, toSpill) : null;
+            long ordinary = Math.max(forShare, toSpill - ledger.unwantedCachedBytes());
+            return ordinary > 0 && ordinary <= overHalf ? grant(waiter, need, toSpill, ordinary) : null;
         }
         return null;
     }
@@ -196,15 +206,15 @@ public final class MemorySemaphore {
                 .sum();
     }
 
-    private Reservation grant(Reservation waiter, long need, long toSpill) {
+    private Reservation grant(Reservation waiter, long need, long toSpill, long ordinaryToSpill) {
         Request request = waiter.request;
         dequeue(waiter);
         TreeSet<Reservation> rest = waiting.remove(request.pipeline());
         if (rest != null) {
             waiting.put(request.pipeline(), rest);
         }
-        request.inputs().forEach(input -> ledger.change(input, () -> input.pins++));
-        waiter.victims = ledger.chooseVictims(toSpill);
+        request.inputs().forEach(ledger::pin);
+        waiter.victims = ledger.chooseVictims(toSpill, ordinaryToSpill);
         waiter.bytes = Math.min(need, limit);
         reserved += waiter.bytes;
         running++;
@@ -237,7 +247,7 @@ public final class MemorySemaphore {
     public boolean reclaim(long bytes) {
         List<TableCell> victims;
         synchronized (this) {
-            victims = ledger.chooseVictims(Math.max(1, bytes));
+            victims = ledger.chooseVictims(Math.max(1, bytes), 0);
         }
         if (victims.isEmpty()) {
             return MAY_WAIT.get() && awaitAnotherStep();
@@ -322,6 +332,14 @@ public final class MemorySemaphore {
         long covered = Math.min(step.bytes, cell.bytes());
         step.bytes -= covered;
         reserved -= covered;
+    }
+
+    synchronized void markCached(TableCell cell) {
+        ledger.markCached(cell);
+    }
+
+    synchronized boolean wasRead(TableCell cell) {
+        return cell.reads.any();
     }
 
     synchronized boolean isPinned(TableCell cell) {

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.observe.PipelineTrace;
+import dev.reactorgpu.internal.spill.CachedCopy;
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.internal.spill.Spilled;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Threads;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,13 +39,18 @@ public final class TableCell {
 
     private volatile @Nullable Batch batch;
     private @Nullable Spilled spilled;
+    /** A cached table has this instead of {@link #spilled}, also while it is on the device. */
+    private @Nullable CachedCopy cachedCopy;
+
     private volatile @Nullable Watcher watcher;
 
     // Guarded by the semaphore.
     boolean resident;
     boolean leaving;
+    boolean cached;
     int pins;
     int waiters;
+    final IdleCachedTables.Reads reads = new IdleCachedTables.Reads();
 
     @Nullable
     PipelineTrace owner;
@@ -103,6 +110,24 @@ public final class TableCell {
         return true;
     }
 
+    /**
+     * Says that the table will be kept for long and read again and again. From then on it yields its room to other tables, and keeps its
+     * copy in host memory or on disk when it is restored. Further calls do nothing.
+     */
+    public void markCached() {
+        Threads.whereBlockingIsAllowed(() -> {
+            synchronized (this) {
+                if (cachedCopy != null || (batch == null && spilled == null)) {
+                    return;
+                }
+                cachedCopy = tiers.spillStore().cache(spilled);
+                spilled = null;
+                tiers.semaphore().markCached(this);
+            }
+            tiers.semaphore().dispatch();
+        });
+    }
+
     public Schema schema() {
         return schema;
     }
@@ -132,8 +157,11 @@ public final class TableCell {
     /** Copies the data from whichever tier has it. It blocks, but needs no device memory. */
     public synchronized HostTable copyToHost(LongFunction<ArrowBuf> memory) {
         Batch onDevice = batch;
-        return onDevice != null
-                ? tiers.backend().download(onDevice, schema, memory)
+        if (onDevice != null) {
+            return tiers.backend().download(onDevice, schema, memory);
+        }
+        return cachedCopy != null
+                ? cachedCopy.copy(memory)
                 : requireNonNull(spilled).copy(memory);
     }
 
@@ -157,6 +185,9 @@ public final class TableCell {
             batch = spilled.read(table -> tiers.backend().upload(table, schema));
             spilled.close();
             spilled = null;
+            tiers.semaphore().restored(this, step);
+        } else if (cachedCopy != null && batch == null) {
+            batch = cachedCopy.restore(table -> tiers.backend().upload(table, schema));
             tiers.semaphore().restored(this, step);
         }
     }
@@ -191,7 +222,11 @@ public final class TableCell {
     }
 
     private void moveToHost() {
-        spilled = tiers.spillStore().storeCopy(this::copyToHost);
+        if (cachedCopy == null) {
+            spilled = tiers.spillStore().storeCopy(this::copyToHost);
+        } else {
+            cachedCopy.evict(this::copyToHost, tiers.semaphore().wasRead(this));
+        }
         batch().close();
         batch = null;
         tiers.counters().add(Counter.SPILLED_BYTES, bytes);
@@ -228,9 +263,16 @@ public final class TableCell {
     }
 
     private synchronized List<Resource> takeData() {
-        Resource data = batch != null ? batch : spilled;
+        List<Resource> data = new ArrayList<>();
+        if (cachedCopy == null || batch != null) {
+            data.add(requireNonNull(batch != null ? batch : spilled));
+        }
+        if (cachedCopy != null) {
+            data.add(cachedCopy);
+        }
         batch = null;
         spilled = null;
-        return List.of(requireNonNull(data));
+        cachedCopy = null;
+        return data;
     }
 }

@@ -13,4 +13,7 @@ public interface Spilled extends Resource {
 
     /** Lends the table to {@code reader}, without a copy where it is in memory. */
     <T> T read(Function<HostTable, T> reader);
+
+    /** What it takes in host memory. */
+    long bytes();
 }

@@ -4,6 +4,7 @@ package dev.reactorgpu.internal.util;
 public enum Counter {
     SPILLED_BYTES,
     SPILLED_TO_DISK_BYTES,
+    READ_FROM_SPILL_FILE_BYTES,
     RETRIES,
     LEAKED_HANDLES,
     ROWS_READ,

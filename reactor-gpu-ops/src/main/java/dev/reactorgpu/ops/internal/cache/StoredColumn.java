@@ -31,6 +31,7 @@ record StoredColumn(
 
     /** The same column, with references that belong to no scope. */
     StoredColumn detached() {
+        tables().forEach(table -> table.handle().cell().markCached());
         UnaryOperator<PartitionedTable> share =
                 table -> new PartitionedTable(table.handle().share(), table.columns(), null);
         return new StoredColumn(

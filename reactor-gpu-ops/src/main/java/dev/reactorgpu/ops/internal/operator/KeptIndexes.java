@@ -86,6 +86,7 @@ public final class KeptIndexes implements Resource {
                     }
                     Index own = index.share(
                             table -> new PartitionedTable(table.handle().share(), table.columns(), null));
+                    own.tables().forEach(table -> table.handle().cell().markCached());
                     Optional.ofNullable(indexes.put(key, own)).ifPresent(dropped::add);
                     if (indexes.size() > MOST) {
                         dropped.add(requireNonNull(
