@@ -53,6 +53,12 @@ public final class Expr {
         return value instanceof Expr expr ? expr : new Expr(Literals.of(value), null);
     }
 
+    /** A constant of this type whose value each run of a {@link PreparedFrame} gives by name. The type cannot be nested. */
+    public static Expr parameter(String name, ArrowType type) {
+        ValueType declared = simpleType(type, "Parameter \"" + name + "\" cannot be " + type + ".");
+        return new Expr(new UnresolvedExpr.Parameter(requireNonNull(name), declared), null);
+    }
+
     /** SQL's CASE: {@code when(a, 1, when(b, 2, null))}. A null condition is false, and only the chosen value can fail. */
     public static Expr when(Expr condition, @Nullable Object then, @Nullable Object otherwise) {
         return function("when", condition, then, otherwise);
@@ -350,19 +356,19 @@ public final class Expr {
     }
 
     private Expr cast(String function, ArrowType type) {
-        ValueType target = ValueType.of(Types.normalize(new Schema(List.of(Field.nullable("cast", castable(type)))))
-                .getFields()
-                .get(0));
+        ValueType target = simpleType(type, "There is no cast of " + unresolved + " to " + type + ".");
         return withConstant(function, Literal.nullOf(target), function + "(" + unresolved + " as " + target + ")");
     }
 
-    private ArrowType castable(ArrowType type) {
+    private static ValueType simpleType(ArrowType type, String refusal) {
         if (type.isComplex()
                 || (type instanceof ArrowType.Decimal decimal
                         && decimal.getPrecision() < Math.max(1, decimal.getScale()))) {
-            throw new IllegalArgumentException("There is no cast of " + unresolved + " to " + type + ".");
+            throw new IllegalArgumentException(refusal);
         }
-        return type;
+        return ValueType.of(Types.normalize(new Schema(List.of(Field.nullable("cast", type))))
+                .getFields()
+                .get(0));
     }
 
     public Expr eq(Object other) {

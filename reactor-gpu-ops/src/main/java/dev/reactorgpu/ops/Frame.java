@@ -600,6 +600,11 @@ public final class Frame {
         return new FrameCache(this, requireNonNull(gpu), requireNonNull(name));
     }
 
+    /** For many runs, each with its own values for the {@linkplain Expr#parameter parameters}. Nothing is read or checked before the first. */
+    public PreparedFrame prepare(GpuContext gpu) {
+        return new PreparedFrame(this, requireNonNull(gpu));
+    }
+
     /** Runs the plan at each subscription, and writes its rows as {@link FileSink#write} does. */
     public Mono<WriteResult> write(GpuContext gpu, FileSink<?> sink) {
         return sink.write(toFlux(gpu));

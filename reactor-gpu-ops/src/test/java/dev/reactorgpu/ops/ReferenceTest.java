@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds the manual's reference tables, the public methods and the registry to each other. */
 class ReferenceTest {
     private static final Pattern METHOD = Pattern.compile("`(\\w+)[`(]");
-    private static final Set<String> NO_FUNCTIONS = Set.of("col", "lit", "as", "asc", "desc", "toString");
+    private static final Set<String> NO_FUNCTIONS = Set.of("col", "lit", "parameter", "as", "asc", "desc", "toString");
     private static final Expr X = Expr.col("x");
 
     /** The names in the tables of the manual that have a column "Method of" the class. */

@@ -207,6 +207,9 @@ class ClusterPlanTest {
             assertThatThrownBy(() -> local.rows(frame.select("m")))
                     .isInstanceOf(GpuException.class)
                     .hasMessageContaining("\"m\"");
+            assertThatThrownBy(() -> local.rows(frame.select(Expr.parameter("p", Fields.INT64))))
+                    .isInstanceOf(GpuException.class)
+                    .hasMessageContaining("Parameter \"p\" has no value");
 
             Path empty = Files.createFile(folder.resolve("z.parquet"));
             assertThatThrownBy(() -> local.rows(frame))

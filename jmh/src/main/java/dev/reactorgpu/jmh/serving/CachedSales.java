@@ -3,8 +3,10 @@ package dev.reactorgpu.jmh.serving;
 import static dev.reactorgpu.ops.Aggregate.count;
 import static dev.reactorgpu.ops.Aggregate.sum;
 import static dev.reactorgpu.ops.Expr.col;
+import static dev.reactorgpu.ops.Expr.parameter;
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.ArrowTypes;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
@@ -12,8 +14,10 @@ import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.serving.Question.Total;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
+import dev.reactorgpu.ops.PreparedFrame;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import reactor.core.publisher.Flux;
 
 /** The sales in a cache. Any number of threads can share one of its callers. */
@@ -25,6 +29,12 @@ final class CachedSales implements AutoCloseable {
         this.gpu = gpu;
         cache = Frame.scan(ParquetSource.of(folder)).cache(gpu, "sales");
         cache.refresh().block();
+    }
+
+    Caller prepared() {
+        PreparedFrame totals = totals(parameter("least", ArrowTypes.INT64), parameter("channel", ArrowTypes.STRING))
+                .prepare(gpu);
+        return question -> rows(totals.toFlux(Map.of("least", question.leastAmount(), "channel", question.channel())));
     }
 
     Caller builtAnew() {

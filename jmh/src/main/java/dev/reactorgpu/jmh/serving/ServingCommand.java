@@ -90,11 +90,13 @@ public final class ServingCommand implements Callable<Integer> {
             out.printf(
                     "%-12s %8s %10s %10s   %9s %10s %10s%n",
                     "", "queries", "median ms", "p99 ms", "queries/s", "median ms", "p99 ms");
+            double prepared = measure("prepared", nCopies(callers, cached.prepared()), questions, out);
             double anew = measure("built anew", nCopies(callers, cached.builtAnew()), questions, out);
             double theirs = measure("DuckDB", duckDb.callers(callers), questions, out);
             out.printf(
                     Locale.ROOT,
-                    "Every answer was right. Queries a second against DuckDB's: %.2f times built anew.%n",
+                    "Every answer was right. Queries a second against DuckDB's: %.2f times prepared, %.2f times built anew.%n",
+                    prepared / theirs,
                     anew / theirs);
         }
     }

@@ -25,6 +25,7 @@ class ServingCommandTest {
     void everyEngineAnswersAtASmallSizeAndNothingIsLeft(@TempDir Path folder) {
         int status = run("--backend cpu --rows 3000 --callers 3 --seconds 0.1 --scratch " + folder);
         assertThat(output.toString())
+                .containsPattern("prepared +[1-9]")
                 .containsPattern("built anew +[1-9]")
                 .containsPattern("DuckDB +[1-9]")
                 .contains("Every answer was right");

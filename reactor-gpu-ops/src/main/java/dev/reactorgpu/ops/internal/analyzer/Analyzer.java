@@ -22,12 +22,14 @@ import java.util.Set;
 /** The state of analysing one plan. Each step gives a plan whose columns are labelled with their names, which differ. */
 public final class Analyzer {
     final SymbolAllocator symbols = new SymbolAllocator();
+    final Parameters parameters;
 
     private final Map<TableSource, TableSnapshot> snapshots;
     private final Map<TableSource, Plan> scans = new HashMap<>();
     private final Map<UnresolvedPlan, Plan> analyzed = new HashMap<>();
 
-    Analyzer(Map<TableSource, TableSnapshot> snapshots) {
+    Analyzer(Map<TableSource, TableSnapshot> snapshots, Parameters parameters) {
+        this.parameters = parameters;
         this.snapshots = snapshots;
     }
 

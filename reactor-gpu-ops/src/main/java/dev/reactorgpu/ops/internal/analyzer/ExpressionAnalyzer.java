@@ -23,20 +23,28 @@ final class ExpressionAnalyzer {
     private final UnresolvedExpr whole;
     private final Function<String, Term> columns;
     private final Function<UnresolvedPlan, Term> subqueries;
+    private final Parameters parameters;
     private final IdentityHashMap<Term, Integer> sizes = new IdentityHashMap<>();
     private int written;
 
     private ExpressionAnalyzer(
-            UnresolvedExpr whole, Function<String, Term> columns, Function<UnresolvedPlan, Term> subqueries) {
+            UnresolvedExpr whole,
+            Function<String, Term> columns,
+            Function<UnresolvedPlan, Term> subqueries,
+            Parameters parameters) {
+        this.parameters = parameters;
         this.whole = whole;
         this.columns = columns;
         this.subqueries = subqueries;
     }
 
-    /** Takes what the names and subqueries in the expression stand for. */
+    /** Takes what the names, subqueries and parameters in the expression stand for. */
     static Term analyze(
-            UnresolvedExpr expression, Function<String, Term> columns, Function<UnresolvedPlan, Term> subqueries) {
-        return new ExpressionAnalyzer(expression, columns, subqueries).term(expression, 0);
+            UnresolvedExpr expression,
+            Function<String, Term> columns,
+            Function<UnresolvedPlan, Term> subqueries,
+            Parameters parameters) {
+        return new ExpressionAnalyzer(expression, columns, subqueries, parameters).term(expression, 0);
     }
 
     private Term term(UnresolvedExpr expression, int depth) {
@@ -48,6 +56,8 @@ final class ExpressionAnalyzer {
             throw tooLarge("it is nested more than " + DEEPEST + " deep");
         } else if (expression instanceof UnresolvedExpr.Constant constant) {
             return constant.literal();
+        } else if (expression instanceof UnresolvedExpr.Parameter parameter) {
+            return parameters.resolve(parameter);
         }
         UnresolvedExpr.Call call = (UnresolvedExpr.Call) expression;
         List<Term> arguments = new ArrayList<>();

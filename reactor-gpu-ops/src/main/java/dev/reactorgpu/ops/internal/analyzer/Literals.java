@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Literals {
     private Literals() {}
 
-    public static UnresolvedExpr of(@Nullable Object value) {
+    public static UnresolvedExpr.Constant of(@Nullable Object value) {
         Term.Literal literal = literal(value);
         String text = value instanceof Temporal || value instanceof Duration ? value.toString() : literal.toString();
         return new UnresolvedExpr.Constant(literal, text);

@@ -108,7 +108,8 @@ public final class PlanBuilder {
     }
 
     Term term(UnresolvedExpr expression, Function<String, Term> columns) {
-        return ExpressionAnalyzer.analyze(expression, columns, subquery -> value(analyzer.analyze(subquery)));
+        return ExpressionAnalyzer.analyze(
+                expression, columns, subquery -> value(analyzer.analyze(subquery)), analyzer.parameters);
     }
 
     /** Puts the subquery's value into every row. */

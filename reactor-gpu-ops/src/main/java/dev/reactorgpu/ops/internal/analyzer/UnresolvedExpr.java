@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.analyzer;
 
 import dev.reactorgpu.ops.internal.expr.SortOrder;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,6 +24,13 @@ public sealed interface UnresolvedExpr {
         @Override
         public String toString() {
             return abridged(text);
+        }
+    }
+
+    record Parameter(String name, ValueType type) implements UnresolvedExpr {
+        @Override
+        public String toString() {
+            return ":" + name;
         }
     }
 

@@ -90,10 +90,17 @@ public final class UnresolvedPlan {
 
     /** Checks all names and types. The labels of the result's columns are their names. */
     public Plan analyze(Map<TableSource, TableSnapshot> snapshots) {
+        return analyze(snapshots, Parameters.refused());
+    }
+
+    /** The same, for a plan that may have parameters. */
+    public Plan analyze(Map<TableSource, TableSnapshot> snapshots, Parameters parameters) {
         if (steps > LONGEST_CHAIN) {
             throw new GpuException("A plan can have " + LONGEST_CHAIN + " steps in a row, but this one has " + steps
                     + ". Give one step several columns or conditions, or write a result and scan it.");
         }
-        return new Analyzer(snapshots).analyze(this);
+        Plan plan = new Analyzer(snapshots, parameters).analyze(this);
+        parameters.finish();
+        return plan;
     }
 }

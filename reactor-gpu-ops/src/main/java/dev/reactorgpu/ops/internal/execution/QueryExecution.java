@@ -15,6 +15,7 @@ import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.ops.internal.analyzer.EndlessSteps;
+import dev.reactorgpu.ops.internal.analyzer.ParameterValues;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.cpu.CpuKernels;
 import dev.reactorgpu.ops.internal.cudf.CudfKernels;
@@ -83,20 +84,28 @@ public final class QueryExecution implements Scope.Stage {
                 throw new GpuException(
                         "An operator cannot scan files. Use Frame.from and toFlux, or read the source into a flux.");
             }
-            EndlessSteps steps = new EndlessSteps(unresolved);
-            Function<TableSource, EndlessInput> endless = source -> () -> {
-                if (steps.add(source)) {
-                    EndlessInput.announce(execution.subscriber);
-                }
-            };
             return execution
-                    .analyze(unresolved, unresolved.sources().size() > 1, gpu == null, endless)
-                    .flatMapMany(plan -> planning(() -> {
+                    .openToRun(unresolved, gpu == null)
+                    .flatMapMany(snapshots -> planning(() -> {
+                        Plan plan = unresolved.analyze(snapshots);
                         Query query = Query.of(plan);
                         return execution.start(
                                 physical(query), plan.output(), gpu != null ? Internals.engine(gpu) : engineOf(query));
                     }));
         });
+    }
+
+    /** The same for a plan with parameters, which may have been analysed and optimised before. */
+    public static Flux<GpuTable> run(
+            PreparedPlans plans, ParameterValues values, GpuContext gpu, Consumer<List<Measured>> report) {
+        return run(
+                report,
+                execution -> execution
+                        .openToRun(plans.unresolved(), false)
+                        .flatMapMany(snapshots -> planning(() -> {
+                            PreparedPlans.Physical plan = plans.plan(snapshots, values);
+                            return execution.start(plan.query(), plan.output(), Internals.engine(gpu));
+                        })));
     }
 
     /** Runs a physical plan that was made elsewhere, and in which no node has two consumers. */
@@ -180,30 +189,43 @@ public final class QueryExecution implements Scope.Stage {
         return within(
                         unused -> {},
                         execution -> execution
-                                .analyze(unresolved, true, false, source -> () -> {})
-                                .map(plan -> planning(() -> view.apply(plan)))
+                                .openSources(unresolved, true, false, source -> () -> {})
+                                .map(snapshots -> planning(() -> view.apply(unresolved.analyze(snapshots))))
                                 .flux())
                 .single()
                 .contextWrite(ContextBoundary::enter);
     }
 
-    private Mono<Plan> analyze(
+    private Mono<Map<TableSource, TableSnapshot>> openToRun(UnresolvedPlan unresolved, boolean needsEngine) {
+        EndlessSteps steps = new EndlessSteps(unresolved);
+        return openSources(unresolved, unresolved.sources().size() > 1, needsEngine, source -> () -> {
+            if (steps.add(source)) {
+                EndlessInput.announce(subscriber);
+            }
+        });
+    }
+
+    private Mono<Map<TableSource, TableSnapshot>> openSources(
             UnresolvedPlan unresolved,
             boolean needsStatistics,
             boolean needsEngine,
             Function<TableSource, EndlessInput> endless) {
         TableSource.Options options = new TableSource.Options(scope, needsStatistics, unresolved.sorts(), needsEngine);
-        return analyze(unresolved, source -> source.open(options).contextWrite(endless.apply(source)::putInto));
+        return snapshots(unresolved, source -> source.open(options).contextWrite(endless.apply(source)::putInto));
     }
 
     /** Opens all sources at once, in their order, and then checks names and types. */
     public static Mono<Plan> analyze(UnresolvedPlan unresolved, Function<TableSource, Mono<TableSnapshot>> open) {
+        return snapshots(unresolved, open).map(snapshots -> planning(() -> unresolved.analyze(snapshots)));
+    }
+
+    private static Mono<Map<TableSource, TableSnapshot>> snapshots(
+            UnresolvedPlan unresolved, Function<TableSource, Mono<TableSnapshot>> open) {
         return Flux.mergeSequential(unresolved.sources().stream()
                         .map(source -> open.apply(source).map(table -> Map.entry(source, table)))
                         .toList())
                 .collectMap(Map.Entry::getKey, Map.Entry::getValue)
-                .publishOn(Threads.signals())
-                .map(snapshots -> planning(() -> unresolved.analyze(snapshots)));
+                .publishOn(Threads.signals());
     }
 
     /** The plan that one process runs. */

@@ -23,7 +23,7 @@ public sealed interface Term extends Serializable permits Symbol, Term.Literal, 
         return List.of();
     }
 
-    /** A constant, in the form that {@link Values} describes. */
+    /** A constant, in the form that {@link Values} describes, or a {@link Placeholder} for one. */
     record Literal(@Nullable Object value, ValueType type) implements Term {
         public static final Literal TRUE = new Literal(true, ValueType.BOOL);
         public static final Literal FALSE = new Literal(false, ValueType.BOOL);

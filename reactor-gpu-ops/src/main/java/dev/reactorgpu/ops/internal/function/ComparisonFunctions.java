@@ -1,9 +1,11 @@
 package dev.reactorgpu.ops.internal.function;
 
 import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
+import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.Operation;
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -11,6 +13,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import dev.reactorgpu.ops.internal.expr.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -100,7 +103,10 @@ public final class ComparisonFunctions {
                         && Moments.isZoned(term.type()) == Moments.isZoned(type));
         if (term instanceof Literal && alike) {
             Term narrow = t.cast(term, type);
-            if (narrow instanceof Literal && t.cast(narrow, term.type()).equals(term)) {
+            if (narrow instanceof Literal
+                    && Placeholder.observe(
+                            List.of(t.cast(narrow, term.type()), term),
+                            both -> both.get(0).equals(both.get(1)))) {
                 return narrow;
             }
         }
@@ -119,7 +125,7 @@ public final class ComparisonFunctions {
     }
 
     private static Term in(TermBuilder t, Term value, List<Term> candidates) {
-        SortedSet<Object> constants = new TreeSet<>(Values::compare);
+        List<Term> listed = new ArrayList<>(List.of(value));
         List<Term> tests = new ArrayList<>();
         for (Term candidate : candidates) {
             Term test = t.equal(value, candidate);
@@ -129,20 +135,26 @@ public final class ComparisonFunctions {
                     && call.argument(1) instanceof Literal literal
                     && literal.value() != null
                     && literal.type().equals(value.type())) {
-                constants.add(literal.value());
+                listed.add(literal);
             } else {
                 tests.add(test);
             }
         }
-        if (!constants.isEmpty()) {
-            tests.add(t.call(
-                    IN_SORTED,
-                    ValueType.BOOL,
-                    Stream.concat(
-                                    Stream.of(value),
-                                    constants.stream().map(constant -> new Literal(constant, value.type())))
-                            .toArray(Term[]::new)));
+        if (listed.size() > 1) {
+            tests.add(t.call(IN_SORTED, ValueType.BOOL, sortedList(listed).toArray(Term[]::new)));
         }
         return t.or(tests);
+    }
+
+    /** Sorts the constants among the arguments of {@link #IN_SORTED} and drops repeats, once all their values are known. */
+    public static List<Term> sortedList(List<Term> arguments) {
+        List<Term> listed = arguments.subList(1, arguments.size());
+        if (listed.stream().anyMatch(Placeholder::is)) {
+            return arguments;
+        }
+        SortedSet<Term> constants = new TreeSet<>(
+                Comparator.comparing(constant -> requireNonNull(((Literal) constant).value()), Values::compare));
+        constants.addAll(listed);
+        return Stream.concat(Stream.of(arguments.get(0)), constants.stream()).toList();
     }
 }

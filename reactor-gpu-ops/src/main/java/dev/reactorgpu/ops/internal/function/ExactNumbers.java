@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.function;
 
 import dev.reactorgpu.ops.internal.expr.Fault;
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -8,6 +9,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,9 @@ final class ExactNumbers {
 
     /** An integer literal counts with the digits that it has, so that {@code 1 - discount} stays narrow. */
     static int wholeDigits(Term term) {
+        if (Placeholder.is(term)) {
+            return Placeholder.observe(List.of(term), value -> wholeDigits(value.get(0)));
+        }
         return term instanceof Literal literal && literal.value() instanceof Long value
                 ? BigDecimal.valueOf(value).precision()
                 : term.type().precision() - term.type().scale();

@@ -1,8 +1,10 @@
 package dev.reactorgpu.ops.internal.function;
 
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
+import java.util.List;
 
 /** What a function accepts in one place, and the cast that it adds there. A null without a type fits all but the constants. */
 public enum Parameter {
@@ -83,6 +85,6 @@ public enum Parameter {
         if (!(argument instanceof Literal literal) || literal.value() == null) {
             throw t.error(argument + " must be a constant that is not null");
         }
-        return argument;
+        return Placeholder.fixed(List.of(argument)).get(0);
     }
 }

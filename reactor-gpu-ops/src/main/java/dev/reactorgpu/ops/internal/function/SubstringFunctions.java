@@ -5,6 +5,7 @@ import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.HostForm;
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -19,12 +20,7 @@ public final class SubstringFunctions {
             .resolvedBy((t, self, a) -> {
                 if (a.size() > 3) {
                     throw t.error("substring takes at most 3 arguments, and not " + a.size());
-                } else if (a.size() == 3
-                        && a.get(1) instanceof Literal first
-                        && first.value() instanceof Long start
-                        && a.get(2) instanceof Literal second
-                        && second.value() instanceof Long length
-                        && (start < 1 || length < 0)) {
+                } else if (a.size() == 3 && Placeholder.observe(a, SubstringFunctions::isBackwards)) {
                     throw t.error("the start counts from 1, and the length cannot be negative");
                 }
                 return t.call(self, ValueType.STRING, a.toArray(Term[]::new));
@@ -77,6 +73,14 @@ public final class SubstringFunctions {
             .onDevice(CudaForm.value("text_part(v#0, v#1, v#2)", StringFunctions.CUDA));
 
     private SubstringFunctions() {}
+
+    private static boolean isBackwards(List<Term> arguments) {
+        return arguments.get(1) instanceof Literal first
+                && first.value() instanceof Long start
+                && arguments.get(2) instanceof Literal second
+                && second.value() instanceof Long length
+                && (start < 1 || length < 0);
+    }
 
     /** At least one part. Without a separator, each code point is one. */
     public static List<String> split(String text, String separator) {

@@ -6,6 +6,8 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.internal.expr.FloatList;
 import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Operation;
+import dev.reactorgpu.ops.internal.expr.Placeholder;
+import dev.reactorgpu.ops.internal.expr.PlanGuards;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -55,6 +57,10 @@ public final class TermBuilder {
     /** Calls an operation on arguments that already have the types that it needs. */
     public Term call(Operation operation, ValueType type, Term... arguments) {
         Term.Call call = new Term.Call(operation, List.of(arguments), type, source);
+        PlanGuards guards = Placeholder.guardsOf(call.arguments());
+        if (guards != null) {
+            return PlaceholderCalls.resolve(this, call, guards);
+        }
         if (!(operation.host() instanceof HostForm.Strict strict)
                 || !Stream.of(arguments).allMatch(Literal.class::isInstance)) {
             return call;

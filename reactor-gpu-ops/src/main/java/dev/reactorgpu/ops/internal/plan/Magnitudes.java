@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.plan;
 
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
@@ -22,7 +23,9 @@ public final class Magnitudes {
     /** For an exact term over the plan's columns. */
     public BigDecimal of(Term term, Plan plan) {
         BigDecimal ofType = term.type().smallest().abs().max(term.type().largest());
-        if (term instanceof Literal literal) {
+        if (Placeholder.is(term)) {
+            return ofType;
+        } else if (term instanceof Literal literal) {
             return literal.value() == null
                     ? BigDecimal.ZERO
                     : Values.exact(literal.value()).abs();
