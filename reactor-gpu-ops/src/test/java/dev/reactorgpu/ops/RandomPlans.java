@@ -113,6 +113,7 @@ final class RandomPlans {
 
     /** Caches sources of many sizes whose columns can mostly be stored narrowly. Some are sorted, so that scans can skip segments. */
     List<Sample> cache(Owned caches) {
+        Map<Integer, String> sortKeys = Map.of(5, "s", 7, "k", 8, "f", 9, "s", 10, "d", 11, "k");
         List<Sample> samples = new ArrayList<>();
         for (int count : List.of(0, 1, 4, 12, 30, 30, 300, 300, 300, 600, 600, 600, 600)) {
             int number = samples.size();
@@ -120,13 +121,11 @@ final class RandomPlans {
             if (number % 4 > 0) {
                 source = withSmallDecimals(source);
             }
-            boolean sorted = number % 2 == 1 || number == 10;
-            Frame frame = sorted
-                    ? source.frame.sort(col(NAMES.get((number + 3) / 2 % 4)).asc())
-                    : source.frame;
+            String key = sortKeys.get(number);
+            Frame frame = key != null ? source.frame.sort(col(key).asc()) : source.frame;
             FrameCache cache = frame.rebatch(20).cache(rig.gpu, "sample " + number);
             caches.add(cache::close);
-            samples.add(new Sample(cache.frame(), source.rows, "cache " + number, !sorted));
+            samples.add(new Sample(cache.frame(), source.rows, "cache " + number, key == null));
         }
         return samples;
     }

@@ -13,6 +13,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.ops.Aggregate;
 import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.JoinOn;
 import dev.reactorgpu.ops.JoinType;
 import dev.reactorgpu.testing.Fields;
@@ -85,6 +86,18 @@ class ClusterPlanTest {
                     .verifyComplete();
             assertThat(local.spark.statusTracker().getJobIdsForGroup("first table").length)
                     .isBetween(1, jobsForAll / 2);
+        }
+    }
+
+    @Test
+    void aCacheIsRefusedBeforeItIsLoaded() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU);
+                FrameCache cache =
+                        Frame.scan(Keyed.write(local.rig, folder, 10, 7)).cache(local.rig.gpu, "keys")) {
+            assertThatThrownBy(() -> local.rows(cache.frame().distinct()))
+                    .isInstanceOf(GpuException.class)
+                    .hasMessageContaining("The cache \"keys\" cannot be read on a cluster.");
+            assertThat(local.rig.gpu.caches().get(0).loads()).isZero();
         }
     }
 

@@ -73,11 +73,16 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
         schema = new Schema(fields);
         statistics = SegmentStatistics.of(fields, segments);
         indexes = new KeptIndexes((long) statistics.rows());
-        this.segments = segments.stream()
-                .map(segment -> new Segment(
-                        segment.rows(),
-                        segment.columns().stream().map(StoredColumn::detached).toList()))
-                .toList();
+        // A load that is cancelled just now closes its segments meanwhile.
+        try (Owned shared = new Owned()) {
+            this.segments = shared.handOver(segments.stream()
+                    .map(segment -> new Segment(
+                            segment.rows(),
+                            segment.columns().stream()
+                                    .map(column -> column.detached(shared))
+                                    .toList()))
+                    .toList());
+        }
     }
 
     long rows() {

@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.cache;
 
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -30,10 +31,10 @@ record StoredColumn(
     }
 
     /** The same column, with references that belong to no scope. */
-    StoredColumn detached() {
+    StoredColumn detached(Owned owner) {
         tables().forEach(table -> table.handle().cell().markCached());
         UnaryOperator<PartitionedTable> share =
-                table -> new PartitionedTable(table.handle().share(), table.columns(), null);
+                table -> new PartitionedTable(owner.add(table.handle().share()), table.columns(), null);
         return new StoredColumn(
                 share.apply(stored), base, dictionary == null ? null : share.apply(dictionary), summary, plainBytes);
     }

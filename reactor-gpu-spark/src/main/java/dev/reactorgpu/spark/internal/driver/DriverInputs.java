@@ -13,6 +13,7 @@ import dev.reactorgpu.internal.memory.Activity;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
+import dev.reactorgpu.ops.internal.cache.TableCache;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.operator.Boundaries;
 import dev.reactorgpu.ops.internal.plan.Plan;
@@ -49,6 +50,13 @@ final class DriverInputs {
 
     /** Reads the fluxes one after the other, opens the other sources, and analyses the plan. */
     Mono<Plan> analyze(UnresolvedPlan unresolved) {
+        for (TableSource source : unresolved.sources()) {
+            // Opening it would load it.
+            if (source instanceof TableCache cache) {
+                return Mono.error(new GpuException("The cache \"" + cache.name()
+                        + "\" cannot be read on a cluster. Give the cluster the frame that it was made of."));
+            }
+        }
         TableSource.Options options =
                 new TableSource.Options(scope, unresolved.sources().size() > 1, false, false);
         return Flux.fromIterable(unresolved.sources())
