@@ -8,7 +8,6 @@ import static dev.reactorgpu.ops.Expr.col;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.io.WriteMode;
-import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.spring.PipelineLimiter;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -27,19 +26,20 @@ import reactor.core.publisher.Mono;
 final class DatasetController {
     private final GpuContext gpu;
     private final Datasets datasets;
+    private final ColumnCaches caches;
     private final PipelineLimiter limiter;
 
-    DatasetController(GpuContext gpu, Datasets datasets, PipelineLimiter limiter) {
+    DatasetController(GpuContext gpu, Datasets datasets, ColumnCaches caches, PipelineLimiter limiter) {
         this.gpu = gpu;
         this.datasets = datasets;
+        this.caches = caches;
         this.limiter = limiter;
     }
 
     @GetMapping(path = "/summary", produces = MediaType.APPLICATION_JSON_VALUE)
     Flux<GpuTable> summary(@PathVariable String name, @RequestParam String by, @RequestParam String of) {
-        return datasets.source(name)
-                .flatMapMany(source -> Frame.scan(source)
-                        .groupBy(by)
+        return caches.columns(name, by, of)
+                .flatMapMany(rows -> rows.groupBy(by)
                         .aggregate(count().as("rows"), sum(of).as("sum"), mean(of).as("mean"))
                         .sort(col(by).asc())
                         .toFlux(gpu))

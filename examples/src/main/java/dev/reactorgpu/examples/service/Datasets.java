@@ -11,6 +11,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
@@ -25,6 +28,15 @@ import reactor.core.scheduler.Schedulers;
 final class Datasets {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+
+    /** A dataset, and the files that it had when it was looked at. */
+    record Found(Path folder, Set<FileState> files) {
+        ParquetSource source() {
+            return ParquetSource.of(folder);
+        }
+    }
+
+    record FileState(Path path, long size, FileTime modified) {}
 
     private final Path root;
 
@@ -46,15 +58,18 @@ final class Datasets {
     }
 
     Mono<ParquetSource> source(String name) {
-        return folder(name)
-                .filter(Files::isDirectory)
-                .map(ParquetSource::of)
+        return find(name).map(Found::source);
+    }
+
+    Mono<Found> find(String name) {
+        return walk(name)
+                .filter(found -> Files.isDirectory(found.folder()))
                 .switchIfEmpty(Mono.error(
                         () -> new ResponseStatusException(HttpStatus.NOT_FOUND, "There is no dataset " + name + ".")));
     }
 
     Mono<ParquetSink> sink(String name) {
-        return folder(name).map(ParquetSink::to);
+        return walk(name).map(found -> ParquetSink.to(found.folder()));
     }
 
     /** Makes a 422 of a failure that says the request does not suit the data, and keeps the root's path out of it. */
@@ -66,20 +81,24 @@ final class Datasets {
         return unsuitable ? new ResponseStatusException(HttpStatus.UNPROCESSABLE_CONTENT, reason, failure) : failure;
     }
 
-    private Mono<Path> folder(String name) {
+    private Mono<Found> walk(String name) {
         if (!NAME.matcher(name).matches()) {
             return Mono.error(new ResponseStatusException(
                     HttpStatus.BAD_REQUEST,
                     "A dataset's name has up to 64 letters, digits, - and _, and begins with a letter or a digit."));
         }
         Path folder = root.resolve(name);
-        return Mono.fromCallable(() -> Files.walkFileTree(folder, new LinkGuard(name)))
+        return Mono.fromCallable(() -> {
+                    LinkGuard guard = new LinkGuard(name);
+                    return new Found(Files.walkFileTree(folder, guard), guard.files);
+                })
                 .subscribeOn(Schedulers.boundedElastic());
     }
 
     /** Requests cannot make links, so looking before each use is enough against them. */
     private static final class LinkGuard extends SimpleFileVisitor<Path> {
         private final String name;
+        private final Set<FileState> files = new HashSet<>();
 
         LinkGuard(String name) {
             this.name = name;
@@ -91,6 +110,7 @@ final class Datasets {
                 throw new ResponseStatusException(
                         HttpStatus.FORBIDDEN, "Dataset " + name + " has a symbolic link or a special file.");
             }
+            files.add(new FileState(file, attributes.size(), attributes.lastModifiedTime()));
             return FileVisitResult.CONTINUE;
         }
 

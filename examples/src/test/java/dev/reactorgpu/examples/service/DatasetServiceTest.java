@@ -6,9 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reactorgpu.CacheStats;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.spring.PipelineLimiter;
 import dev.reactorgpu.spring.web.GpuCodecs;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.http.MediaType;
+import org.springframework.util.FileSystemUtils;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -86,7 +89,7 @@ class DatasetServiceTest {
         Rig.await(
                 "every request has let go",
                 () -> spring.getBean(PipelineLimiter.class).active() == 0
-                        && gpu.stats().openTables() == 0);
+                        && Internals.engine(gpu).isIdleApartFromCaches());
         assertThat(gpu.stats().leakedHandles()).isZero();
         assertThat(BlockingCalls.take()).as("blocking calls").isEmpty();
     }
@@ -115,6 +118,59 @@ class DatasetServiceTest {
                         .filter(id -> id % 3 == 1)
                         .map(id -> 100 + id % 1000)
                         .sum());
+    }
+
+    @Test
+    void aSummaryComesFromACacheThatFollowsTheFiles() throws IOException {
+        String summary = "/datasets/live/summary?by=shop&of=amount";
+        upload("/datasets/live", tables(gpu, new Sale(1, "north", 2)));
+        List<Path> first = filesIn(root.resolve("live"));
+        assertThat(get(summary).body()).contains("\"rows\":1", "\"sum\":2");
+        long read = gpu.stats().rowsRead();
+        assertThat(get(summary).body()).contains("\"rows\":1", "\"sum\":2");
+        assertThat(gpu.stats().rowsRead()).isEqualTo(read);
+
+        upload("/datasets/live", tables(gpu, new Sale(2, "north", 5)));
+        assertThat(get(summary).body()).contains("\"rows\":2", "\"sum\":7");
+        assertThat(cachesOf("live")).extracting(CacheStats::loads).containsExactly(2L);
+        assertThat(get("/actuator/gpu").body()).contains("\"name\":\"live[amount, shop]\"");
+
+        Path broken = Files.writeString(root.resolve("live/broken.parquet"), "This is not a Parquet file.");
+        assertRefused(get(summary), 422, "broken.parquet");
+        Files.delete(broken);
+        for (Path file : first) {
+            Files.delete(file);
+        }
+        assertThat(get(summary).body()).contains("\"rows\":1", "\"sum\":5");
+
+        FileSystemUtils.deleteRecursively(root.resolve("live"));
+        assertRefused(get(summary), 404, "no dataset live");
+        assertThat(cachesOf("live")).isEmpty();
+    }
+
+    @Test
+    void requestsCannotMakeCachesWithoutEnd() throws IOException {
+        List<String> names = IntStream.rangeClosed(0, ColumnCaches.MOST)
+                .mapToObj(i -> "many" + i)
+                .toList();
+        for (String name : names) {
+            upload("/datasets/" + name, tables(gpu, new Sale(1, "north", 2)));
+            assertRefused(get("/datasets/" + name + "/summary?by=colour&of=id"), 422, "colour");
+            assertThat(cachesOf(name)).isEmpty();
+            assertThat(get("/datasets/" + name + "/summary?by=id&of=id").body()).contains("\"sum\":1");
+        }
+        assertThat(gpu.caches()).hasSize(ColumnCaches.MOST);
+        for (String name : names) {
+            FileSystemUtils.deleteRecursively(root.resolve(name));
+            assertThat(get("/datasets/" + name + "/summary?by=id&of=id").status())
+                    .isEqualTo(404);
+        }
+    }
+
+    private static List<CacheStats> cachesOf(String dataset) {
+        return gpu.caches().stream()
+                .filter(cache -> cache.name().startsWith(dataset + "["))
+                .toList();
     }
 
     @Test
