@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes a context's memory, totals and times as {@code reactor.gpu.*} meters. */
+/** Publishes a context's memory, caches, totals and times as {@code reactor.gpu.*} meters. */
 public final class GpuMetrics implements MeterBinder {
     private static final String BYTES = "bytes";
 
@@ -58,6 +58,7 @@ public final class GpuMetrics implements MeterBinder {
     public void bindTo(MeterRegistry registry) {
         Engine engine = Internals.engine(gpu);
         engine.monitor().onTasks(registry, new TaskTimers(registry));
+        engine.caches().listen(registry, new CacheMeters(registry));
         Gauge.builder("reactor.gpu.steps.waiting", engine.semaphore(), MemorySemaphore::waiters)
                 .description("Steps that wait for a stream or for memory")
                 .register(registry);

@@ -68,9 +68,11 @@ final class GracefulShutdown implements SmartLifecycle {
 
     private Mono<Boolean> becomesIdleWithin(Duration limit) {
         Engine engine = Internals.engine(gpu);
-        return engine.isIdle()
+        return engine.isIdleApartFromCaches()
                 ? Mono.just(true)
-                : Flux.interval(POLL).any(tick -> engine.isIdle()).timeout(limit, Mono.just(false));
+                : Flux.interval(POLL)
+                        .any(tick -> engine.isIdleApartFromCaches())
+                        .timeout(limit, Mono.just(false));
     }
 
     @Override

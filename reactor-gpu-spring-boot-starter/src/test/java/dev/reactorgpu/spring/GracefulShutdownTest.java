@@ -10,6 +10,8 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.io.CommitTrigger;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.testing.Rig;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -52,6 +55,36 @@ class GracefulShutdownTest {
             closed.get();
             Rig.await("the context is freed", Internals.engine(gpu)::isFreed);
         });
+    }
+
+    @Test
+    @Timeout(60)
+    void anOpenCacheDelaysNothingButAQueryOverItFinishes() {
+        runner.withPropertyValues("reactor-gpu.shutdown-grace=1h").run(context -> {
+            GpuContext gpu = context.getBean(GpuContext.class);
+            GracefulShutdown shutdown = context.getBean(GracefulShutdown.class);
+            FrameCache cache = Frame.from(tables(gpu).take(3)).cache(gpu, "items");
+            cache.refresh().block();
+            Sinks.Empty<Void> gate = Sinks.empty();
+            CompletableFuture<WriteResult> result =
+                    write(gpu, gate.asMono().thenMany(cache.frame().toFlux(gpu)));
+
+            CompletableFuture<Void> stopped = shutdownOf(shutdown);
+            assertThat(stopped).isNotDone();
+            gate.tryEmitEmpty().orThrow();
+
+            assertThat(result.get().rowCount()).isEqualTo(4);
+            stopped.get();
+            assertThat(gpu.caches()).hasSize(1);
+            context.close();
+            Rig.await("the context is freed", Internals.engine(gpu)::isFreed);
+        });
+    }
+
+    private static CompletableFuture<Void> shutdownOf(GracefulShutdown shutdown) {
+        CompletableFuture<Void> stopped = new CompletableFuture<>();
+        shutdown.stop(() -> stopped.complete(null));
+        return stopped;
     }
 
     @Test

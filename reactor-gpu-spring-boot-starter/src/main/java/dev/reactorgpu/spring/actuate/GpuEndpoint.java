@@ -1,19 +1,22 @@
 package dev.reactorgpu.spring.actuate;
 
 import dev.reactorgpu.BackendKind;
+import dev.reactorgpu.CacheStats;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.memory.Holdings;
 import dev.reactorgpu.internal.observe.PipelineTrace;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 
-/** Lists the running pipelines and what they hold. */
+/** Lists the running pipelines and what they hold, and the caches. */
 @Endpoint(id = "gpu")
 final class GpuEndpoint {
     record Report(
@@ -23,10 +26,31 @@ final class GpuEndpoint {
             long deviceBytes,
             long hostBytes,
             long diskBytes,
-            List<Pipeline> pipelines)
+            List<Pipeline> pipelines,
+            List<Cache> caches)
             implements OperationResponseBody {}
 
     record Pipeline(long id, long ageMillis, String source, List<String> stages, Holdings holds) {}
+
+    record Cache(
+            String name,
+            long rowCount,
+            long storedBytes,
+            long deviceBytes,
+            long plainBytes,
+            long loads,
+            @Nullable String loadedAt) {
+        static Cache of(CacheStats stats) {
+            return new Cache(
+                    stats.name(),
+                    stats.rowCount(),
+                    stats.storedBytes(),
+                    stats.deviceBytes(),
+                    stats.plainBytes(),
+                    stats.loads(),
+                    stats.loadedAt().map(Instant::toString).orElse(null));
+        }
+    }
 
     private final GpuContext gpu;
 
@@ -54,6 +78,7 @@ final class GpuEndpoint {
                 stats.deviceBytes(),
                 stats.hostBytes(),
                 stats.diskBytes(),
-                pipelines);
+                pipelines,
+                gpu.caches().stream().map(Cache::of).toList());
     }
 }

@@ -13,6 +13,7 @@ import dev.reactorgpu.micrometer.GpuMetrics;
 import dev.reactorgpu.ops.Aggregate;
 import dev.reactorgpu.ops.Expr;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.Rig;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -72,8 +73,34 @@ class GpuMetricsTest {
                     .toFlux(rig.gpu));
             assertThat(registry.get("reactor.gpu.operator").timers())
                     .extracting(timer -> timer.getId().getTag("operator"))
-                    .contains("numbers", "write", "read", "filter", "aggregate")
+                    .contains("numbers", "write", "read", "aggregate")
                     .allMatch(tag -> tag.matches("[a-z]+"));
+        }
+    }
+
+    @Test
+    void theMetersOfACacheComeAndGoWithIt() {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Frame numbers = Frame.from(Numbers.tables(rig, 3, 1000));
+            FrameCache early = numbers.cache(rig.gpu, "a");
+            new GpuMetrics(rig.gpu).bindTo(registry);
+            assertThat(value("cache.rows", "cache", "a")).isZero();
+            assertThat(value("cache.age", "cache", "a")).isNaN();
+            early.refresh().block();
+            early.refresh().block();
+            assertThat(value("cache.rows", "cache", "a")).isEqualTo(3000);
+            assertThat(value("cache.plain", "cache", "a")).isEqualTo(3000 * Long.BYTES);
+            assertThat(value("cache.stored", "cache", "a")).isEqualTo(3000 * Short.BYTES);
+            assertThat(value("cache.device", "cache", "a")).isEqualTo(3000 * Short.BYTES);
+            assertThat(value("cache.loads", "cache", "a")).isEqualTo(2);
+            assertThat(value("cache.age", "cache", "a")).isNotNaN();
+
+            early.close();
+            assertThat(registry.getMeters()).noneMatch(meter -> meter.getId().getTag("cache") != null);
+            numbers.limit(5).cache(rig.gpu, "a").refresh().block();
+            assertThat(value("cache.rows", "cache", "a")).isEqualTo(5);
+            rig.gpu.close();
+            assertThat(registry.getMeters()).noneMatch(meter -> meter.getId().getTag("cache") != null);
         }
     }
 

@@ -22,6 +22,8 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.internal.stream.Ipc;
+import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.testing.Fields;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.RandomTables;
@@ -359,6 +361,23 @@ class HttpTest {
 
         assertThat(response.get().statusCode()).isEqualTo(200);
         assertThat(pipelines()).isEmpty();
+    }
+
+    @Test
+    void theEndpointListsCaches() throws Exception {
+        Frame numbers = Frame.from(Numbers.tables(rig, 3, 1000));
+        try (FrameCache loaded = numbers.cache(rig.gpu, "loaded");
+                FrameCache unused = numbers.cache(rig.gpu, "unused")) {
+            loaded.refresh().block();
+            JsonNode report = JsonMapper.shared()
+                    .readTree(service.get("/actuator/gpu", "*/*").body());
+            assertThat(report.get("pipelines")).isEmpty();
+            assertThat(report.at("/caches/0").toString())
+                    .contains("\"name\":\"loaded\"", "\"rowCount\":3000", "\"plainBytes\":24000", "\"loads\":1")
+                    .contains("\"storedBytes\":6000", "\"deviceBytes\":6000")
+                    .contains(rig.gpu.caches().get(0).loadedAt().orElseThrow().toString());
+            assertThat(report.at("/caches/1").toString()).contains(unused.name(), "\"loads\":0");
+        }
     }
 
     private static JsonNode pipelines() throws Exception {
