@@ -434,6 +434,41 @@ class CacheTest {
         }
     }
 
+    private static boolean usesAKeptIndex(Fixture f, Frame cached, String key) {
+        Frame matches = f.numbers(2000, 500).join(cached, JoinType.SEMI, JoinOn.on("n", key));
+        assertThat(f.rows(matches.aggregate(count()))).containsExactly(row(50L));
+        return f.strategy("Join").contains(KEPT);
+    }
+
+    @OnBothBackends
+    void theEightIndexesThatWereUsedLastAreKept(BackendKind kind) {
+        Expr[] keys = IntStream.range(0, 9)
+                .mapToObj(i -> col("n").plus(i).as("k" + i))
+                .toArray(Expr[]::new);
+        try (Fixture f = Fixture.open(kind);
+                FrameCache cache = f.numbers(50, 50).select(keys).cache(f.rig.gpu, "keys")) {
+            assertThat(IntStream.of(0, 1, 2, 3, 4, 5, 6, 7, 0, 8, 0, 2, 1)
+                            .filter(i -> usesAKeptIndex(f, cache.frame(), "k" + i))
+                            .toArray())
+                    .containsExactly(0, 0, 2);
+        }
+    }
+
+    @OnBothBackends
+    void anIndexThatHasBeenSpilledIsBuiltAgain(BackendKind kind) {
+        try (Fixture f = small(kind);
+                FrameCache cache = cacheOrders(f, 50)) {
+            assertThat(usesAKeptIndex(f, cache.frame(), "id")).isFalse();
+            assertThat(usesAKeptIndex(f, cache.frame(), "id")).isTrue();
+            Numbers.tables(f.rig, 60, 4000)
+                    .as(GpuFlux.use(tables -> tables.collectList().map(List::size)))
+                    .blockLast();
+            assertThat(f.rig.gpu.caches().get(0).deviceBytes()).isZero();
+            assertThat(usesAKeptIndex(f, cache.frame(), "id")).isFalse();
+            assertThat(usesAKeptIndex(f, cache.frame(), "id")).isTrue();
+        }
+    }
+
     @OnBothBackends
     void aKeptIndexServesEveryKindOfJoin(BackendKind kind) {
         List<List<Object>> rows = orders(0, 40);
