@@ -75,7 +75,7 @@ public record Substitution(PlanGuards.Replay values) {
                 .toList();
     }
 
-    private Term term(Term term) {
+    public Term term(Term term) {
         return term.contains(Placeholder::is) ? term.rewrite(this::replacement) : term;
     }
 

@@ -6,6 +6,7 @@ import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
 import dev.reactorgpu.ops.internal.expr.CudaForm;
 import dev.reactorgpu.ops.internal.expr.HostForm;
 import dev.reactorgpu.ops.internal.expr.Operation;
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -137,7 +138,7 @@ public final class ListFunctions {
         } else {
             Term narrow = t.tryCast(value, stored);
             Term exact = narrow.equals(value) ? Literal.TRUE : t.equal(narrow, value);
-            wanted = exact.equals(Literal.TRUE)
+            wanted = Placeholder.observe(List.of(exact), known -> known.contains(Literal.TRUE))
                     ? narrow
                     : t.call(ConditionalFunctions.IF, stored, exact, narrow, Literal.nullOf(stored));
         }
