@@ -163,13 +163,13 @@ class PlanPropertyTest {
     private static String checkOverCaches(Fixture f, int firstSeed) {
         try (Owned caches = new Owned()) {
             List<RandomPlans.Sample> cached = new RandomPlans(0, f.rig).cache(caches);
+            cached.forEach(sample -> sample.frame().schema().block());
+            assertThat(f.rig.gpu.caches()).anyMatch(cache -> 2 * cache.storedBytes() < cache.plainBytes());
             int few = Math.max(1, PLANS / 10);
-            String strategies = check(f, cached, firstSeed, Math.max(1, PLANS / 2), plans -> plans.plan(3))
+            return check(f, cached, firstSeed, Math.max(1, PLANS / 2), plans -> plans.plan(3))
                     + check(f, cached, firstSeed, few, plans -> plans.orderedPlan(2))
                     + check(f, cached, firstSeed, few, RandomPlans::joinOfGroups)
                     + check(f, cached, firstSeed, few, plans -> new RandomJoins(plans).tree());
-            assertThat(f.rig.gpu.caches()).anyMatch(cache -> 2 * cache.storedBytes() < cache.plainBytes());
-            return strategies;
         }
     }
 
