@@ -67,12 +67,12 @@ class CacheLifecycleTest {
         return cache.frame()
                 .aggregate(min("n").as("n"))
                 .toFlux(f.rig.gpu)
-                .as(GpuFlux.rows(Number.class))
+                .as(GpuFlux.rows(Least.class))
                 .single()
-                .map(Number::n);
+                .map(Least::n);
     }
 
-    record Number(long n) {}
+    record Least(long n) {}
 
     private void awaitSubscriptions(int count) {
         Rig.await("the source has been subscribed to", () -> subscriptions.get() == count);

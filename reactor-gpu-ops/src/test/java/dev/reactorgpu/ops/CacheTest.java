@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -128,16 +127,11 @@ class CacheTest {
     void nestedColumnsAreScannedFilteredAndFetched(BackendKind kind) {
         try (Fixture f = small(kind)) {
             for (int seed = 0; seed < 15; seed++) {
-                RandomTables random = new RandomTables(seed);
-                Schema payload = random.schema();
-                List<List<Object>> values = random.rows(payload, 200);
-                List<List<Object>> rows = IntStream.range(0, 200)
-                        .mapToObj(i -> Model.beside(row((long) i), values.get(i)))
-                        .toList();
-                Schema schema = new Schema(Stream.concat(Stream.of(field("n", INT64)), payload.getFields().stream())
-                        .toList());
+                NumberedRows numbered = NumberedRows.of(seed, 200);
+                Schema schema = numbered.schema();
+                List<List<Object>> rows = numbered.rows();
                 try (FrameCache cache = cache(f, schema, rows)) {
-                    assertThat(f.rows(cache.frame())).as("%s", payload).isEqualTo(rows);
+                    assertThat(f.rows(cache.frame())).as("%s", schema).isEqualTo(rows);
                     assertThat(f.rows(cache.frame().filter(col("n").ge(170)))).isEqualTo(rows.subList(170, 200));
                     assertThat(f.rows(cache.frame().top(2, col("n").desc())))
                             .containsExactly(rows.get(199), rows.get(198));

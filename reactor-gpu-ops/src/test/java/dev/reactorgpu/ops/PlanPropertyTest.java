@@ -32,7 +32,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Assertions;
@@ -364,23 +363,18 @@ class PlanPropertyTest {
     void anyTypeIsCarriedThroughJoinsSortsAndPartitions(BackendKind kind) {
         try (Fixture f = Fixture.tiny(kind, 8 * TINY, backend -> backend)) {
             for (int seed = 0; seed < 15; seed++) {
-                RandomTables random = new RandomTables(seed);
-                Schema payload = random.schema();
-                List<List<Object>> values = random.rows(payload, 200);
-                List<List<Object>> rows = IntStream.range(0, 200)
-                        .mapToObj(i -> Model.beside(row((long) i), values.get(i)))
-                        .toList();
-                Schema schema = new Schema(Stream.concat(Stream.of(field("n", INT64)), payload.getFields().stream())
-                        .toList());
+                NumberedRows numbered = NumberedRows.of(seed, 200);
+                Schema schema = numbered.schema();
+                List<List<Object>> rows = numbered.rows();
                 Frame joined = f.numbers(300, 100)
                         .join(
                                 Frame.from(f.rig.tables(schema, rows, 30)).repartition(4, "n"),
                                 JoinType.LEFT,
                                 JoinOn.on("n"))
                         .sort(col("n").asc());
-                List<Object> nulls = Collections.nCopies(payload.getFields().size(), null);
+                List<Object> nulls = Collections.nCopies(schema.getFields().size() - 1, null);
                 assertThat(f.rows(joined))
-                        .as("%s", payload)
+                        .as("%s", schema)
                         .isEqualTo(IntStream.range(0, 300)
                                 .mapToObj(i -> i < 200 ? rows.get(i) : Model.beside(row((long) i), nulls))
                                 .toList());

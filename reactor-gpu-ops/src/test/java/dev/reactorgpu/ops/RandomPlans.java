@@ -124,7 +124,7 @@ final class RandomPlans {
             String key = sortKeys.get(number);
             Frame frame = key != null ? source.frame.sort(col(key).asc()) : source.frame;
             FrameCache cache = frame.rebatch(20).cache(rig.gpu, "sample " + number);
-            caches.add(cache::close);
+            caches.add(cache);
             samples.add(new Sample(cache.frame(), source.rows, "cache " + number, key == null));
         }
         return samples;

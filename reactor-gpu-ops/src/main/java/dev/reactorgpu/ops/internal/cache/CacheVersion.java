@@ -262,7 +262,7 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
     private PartitionedTable rowNumbers(QueryContext query, List<Long> ids) {
         RowType type = RowType.of(ROW);
         try (TableBuilder builder = new TableBuilder(type.schema().getFields(), engine.hostAllocator())) {
-            ids.forEach(id -> builder.column(0).appendLong(id.intValue()));
+            ids.forEach(id -> builder.column(0).appendLong(id & Integer.MAX_VALUE));
             return query.table(engine.adopt(builder.build(ids.size()), type.schema(), name()), type, null);
         }
     }
