@@ -90,9 +90,16 @@ public final class ServingCommand implements Callable<Integer> {
             out.printf(
                     "%-12s %8s %10s %10s   %9s %10s %10s%n",
                     "", "queries", "median ms", "p99 ms", "queries/s", "median ms", "p99 ms");
-            double prepared = measure("prepared", nCopies(callers, cached.prepared()), questions, out);
-            double anew = measure("built anew", nCopies(callers, cached.builtAnew()), questions, out);
-            double theirs = measure("DuckDB", duckDb.callers(callers), questions, out);
+            List<Caller> ourPrepared = nCopies(callers, cached.prepared());
+            List<Caller> ourAnew = nCopies(callers, cached.builtAnew());
+            List<Caller> theirPrepared = duckDb.callers(callers);
+            // Ours share most of their code, so all warm up before any is measured.
+            for (List<Caller> engine : List.of(theirPrepared, ourAnew, ourPrepared)) {
+                warmUp(engine, questions);
+            }
+            double prepared = measure("prepared", ourPrepared, questions, out);
+            double anew = measure("built anew", ourAnew, questions, out);
+            double theirs = measure("DuckDB", theirPrepared, questions, out);
             out.printf(
                     Locale.ROOT,
                     "Every answer was right. Queries a second against DuckDB's: %.2f times prepared, %.2f times built anew.%n",
@@ -101,17 +108,22 @@ public final class ServingCommand implements Callable<Integer> {
         }
     }
 
+    private Duration length() {
+        return Duration.ofNanos((long) (seconds * 1e9));
+    }
+
+    private void warmUp(List<Caller> all, List<Question> questions) throws InterruptedException, ExecutionException {
+        // The first answer compiles kernels, which would use up the time.
+        Load.measure(all.subList(0, 1), questions, Duration.ZERO);
+        Load.measure(all, questions, length().dividedBy(2));
+        Load.measure(all.subList(0, 1), questions, length().dividedBy(2));
+    }
+
     /** Prints a line, and returns the queries a second with all callers. */
     private double measure(String label, List<Caller> all, List<Question> questions, PrintWriter out)
             throws InterruptedException, ExecutionException {
-        Duration length = Duration.ofNanos((long) (seconds * 1e9));
-        List<Caller> first = all.subList(0, 1);
-        // The first answer compiles kernels, which would use up the warm-up.
-        Load.measure(first, questions, Duration.ZERO);
-        Load.measure(all, questions, length.dividedBy(2));
-        Load.measure(first, questions, length.dividedBy(2));
-        Load alone = Load.measure(first, questions, length);
-        Load together = Load.measure(all, questions, length);
+        Load alone = Load.measure(all.subList(0, 1), questions, length());
+        Load together = Load.measure(all, questions, length());
         out.printf(
                 Locale.ROOT,
                 "%-12s %8d %10.2f %10.2f   %9.0f %10.2f %10.2f%n",
