@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops;
 
+import java.util.stream.IntStream;
+
 import static dev.reactorgpu.ops.Aggregate.count;
 import static dev.reactorgpu.ops.Aggregate.max;
 import static dev.reactorgpu.ops.Aggregate.min;
@@ -24,21 +26,21 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 
-/** On the GPU, up to 4,096 groups of narrow values have kernels of their own, and cuDF reduces the rest. */
+/** On the GPU, where there are more reductions than a generated kernel takes, up to 4,096 groups of narrow values have kernels of their own, and cuDF reduces the rest. */
 class FewGroupsTest {
     private static final long ROWS = 30_000;
 
     @OnBothBackends
     void bothSidesOfTheLimitMatchPlainJava(BackendKind kind) {
         Expr value = Expr.when(col("n").mod(3).eq(0), null, col("n").minus(ROWS / 2));
-        try (Fixture f = Fixture.open(kind)) {
+        Aggregate[] calls = Stream.concat(Stream.of(count(value), sum(value), min(value), max(value), sum(value.times(0.5))),
+IntStream.range(0, 24).mapToObj(i -> max(col("n").plus(i)))).toArray(Aggregate[]::new);
+try (Fixture f = Fixture.open(kind)) {
             for (long groups : List.of(1, 2, 33, 4_096, 4_097, 30_000)) {
                 Frame frame = f.numbers(ROWS, (int) ROWS)
                         .groupBy(col("n").mod(groups).as("k"))
-                        .aggregate(count(value), sum(value), min(value), max(value), sum(value.times(0.5)))
-                        .sort(col("k").asc());
-
-                assertThat(f.rows(frame))
+                        .aggregate(calls).sort(col("k").asc());
+assertThat(f.rows(frame).stream().map(row -> row.subList(0, 6)).toList())
                         .isEqualTo(LongStream.range(0, groups)
                                 .mapToObj(key -> expected(key, groups))
                                 .toList());
