@@ -1,7 +1,5 @@
 package dev.reactorgpu.ops;
 
-import java.util.stream.IntStream;
-
 import static dev.reactorgpu.ops.Aggregate.count;
 import static dev.reactorgpu.ops.Aggregate.max;
 import static dev.reactorgpu.ops.Aggregate.min;
@@ -20,6 +18,7 @@ import dev.reactorgpu.testing.Rig;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -33,14 +32,17 @@ class FewGroupsTest {
     @OnBothBackends
     void bothSidesOfTheLimitMatchPlainJava(BackendKind kind) {
         Expr value = Expr.when(col("n").mod(3).eq(0), null, col("n").minus(ROWS / 2));
-        Aggregate[] calls = Stream.concat(Stream.of(count(value), sum(value), min(value), max(value), sum(value.times(0.5))),
-IntStream.range(0, 24).mapToObj(i -> max(col("n").plus(i)))).toArray(Aggregate[]::new);
-try (Fixture f = Fixture.open(kind)) {
+        Aggregate[] calls = Stream.concat(
+                        Stream.of(count(value), sum(value), min(value), max(value), sum(value.times(0.5))),
+                        IntStream.range(0, 24).mapToObj(i -> max(col("n").plus(i))))
+                .toArray(Aggregate[]::new);
+        try (Fixture f = Fixture.open(kind)) {
             for (long groups : List.of(1, 2, 33, 4_096, 4_097, 30_000)) {
                 Frame frame = f.numbers(ROWS, (int) ROWS)
                         .groupBy(col("n").mod(groups).as("k"))
-                        .aggregate(calls).sort(col("k").asc());
-assertThat(f.rows(frame).stream().map(row -> row.subList(0, 6)).toList())
+                        .aggregate(calls)
+                        .sort(col("k").asc());
+                assertThat(f.rows(frame).stream().map(row -> row.subList(0, 6)).toList())
                         .isEqualTo(LongStream.range(0, groups)
                                 .mapToObj(key -> expected(key, groups))
                                 .toList());

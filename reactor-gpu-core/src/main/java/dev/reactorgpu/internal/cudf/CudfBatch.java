@@ -1,11 +1,13 @@
 package dev.reactorgpu.internal.cudf;
 
 import ai.rapids.cudf.ColumnVector;
-import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.ContiguousTable;
+import ai.rapids.cudf.DType;
 import ai.rapids.cudf.Table;
 import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Sizes;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -60,12 +62,17 @@ public final class CudfBatch implements Batch {
     @Override
     public long bytes() {
         if (bytes < 0) {
-            bytes = columns.stream()
-                    .distinct()
-                    .mapToLong(ColumnView::getDeviceMemorySize)
-                    .sum();
+            bytes = columns.stream().distinct().mapToLong(CudfBatch::bytesOf).sum();
         }
         return bytes;
+    }
+
+    private static long bytesOf(ColumnVector column) {
+        if (!column.getType().equals(DType.STRING) || column.getRowCount() == 0) {
+            return column.getDeviceMemorySize();
+        }
+        long validity = column.hasValidityVector() ? Sizes.roundUp(Buffers.bitmapBytes(column.getRowCount()), 64) : 0;
+        return TextBuffers.of(column).length() + 4 * (column.getRowCount() + 1) + validity;
     }
 
     @Override

@@ -45,7 +45,7 @@ public final class Launches {
     }
 
     public static long data(ColumnView column) {
-        return address(column.getData());
+        return column.getType().equals(DType.STRING) ? TextBuffers.of(column).address() : address(column.getData());
     }
 
     /** Adds the addresses of the values, the validity and the offsets, with 0 for those that the column lacks. */
@@ -97,25 +97,15 @@ public final class Launches {
 
     public static long[] download(BaseDeviceMemoryBuffer device, long firstWord, int count) {
         long[] words = new long[count];
-        download(device, 8 * firstWord, 8L * count, host -> host.getLongs(words, 0, 0, count));
+        SmallDownloads.read(device, 8 * firstWord, 8L * count, host -> host.getLongs(words, 0, 0, count));
         return words;
     }
 
     public static int[] downloadInts(BaseDeviceMemoryBuffer device, int count) {
         int[] values = new int[count];
         if (count > 0) {
-            download(device, 0, 4L * count, host -> host.getInts(values, 0, 0, count));
+            SmallDownloads.read(device, 0, 4L * count, host -> host.getInts(values, 0, 0, count));
         }
         return values;
-    }
-
-    /** Waits for the stream first. A copy to pageable memory would wait too, but with a lock that all streams need. */
-    private static void download(
-            BaseDeviceMemoryBuffer device, long from, long bytes, Consumer<HostMemoryBuffer> read) {
-        Cuda.DEFAULT_STREAM.sync();
-        try (HostMemoryBuffer host = HostMemoryBuffer.allocate(bytes, false)) {
-            host.copyFromMemoryBuffer(0, device, from, bytes, Cuda.DEFAULT_STREAM);
-            read.accept(host);
-        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.reactorgpu.internal.cudf;
 
-import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.Cuda;
@@ -152,17 +151,18 @@ final class Transfers {
         }
         int rows = (int) column.getRowCount();
         int nulls = (int) column.getNullCount();
-        BaseDeviceMemoryBuffer data = column.getType().isNestedType() ? null : column.getData();
+
         sources.add(Launches.address(nulls > 0 ? column.getValid() : null));
         sources.add(Launches.address(layout.hasOffsets() ? column.getOffsets() : null));
-        sources.add(Launches.address(data));
+        sources.add(column.getType().isNestedType() ? 0 : Launches.data(column));
         List<Shape> children = new ArrayList<>();
         for (int i = 0; i < layout.children().size(); i++) {
             try (ColumnView child = column.getChildColumnView(i)) {
                 children.add(measure(child, layout.children().get(i), sources));
             }
         }
-        long dataBytes = layout.hasOffsets() && data != null ? data.getLength() : (long) rows * layout.width();
+        long dataBytes =
+                column.getType().equals(DType.STRING) ? TextBuffers.of(column).length() : (long) rows * layout.width();
         return new Shape(layout, rows, nulls, dataBytes, children);
     }
 }

@@ -7,7 +7,6 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Caches;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.Position;
-import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
@@ -104,8 +103,7 @@ public final class TableCache implements TableSource, Caches.Cache {
         Mono<Boolean> reading = QueryExecution.consume(
                 tables,
                 "cache \"" + name + "\"",
-                (context, rows, columns) -> Stages.apply(
-                                rows, Stages.Options.named(context.name()), () -> new SegmentCutter(context, columns))
+                (context, rows, columns) -> SegmentCutter.apply(context, rows, columns)
                         .collectList()
                         .map(segments -> replace(load, new CacheVersion(name, engine, columns.schema(), segments))));
         return reading.takeUntilOther(closing.asMono())

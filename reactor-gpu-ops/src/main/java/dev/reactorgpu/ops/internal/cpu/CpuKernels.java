@@ -72,6 +72,21 @@ public final class CpuKernels implements Kernels {
     }
 
     @Override
+    public Batch gather(Batch batch, Batch rows) {
+        return backend.gather(batch, rows);
+    }
+
+    @Override
+    public Batch take(Batch batch, RowRanges rows) {
+        return backend.take(batch, rows);
+    }
+
+    @Override
+    public Batch concatenate(List<Batch> batches) {
+        return backend.concatenate(batches);
+    }
+
+    @Override
     public Batch filter(Batch batch, Batch mask) {
         HostColumn flags = column(mask, 0);
         RowRanges kept = new RowRanges();

@@ -78,7 +78,7 @@ final class CudfFusedKernels implements FusedKernels {
             Function<Term, @Nullable ColumnVector> shared = term -> whole
                             && values.valueOf(term) instanceof PipelineValues.Stored stored
                             && stored.row().equals(PipelineValues.ROW)
-                    ? CudfBatch.columnsOf(stored.table().batch()).get(stored.position())
+                    ? stored.column()
                     : null;
             Iterator<ColumnVector> made = output.columns(
                             Lists.filter(terms, term -> shared.apply(term) == null), List.of())

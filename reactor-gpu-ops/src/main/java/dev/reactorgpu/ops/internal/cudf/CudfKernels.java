@@ -6,10 +6,13 @@ import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.PartitionedTable;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
+import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
 import dev.reactorgpu.internal.cudf.Launches;
+import dev.reactorgpu.internal.host.RowRanges;
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.Reducer;
 import dev.reactorgpu.ops.internal.expr.SortOrder;
 import dev.reactorgpu.ops.internal.expr.Term;
@@ -19,10 +22,17 @@ import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Runs the kernels on the calling thread's stream. */
 public final class CudfKernels implements Kernels {
+    private final Backend backend;
+
+    public CudfKernels(Backend backend) {
+        this.backend = backend;
+    }
+
     private static ColumnVector only(Batch batch) {
         return CudfBatch.columnsOf(batch).get(0);
     }
@@ -30,6 +40,44 @@ public final class CudfKernels implements Kernels {
     @Override
     public Batch evaluate(Typed input, List<Term> terms) {
         return Evaluation.run(input, terms);
+    }
+
+    /** Takes the owner that the columns are made for. */
+    private static Batch batchOf(int rows, Function<Owned, List<ColumnVector>> columns) {
+        try (Owned owner = new Owned()) {
+            return new CudfBatch(
+                    rows,
+                    columns.apply(owner).stream().map(ColumnVector::incRefCount).toList());
+        }
+    }
+
+    @Override
+    public Batch gather(Batch batch, Batch rows) {
+        return batchOf(rows.rows(), owner -> ColumnCopies.gather(CudfBatch.columnsOf(batch), only(rows), false, owner));
+    }
+
+    @Override
+    public Batch take(Batch batch, RowRanges rows) {
+        List<ColumnVector> columns = CudfBatch.columnsOf(batch);
+        int count = Math.toIntExact(rows.rows());
+        return rows.size() == 1 && columns.stream().allMatch(ColumnCopies::isFlat)
+                ? batchOf(count, owner -> ColumnCopies.slice(columns, rows.from(0), count, owner))
+                : backend.take(batch, rows);
+    }
+
+    @Override
+    public Batch concatenate(List<Batch> batches) {
+        long rows = batches.stream().mapToLong(Batch::rows).sum();
+        if (rows > Integer.MAX_VALUE) {
+            throw new DeviceMemoryException("A table would have 2^31 rows or more.", null);
+        }
+        List<List<ColumnVector>> columns = IntStream.range(
+                        0, CudfBatch.columnsOf(batches.get(0)).size())
+                .mapToObj(column -> batches.stream()
+                        .map(batch -> CudfBatch.columnsOf(batch).get(column))
+                        .toList())
+                .toList();
+        return batchOf((int) rows, owner -> ColumnCopies.concatenate(columns, (int) rows, owner));
     }
 
     @Override

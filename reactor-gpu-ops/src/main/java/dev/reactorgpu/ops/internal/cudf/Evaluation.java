@@ -169,12 +169,17 @@ final class Evaluation {
         KernelSource source = new KernelSource(terms);
         long[] words = source.parameters.finish();
         source.inputs().forEach((term, at) -> ParameterBlock.describe(column(term), words, at));
-        List<ColumnVector> stored = new OutputColumns(rows, scratch)
-                .fill(VALUES.withSource(source.storingKernel()), words, terms, fault -> {
+        List<ColumnVector> stored = OutputColumns.fill(
+                VALUES.withSource(source.storingKernel()),
+                words,
+                terms,
+                rows,
+                fault -> {
                     if (raise) {
                         throw source.failure(fault, this::valueAt);
                     }
-                });
+                },
+                scratch);
         List<ColumnVector> finished = new ArrayList<>();
         for (int i = 0; i < terms.size(); i++) {
             ValueType type = terms.get(i).type();

@@ -55,7 +55,7 @@ final class FusedGrouping {
         this.keys = keys.stream().map(values::column).toList();
         this.reductions = reductions.size();
         record = new GroupRecord(reductions);
-        mostSlots = Math.min(MOST_SLOTS, room / (Long.BYTES * recordWords()));
+        mostSlots = Math.min(MOST_SLOTS, room / Long.BYTES / recordWords());
         for (Term key : this.keys) {
             if (values.valueOf(key) instanceof PipelineValues.Stored stored
                     && stored.rows() == Stage.Rows.DICTIONARY

@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.KeyRange;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Adds the rows that pass a pipeline to a table of groups. */
@@ -18,6 +19,14 @@ final class GroupKernel extends LoopKernel {
 
     private static final int MOST_BLOCKS = 1024;
     private static final int LEAST_ROWS_IN_BLOCK = 2048;
+
+    /**
+     * Groups come out in the order of their hashes. If the next table had the same seed, the first rows of such an input would all want the same
+     * few slots of it. So each table has its own.
+     */
+    private static final AtomicLong SEEDS = new AtomicLong();
+
+    private static final long SEED_STEP = 0xD6E8FEB86659FD93L;
 
     private final Slots slots;
     private final int entries;
@@ -72,7 +81,8 @@ final class GroupKernel extends LoopKernel {
             code.line("} else");
         }
         code.inBlock(true, () -> {
-            code.line("slot = groups.find(" + code.hash(keys) + ", row, [&](i64 other) -> bool");
+            code.line("slot = groups.find(" + code.hash(keys, code.parameter(SEEDS.addAndGet(SEED_STEP)))
+                    + ", row, [&](i64 other) -> bool");
             code.inBlock(false, () -> {
                 code.bind(PipelineValues.ROW, "other");
                 code.line("return " + code.sameKeys(keys, own) + ";");

@@ -27,7 +27,7 @@ final class KernelSource extends TermCode {
 
     KernelSource(List<Term> outputs) {
         super("p");
-        parameters.reserve(1 + OUTPUT_WORDS * outputs.size());
+        parameters.reserve(OutputColumns.firstWord(outputs.size()));
         outputs.forEach(this::findChosen);
         for (int i = 0; i < outputs.size(); i++) {
             store(outputs.get(i), i);

@@ -122,8 +122,8 @@ final class PipelineCode extends TermCode {
     }
 
     /** An expression for the hash of some keys, as {@code index.cu} computes it from their stored bits. */
-    String hash(List<? extends Term> keys) {
-        String hash = "SLOT_SEED";
+    String hash(List<? extends Term> keys, String seed) {
+        String hash = seed;
         for (Term key : keys) {
             int n = number(key);
             String next = "hash" + hashes++;
@@ -202,8 +202,8 @@ final class PipelineCode extends TermCode {
                 return;
             }
             String size = parameter(2L * index.rows().batch().rows());
-            line("for (i64 slot = bucket_of(" + hash(found.keys()) + ", " + size + "); (" + result + " = " + slots
-                    + "[slot] - 1) >= 0; slot = slot + 1 == " + size + " ? 0 : slot + 1)");
+            line("for (i64 slot = bucket_of(" + hash(found.keys(), "SLOT_SEED") + ", " + size + "); (" + result + " = "
+                    + slots + "[slot] - 1) >= 0; slot = slot + 1 == " + size + " ? 0 : slot + 1)");
             inBlock(true, () -> {
                 bind(found.candidate(), result);
                 line("if (" + sameKeys(found.indexedKeys(), keys) + ") break;");

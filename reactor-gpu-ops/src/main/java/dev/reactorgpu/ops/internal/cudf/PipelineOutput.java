@@ -3,19 +3,21 @@ package dev.reactorgpu.ops.internal.cudf;
 import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.ColumnVector;
-import dev.reactorgpu.internal.cudf.CudfBatch;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
-import dev.reactorgpu.ops.internal.function.cudf.NestedColumns;
 import dev.reactorgpu.ops.internal.kernel.Stage;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Makes the columns of some rows of a pipeline. Only now are those read that no stage needed. */
@@ -43,26 +45,40 @@ final class PipelineOutput {
 
     /** Takes values of the pipeline, and outputs that write their own statements. */
     List<ColumnVector> columns(List<Term> terms, List<Function<PipelineCode, Term>> further) {
-        // cuDF copies text and nested values with whole warps, so the kernel only says which rows.
+        // Of text and nested values that are only copied, the kernel says which rows. Those of one table are then
+        // gathered together.
         Map<Term, Integer> stored = new LinkedHashMap<>();
-        terms.forEach(term ->
-                stored.putIfAbsent(gathered(term).map(PipelineOutput::place).orElse(term), stored.size()));
+        Map<List<Object>, Set<Term>> gathers = new LinkedHashMap<>();
+        for (Term term : terms) {
+            Optional<PipelineValues.Stored> column = gathered(term);
+            stored.putIfAbsent(column.map(PipelineOutput::place).orElse(term), stored.size());
+            column.ifPresent(from -> gathers.computeIfAbsent(
+                            List.of(from.row(), from.table().batch().rows(), from.rows()),
+                            unused -> new LinkedHashSet<>())
+                    .add(term));
+        }
         List<Function<PipelineCode, Term>> outputs = new ArrayList<>();
         stored.keySet().forEach(term -> outputs.add(code -> term));
         outputs.addAll(further);
         List<ColumnVector> made = TermCode.parts(outputs).stream()
                 .flatMap(part -> store(part).stream())
                 .toList();
-        List<ColumnVector> columns = new ArrayList<>();
-        for (Term term : terms) {
-            Optional<PipelineValues.Stored> column = gathered(term);
-            ColumnVector own = made.get(
-                    requireNonNull(stored.get(column.map(PipelineOutput::place).orElse(term))));
-            columns.add(column.map(from -> scratch.add(NestedColumns.gather(
-                            List.of(CudfBatch.columnsOf(from.table().batch()).get(from.position())), own)))
-                    .orElse(own));
+        Map<Term, ColumnVector> columns = new HashMap<>();
+        stored.forEach((term, position) -> columns.put(term, made.get(position)));
+        for (Set<Term> together : gathers.values()) {
+            List<PipelineValues.Stored> sources =
+                    together.stream().map(term -> gathered(term).orElseThrow()).toList();
+            Iterator<ColumnVector> copies = ColumnCopies.gather(
+                            sources.stream().map(PipelineValues.Stored::column).toList(),
+                            requireNonNull(columns.get(place(sources.get(0)))),
+                            sources.get(0).rows() == Stage.Rows.OPTIONAL,
+                            scratch)
+                    .iterator();
+            together.forEach(term -> columns.put(term, copies.next()));
         }
-        return Lists.concat(columns, made.subList(stored.size(), made.size()));
+        return Lists.concat(
+                terms.stream().map(term -> requireNonNull(columns.get(term))).toList(),
+                made.subList(stored.size(), made.size()));
     }
 
     private Optional<PipelineValues.Stored> gathered(Term term) {
@@ -81,7 +97,7 @@ final class PipelineOutput {
     /** Writes the kernel for some outputs, and adds their terms to the list. */
     PipelineCode write(List<Function<PipelineCode, Term>> outputs, List<Term> terms) {
         PipelineCode code = new PipelineCode(values, "p");
-        code.parameters.reserve(1 + TermCode.OUTPUT_WORDS * outputs.size());
+        code.parameters.reserve(OutputColumns.firstWord(outputs.size()));
         code.bind(PipelineValues.ROW, sourceRow.apply(code));
         for (Function<PipelineCode, Term> output : outputs) {
             Term term = output.apply(code);
@@ -94,9 +110,14 @@ final class PipelineOutput {
     private List<ColumnVector> store(List<Function<PipelineCode, Term>> outputs) {
         List<Term> terms = new ArrayList<>();
         PipelineCode code = write(outputs, terms);
-        return new OutputColumns(rows, scratch)
-                .fill(LoopKernel.PRELUDE.withSource(code.storingKernel()), code.words(), terms, fault -> {
+        return OutputColumns.fill(
+                LoopKernel.PRELUDE.withSource(code.storingKernel()),
+                code.words(),
+                terms,
+                rows,
+                fault -> {
                     throw new IllegalStateException("A row failed after it had been checked");
-                });
+                },
+                scratch);
     }
 }

@@ -1,5 +1,7 @@
 package dev.reactorgpu.ops.internal.cudf;
 
+import ai.rapids.cudf.ColumnVector;
+import dev.reactorgpu.internal.cudf.CudfBatch;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -26,7 +28,11 @@ final class PipelineValues {
     record Computed(Term term) implements Value {}
 
     /** A column of a table, at the row whose number is another value. */
-    record Stored(Kernels.Typed table, int position, Symbol row, Stage.Rows rows) implements Value {}
+    record Stored(Kernels.Typed table, int position, Symbol row, Stage.Rows rows) implements Value {
+        ColumnVector column() {
+            return CudfBatch.columnsOf(table.batch()).get(position);
+        }
+    }
 
     /**
      * The result of a find.

@@ -25,9 +25,6 @@ import java.util.stream.IntStream;
  * serves for all values.
  */
 abstract class TermCode {
-    /** The addresses of an output's values, validity and offsets, and then its count of nulls. The first output's follow word 0. */
-    static final int OUTPUT_WORDS = 4;
-
     private static final int MOST_OUTPUTS = 24;
     private static final List<Fault> FAULTS = List.of(Fault.values());
 
@@ -140,7 +137,7 @@ abstract class TermCode {
 
     /** Makes the term an output of a {@link #storingKernel}. */
     final void store(Term term, int output) {
-        int at = 1 + OUTPUT_WORDS * output;
+        int at = OutputColumns.firstWord(output);
         String target = "p[" + at + "], p[" + (at + 2) + "], row";
         boolean inPlace = writesText(term);
         int n = inPlace

@@ -155,7 +155,14 @@ final class OperatorFactory {
 
     Flux<TableHandle> result(RowType output) {
         OperatorContext context = new OperatorContext(run, "The plan's end", new OperatorStats());
-        return Boundaries.leave(context, held.addTo(context, make(query.root(), 0, Marking.OUTPUT)), output);
+        Output root = make(query.root(), 0, Marking.OUTPUT, 0);
+        boolean mayHavePositions = query.walk()
+                .map(Plan::node)
+                .anyMatch(node -> node instanceof TransformNode
+                        || (node instanceof ScanNode scan && scan.table() instanceof FluxSource.Snapshot));
+        return mayHavePositions
+                ? Boundaries.leave(context, Pipelines.of(held.addTo(context, root.tables())), output)
+                : Boundaries.leave(root.runnerOr(context), root.pending(), output);
     }
 
     private Flux<PartitionedTable> make(Plan plan, int depth, Marking marking) {
@@ -277,7 +284,7 @@ final class OperatorFactory {
             EndlessMark endless = LiveInputs.streams(node, side) ? live.of(input) : null;
             Output rows =
                     endless != null ? chainedInput(join, side) : make(input, depth + 1, Marking.WAITING, chained + 1);
-            OperatorContext runner = rows instanceof Output.Pending stages ? stages.context() : context;
+            OperatorContext runner = rows.runnerOr(context);
             return new JoinOperator.Input(
                     rows.pending(),
                     tables -> Pipelines.run(runner, tables),
@@ -435,8 +442,8 @@ final class OperatorFactory {
                             new GpuException(
                                     "The operator in transform subscribed to its input twice. Retry or repeat the whole plan instead."))
                     : announcing(input, endless, view));
-            Flux<GpuTable> tables = Internals.publish(
-                            Boundaries.leave(context, once, plan.input(0).output()))
+            Flux<GpuTable> tables = Internals.publish(Boundaries.leave(
+                            context, Pipelines.of(once), plan.input(0).output()))
                     .transform(node.operator());
             EndlessInput known = () -> {};
             return finished(enter(

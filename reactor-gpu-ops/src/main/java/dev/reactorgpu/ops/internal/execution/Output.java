@@ -13,6 +13,11 @@ sealed interface Output {
     /** For a consumer that adds stages to the rows' pipeline, or runs it. */
     Flux<PendingTable> pending();
 
+    /** The operator whose steps run the stages: the one that added the last of them, if there is one. */
+    default OperatorContext runnerOr(OperatorContext consumer) {
+        return this instanceof Pending pending ? pending.context() : consumer;
+    }
+
     record Finished(Flux<PartitionedTable> tables) implements Output {
         @Override
         public Flux<PendingTable> pending() {

@@ -26,7 +26,6 @@ import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.PendingTable;
-import dev.reactorgpu.ops.internal.operator.Pipelines;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import dev.reactorgpu.ops.internal.operator.SmallTables;
 import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
@@ -179,7 +178,7 @@ public final class QueryExecution implements Scope.Stage {
         return within(unused -> {}, execution -> {
                     OperatorContext context =
                             new OperatorContext(open(engine, execution.scope), name, new OperatorStats());
-                    return Boundaries.leave(context, Pipelines.run(context, tables.apply(context.query())), columns);
+                    return Boundaries.leave(context, tables.apply(context.query()), columns);
                 })
                 .map(TableHandle::claim);
     }
@@ -250,7 +249,9 @@ public final class QueryExecution implements Scope.Stage {
     public static QueryContext open(Engine engine, Scope scope) {
         return new QueryContext(
                 engine,
-                engine.backend().isGpu() ? new CudfKernels() : new CpuKernels(engine.backend(), engine.hostAllocator()),
+                engine.backend().isGpu()
+                        ? new CudfKernels(engine.backend())
+                        : new CpuKernels(engine.backend(), engine.hostAllocator()),
                 scope);
     }
 

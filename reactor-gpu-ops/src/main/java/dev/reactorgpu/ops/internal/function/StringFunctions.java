@@ -34,7 +34,7 @@ public final class StringFunctions {
             .onDevice(CudaForm.value("text_position(v#0, v#1)", CUDA));
 
     public static final Primitive LIKE =
-            like("like", UnaryOperator.identity(), CudaForm.value("like<text_next_byte>(v#0, v#1)", CUDA));
+            like("like", UnaryOperator.identity(), CudaForm.value("like<text_next_byte, true>(v#0, v#1)", CUDA));
 
     public static final ScalarFunction STARTS_WITH = search("starts_with", "", "%");
     public static final ScalarFunction ENDS_WITH = search("ends_with", "%", "");

@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.kernel;
 
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
+import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.Reducer;
 import dev.reactorgpu.ops.internal.expr.RowType;
@@ -31,6 +32,15 @@ public interface Kernels {
 
     /** Computes a new column for each term, or fails with the {@link Fault} of one of the rows. */
     Batch evaluate(Typed input, List<Term> terms);
+
+    /** As {@link Backend#gather}, which like the next two also serves where no kernel can be compiled. */
+    Batch gather(Batch batch, Batch rows);
+
+    /** As {@link Backend#take}. */
+    Batch take(Batch batch, RowRanges rows);
+
+    /** As {@link Backend#concatenate}. */
+    Batch concatenate(List<Batch> batches);
 
     /** Keeps the rows, in order, for which the one column of {@code mask} is true. */
     Batch filter(Batch batch, Batch mask);

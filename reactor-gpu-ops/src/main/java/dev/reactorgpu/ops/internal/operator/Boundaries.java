@@ -12,6 +12,7 @@ import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
@@ -86,26 +87,21 @@ public final class Boundaries {
     }
 
     /** Gives at least one table, and all with exactly these columns, under their labels. The run's end still closes them. */
-    public static Flux<TableHandle> leave(OperatorContext context, Flux<PartitionedTable> tables, RowType columns) {
+    public static Flux<TableHandle> leave(OperatorContext context, Flux<PendingTable> tables, RowType columns) {
         Markers markers = new Markers(context, columns);
+        Predicate<PartitionedTable> isExact = table -> table.handle().schema().equals(columns.schema());
         Flux<PartitionedTable> exact = context.inOrder(
                 tables,
                 table -> List.of(
                         table.isMarker()
                                 ? withColumns(table, markers)
-                                : table.columns().symbols().equals(columns.symbols())
-                                                && table.handle().schema().equals(columns.schema())
-                                        ? OperatorContext.passing(table)
-                                        : context.mapping(
-                                                table,
-                                                MemoryEstimate.NONE,
-                                                (step, rows, partition) -> step.emit(rows.conform(columns), null))));
+                                : Pipelines.task(context, table.then(List::of, columns, Stream::of), isExact)));
         return exact.switchIfEmpty(context.once(
                         List.of(), MemoryEstimate.NONE, step -> List.of(step.keep(step.nulls(columns, 0), null))))
                 .map(PartitionedTable::handle);
     }
 
-    private static Task<PartitionedTable> withColumns(PartitionedTable marker, Markers markers) {
+    private static Task<PartitionedTable> withColumns(PendingTable marker, Markers markers) {
         try (marker) {
             return markers.passing(requireNonNull(marker.checkpoint()));
         }

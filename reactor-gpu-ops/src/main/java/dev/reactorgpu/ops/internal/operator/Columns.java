@@ -128,13 +128,15 @@ public record Columns(KernelContext step, Batch batch, RowType type) {
     }
 
     public Columns gather(Columns rowNumbers) {
-        return step.own(step.backend().gather(batch, rowNumbers.batch), type);
+        return rowNumbers.rows() == 0
+                ? step.nulls(type, 0)
+                : step.own(step.kernels().gather(batch, rowNumbers.batch), type);
     }
 
     public Columns take(RowRanges ranges) {
         return ranges.rows() == 0
                 ? step.nulls(type, 0)
-                : step.own(step.backend().take(batch, ranges), type);
+                : step.own(step.kernels().take(batch, ranges), type);
     }
 
     public Columns slice(int from, int to) {

@@ -50,15 +50,15 @@ final class HashJoin {
     /** Takes ownership of the build side. If that is empty, the probe side may not be subscribed to. */
     static Flux<PartitionedTable> apply(
             OperatorContext context, JoinSpec spec, List<PartitionedTable> build, Flux<PartitionedTable> probe) {
-        return Pipelines.run(context, apply(context, spec, build, null, Pipelines.of(probe), List.of()));
+        return Pipelines.run(context, apply(context, spec, build, JoinBuild.Uses.NONE, Pipelines.of(probe), List.of()));
     }
 
-    /** The same, for a whole build side, whose index may be kept and is offered to some scans. */
+    /** The same, for a whole build side, whose index is also offered to some scans. */
     static Flux<PendingTable> apply(
             OperatorContext context,
             JoinSpec spec,
             List<PartitionedTable> build,
-            KeptIndexes.@Nullable Slot kept,
+            JoinBuild.Uses uses,
             Flux<PendingTable> probe,
             List<KeyLookup> scans) {
         if (build.isEmpty()) {
@@ -69,7 +69,7 @@ final class HashJoin {
                             (step, rows, partition) -> step.emit(rows.conform(spec.output()), partition)))
                     : Flux.empty();
         }
-        return JoinBuild.of(context, spec, build, kept)
+        return JoinBuild.of(context, spec, build, uses)
                 .flatMapMany(index -> new HashJoin(context, spec, index).probe(probe, scans));
     }
 

@@ -13,6 +13,8 @@ import dev.reactorgpu.ops.internal.kernel.JoinIndex;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -33,9 +35,20 @@ final class JoinBuild {
         }
     }
 
+    /**
+     * What may become of a whole build side besides.
+     *
+     * @param slot where its index may be kept
+     * @param listeners by a key's position, who wants to hear of its values
+     */
+    record Uses(KeptIndexes.@Nullable Slot slot, Map<Integer, Consumer<KeySummary>> listeners) {
+        static final Uses NONE = new Uses(null, Map.of());
+    }
+
     /** Takes ownership of the tables, which have rows. The subscriber owns those of the result. */
     static Mono<JoinIndex<PartitionedTable>> of(
-            OperatorContext context, JoinSpec spec, List<PartitionedTable> tables, KeptIndexes.@Nullable Slot slot) {
+            OperatorContext context, JoinSpec spec, List<PartitionedTable> tables, Uses uses) {
+        KeptIndexes.Slot slot = uses.slot;
         QueryContext query = context.query();
         KeptIndexes.Index kept = slot == null ? null : slot.find(query, PartitionedTable.rows(tables));
         long room = query.batchBytes();
@@ -45,6 +58,9 @@ final class JoinBuild {
                         + (kept != null ? 0 : BYTES_IN_ROW * PartitionedTable.rows(tables) + room / 8),
                 step -> {
                     Columns rows = step.open(tables);
+                    uses.listeners.forEach((key, listener) -> KeySummary.of(
+                                    rows.select(List.of(spec.build().keys().get(key))))
+                            .ifPresent(listener));
                     KeptIndexes.Index index =
                             kept != null ? kept : index(rows.select(spec.build().keys()), spec.nullsMatch(), room);
                     PartitionedTable whole = step.keep(

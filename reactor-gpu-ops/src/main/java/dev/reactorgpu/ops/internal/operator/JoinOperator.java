@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -190,8 +189,6 @@ public final class JoinOperator {
         // A watermark further on would take rows that were overtaken for late ones.
         JoinSpec spec = probe.mayBeLive() ? given.inOrder() : given;
         return build.rows().collectList().flatMapMany(tables -> {
-            Supplier<Flux<PendingTable>> join = () ->
-                    HashJoin.apply(context, spec, tables, build.input.kept, probe.pendingStream(), probeSide.lookups);
             if (tables.isEmpty()
                     && spec.probe().keep() != JoinKind.Keep.UNMATCHED
                     && probe.mark() != JoinSide.Mark.NONE) {
@@ -200,12 +197,18 @@ public final class JoinOperator {
                     table.close();
                     return List.of();
                 }));
-            } else if (tables.isEmpty() || probeSide.listeners.isEmpty() || probe.hasEnded()) {
-                return join.get();
             }
-            context.stats().chose("passed its keys to a scan");
-            return KeySummary.announce(context, tables, spec.build().keys(), probeSide.listeners)
-                    .as(Concat.then(Flux.defer(join)));
+            boolean announces = !tables.isEmpty() && !probeSide.listeners.isEmpty() && !probe.hasEnded();
+            if (announces) {
+                context.stats().chose("passed its keys to a scan");
+            }
+            return HashJoin.apply(
+                    context,
+                    spec,
+                    tables,
+                    new JoinBuild.Uses(build.input.kept, announces ? probeSide.listeners : Map.of()),
+                    probe.pendingStream(),
+                    probeSide.lookups);
         });
     }
 

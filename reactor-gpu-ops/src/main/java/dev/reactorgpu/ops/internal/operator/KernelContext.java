@@ -94,7 +94,7 @@ public final class KernelContext {
             return filled.isEmpty() ? inputs.get(0) : filled.get(0);
         }
         return own(
-                backend().concatenate(filled.stream().map(Columns::batch).toList()),
+                kernels().concatenate(filled.stream().map(Columns::batch).toList()),
                 filled.get(0).type());
     }
 

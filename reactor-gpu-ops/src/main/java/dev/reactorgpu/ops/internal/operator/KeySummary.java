@@ -10,10 +10,8 @@ import dev.reactorgpu.ops.internal.expr.Values;
 import dev.reactorgpu.ops.internal.function.ComparisonFunctions;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Optional;
 import java.util.stream.Stream;
-import reactor.core.publisher.Mono;
 
 /**
  * The values that one key of a join's build side has, without nulls.
@@ -36,29 +34,14 @@ public record KeySummary(List<Term.Literal> values, boolean isRange) {
                 : ComparisonFunctions.IN.resolve(T, Lists.concat(List.of(column), values));
     }
 
-    /** Borrows the tables, and tells each listener about the key at its position, all in one step. */
-    static Mono<Void> announce(
-            OperatorContext context,
-            List<PartitionedTable> build,
-            List<Symbol> keys,
-            Map<Integer, Consumer<KeySummary>> listeners) {
-        List<PartitionedTable> own = build.stream().map(context.query()::share).toList();
-        return context.once(own, MemoryEstimate.timesInput(2), step -> {
-                    listeners.forEach((key, listener) -> {
-                        Columns values = step.concatenate(own.stream()
-                                .map(step::open)
-                                .map(rows -> rows.select(List.of(keys.get(key))))
-                                .toList());
-                        boolean isRange = values.rows() > MOST_VALUES;
-                        List<Term.Literal> found = Lists.filter(
-                                (isRange ? range(values) : values).literals(), literal -> literal.value() != null);
-                        if (found.stream().noneMatch(literal -> Values.mayBeGarbled(literal.value()))) {
-                            listener.accept(new KeySummary(found, isRange));
-                        }
-                    });
-                    return List.of();
-                })
-                .then();
+    /** Of one column with rows. Empty if the host cannot hold its values. */
+    static Optional<KeySummary> of(Columns values) {
+        boolean isRange = values.rows() > MOST_VALUES;
+        List<Term.Literal> found =
+                Lists.filter((isRange ? range(values) : values).literals(), literal -> literal.value() != null);
+        return found.stream().anyMatch(literal -> Values.mayBeGarbled(literal.value()))
+                ? Optional.empty()
+                : Optional.of(new KeySummary(found, isRange));
     }
 
     private static Columns range(Columns values) {

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ final class PipelineRun {
     private List<Stage<Columns>> stages;
 
     private boolean faulted;
-    private boolean cut;
+    private final Set<String> unfused = new LinkedHashSet<>();
 
     /** Ends a run that would make a table of more rows than it may. Its parts can be run in its place. */
     static final class TooManyRows extends RuntimeException {
@@ -94,7 +95,12 @@ final class PipelineRun {
     }
 
     boolean isFused() {
-        return fused != null && !cut;
+        return fused != null && unfused.isEmpty();
+    }
+
+    /** What a backend with fused kernels had to run apart. */
+    Set<String> unfused() {
+        return fused == null ? Set.of() : unfused;
     }
 
     /** Some of the result's columns. */
@@ -128,7 +134,7 @@ final class PipelineRun {
             }
             faulted |= outcome instanceof FusedKernels.Faulted;
         }
-        cut = true;
+        unfused.add("its reductions");
         Columns rows = finish(columns);
         return rows.rows() == 0
                 ? step.nulls(type, 0)
@@ -153,18 +159,26 @@ final class PipelineRun {
         return rows;
     }
 
-    private boolean isFusable(Stage<Columns> stage) {
-        long checked = stage.terms().stream().filter(Term::canFail).count();
-        return fused != null
-                && checked <= (faulted ? 0 : MOST_CHECKED)
-                && stage.terms().stream().allMatch(fused::canCompute);
+    /** What keeps the stage from being fused, if anything does. */
+    private Optional<String> obstacle(Stage<Columns> stage) {
+        FusedKernels kernels = fused;
+        if (kernels == null) {
+            return Optional.of("every stage");
+        } else if (stage.terms().stream().filter(Term::canFail).count() > (faulted ? 0 : MOST_CHECKED)) {
+            return Optional.of("terms that can fail");
+        }
+        return stage.terms().stream()
+                .filter(term -> !kernels.canCompute(term))
+                .findFirst()
+                .map(term -> term instanceof Term.Call call ? call.source() : "a nested constant");
     }
 
     /** Runs the stages up to the last one that cannot be fused. */
     private void runUnfusable(List<Symbol> columns) {
         for (int next = 0; next < stages.size(); next++) {
-            if (!isFusable(stages.get(next))) {
-                cut = true;
+            Optional<String> obstacle = obstacle(stages.get(next));
+            if (obstacle.isPresent()) {
+                unfused.add(obstacle.get());
                 List<Stage<Columns>> rest = stages.subList(next + 1, stages.size());
                 Columns rows = runFirst(next, needs(stages.subList(next, stages.size()), columns));
                 if (rows != null) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import reactor.core.publisher.Flux;
 
@@ -27,14 +28,18 @@ public final class Pipelines {
 
     /** Makes the tables, in order. */
     public static Flux<PartitionedTable> run(OperatorContext context, Flux<PendingTable> tables) {
-        return context.inOrder(tables, table -> {
-            Optional<PartitionedTable> finished = table.finished();
-            if (finished.isEmpty()) {
-                return List.of(new Job(context, false, PipelineRun::rows).task(table));
-            }
-            table.taps().forEach(tap -> tap.stats().emitted(table.rows()));
-            return List.of(OperatorContext.passing(finished.get()));
-        });
+        return context.inOrder(tables, table -> List.of(task(context, table, finished -> true)));
+    }
+
+    /** Makes the table. It takes no step if that would only give the source under other symbols, and the source will do. */
+    static Task<PartitionedTable> task(
+            OperatorContext context, PendingTable table, Predicate<PartitionedTable> willDo) {
+        Optional<PartitionedTable> finished = table.finished().filter(willDo);
+        if (finished.isEmpty()) {
+            return new Job(context, false, PipelineRun::rows).task(table);
+        }
+        table.taps().forEach(tap -> tap.stats().emitted(table.rows()));
+        return OperatorContext.passing(finished.get());
     }
 
     /** Gives the groups of each table, without making that. */
@@ -80,6 +85,7 @@ public final class Pipelines {
                 List<PartitionedTable> tables =
                         step.emit(result.apply(run, table.columns().symbols()), table.partition());
                 table.taps().forEach(tap -> tap.stats().emitted(run.rowsAfter(tap.filters()), run.isFused()));
+                run.unfused().forEach(part -> context.stats().chose("ran " + part + " apart"));
                 return new Result<>(tables, List.of());
             } catch (PipelineRun.TooManyRows e) {
                 return Result.then(inParts(table, (int) Math.min(table.rows(), e.rows / mostRows + 1)));

@@ -1,5 +1,6 @@
 package dev.reactorgpu.ops.internal.optimizer;
 
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
@@ -65,7 +66,7 @@ final class Selectivity {
 
     /** A literal in the units of the column's range. */
     private static OptionalDouble stored(Term term, Symbol column) {
-        Object value = term instanceof Literal literal ? literal.value() : null;
+        Object value = Placeholder.firstValue(term) instanceof Literal literal ? literal.value() : null;
         if (value instanceof BigDecimal decimal) {
             return OptionalDouble.of(
                     decimal.scaleByPowerOfTen(column.type().scale()).doubleValue());
@@ -75,7 +76,9 @@ final class Selectivity {
 
     private static double ofConjunct(Term conjunct, PlanEstimate input) {
         if (!(conjunct instanceof Term.Call call)) {
-            return conjunct instanceof Literal literal ? (Boolean.TRUE.equals(literal.value()) ? 1 : 0) : OTHER;
+            return Placeholder.firstValue(conjunct) instanceof Literal literal
+                    ? (Boolean.TRUE.equals(literal.value()) ? 1 : 0)
+                    : OTHER;
         } else if (call.is(LogicFunctions.OR)) {
             return 1 - (1 - of(call.argument(0), input)) * (1 - of(call.argument(1), input));
         } else if (call.is(LogicFunctions.NOT)) {

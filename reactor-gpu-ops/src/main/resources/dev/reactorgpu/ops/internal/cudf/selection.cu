@@ -7,7 +7,6 @@ KERNEL select_records(const u64* records, i64 words, u64* total, Selection selec
 
 // Lists the selected rows in order, counting from `first`. It has as many blocks as the kernel that selected them.
 KERNEL list_rows(i64 first, int* numbers, Selection selection) {
-    __shared__ u32 warp_counts[8];
     if (selection.counts[blockIdx.x] == 0) return;
     u32 earlier = 0;
     for (int block = threadIdx.x; block < blockIdx.x; block += 256) earlier += selection.counts[block];
@@ -16,15 +15,7 @@ KERNEL list_rows(i64 first, int* numbers, Selection selection) {
     i64 end = (min(selection.rows, (blockIdx.x + 1) * selection.chunk) + 31) / 32;
     for (i64 start = blockIdx.x * selection.chunk / 32; start < end; start += 256) {
         u32 word = start + threadIdx.x < end ? selection.mask[start + threadIdx.x] : 0;
-        u32 through = warp_running_sum(__popc(word));
-        if (lane == 31) warp_counts[warp] = through;
-        __syncthreads();
-        u32 place = done + through - __popc(word);
-        for (int other = 0; other < 8; other++) {
-            if (other < warp) place += warp_counts[other];
-            done += warp_counts[other];
-        }
-        __syncthreads();
+        u32 place = claim_in_order(__popc(word), done);
         // The whole warp writes the rows of each lane's word, so that the stores lie side by side.
         for (u32 lanes = __ballot_sync(~0u, word); lanes; lanes &= lanes - 1) {
             int owner = __ffs(lanes) - 1;

@@ -60,12 +60,30 @@ HELPER bool text_has_at(Text text, int at, Text part) {
     return true;
 }
 
+HELPER u64 text_bytes_equal(u64 word, u8 symbol) {
+    u64 low = 0x7f7f7f7f7f7f7f7fULL, differing = word ^ symbol * 0x0101010101010101ULL;
+    return ~(((differing & low) + low) | differing | low);
+}
+
+// Skips bytes at which these two cannot start, eight at a time, and at most to the end. The second may be -1 for any.
+HELPER int text_skip_to(Text text, int at, u8 first, int second) {
+    if (at >= text.size) return text.size;
+    int skipped = (u64) (text.bytes + at) & 7;
+    for (int start = at - skipped; start < text.size; start += 8, skipped = 0) {
+        u64 word = *(const u64*) (text.bytes + start), hits = text_bytes_equal(word, first) & ~0ULL << 8 * skipped;
+        if (second >= 0) hits &= text_bytes_equal(word, second) >> 8 | 1ULL << 63;
+        if (hits) return min(text.size, start + (__ffsll(hits) - 1) / 8);
+    }
+    return text.size;
+}
+
 // The first byte from here on at which the part starts, or -1.
 HELPER int text_find(Text text, int at, Text part) {
     if (part.size == 0) return at;
     u8 first = part.bytes[0];
-    for (; at <= text.size - part.size; at++) {
-        if (text.bytes[at] == first && text_has_at(text, at, part)) return at;
+    int second = part.size > 1 ? part.bytes[1] : -1;
+    for (; (at = text_skip_to(text, at, first, second)) <= text.size - part.size; at++) {
+        if (text_has_at(text, at, part)) return at;
     }
     return -1;
 }
@@ -134,23 +152,31 @@ HELPER Text text_trim_end(Text text, Text characters) {
     return text;
 }
 
-// NEXT reads the units that are compared: bytes, or code points without their case.
-// After a mismatch it is enough to let the latest % take one more code point.
-template <auto NEXT> HELPER bool like(Text text, Text pattern) {
-    int at = 0, next = 0, retry_next = -1, retry_at = 0;
+// The byte of a pattern that matches only itself, or -1.
+HELPER int text_plain_at(Text pattern, int at) {
+    int symbol = at < pattern.size ? pattern.bytes[at] : -1;
+    return symbol == '%' || symbol == '_' || symbol == '\\' ? -1 : symbol;
+}
+
+// NEXT reads the units that are compared: BYTES, or code points without their case.
+// After a mismatch it is enough to let the latest % take one more code point, or all up to where the pattern could go on.
+template <auto NEXT, bool BYTES = false> HELPER bool like(Text text, Text pattern) {
+    int at = 0, next = 0, retry_next = -1, retry_at = 0, first = -1, second = -1;
     while (at < text.size) {
         int symbol = next < pattern.size ? pattern.bytes[next] : -1;
         if (symbol == '%') {
             if (++next == pattern.size) return true;
             retry_next = next;
             retry_at = at;
+            first = BYTES ? text_plain_at(pattern, next) : -1;
+            second = text_plain_at(pattern, next + 1);
         } else if (symbol == '_') {
             next++;
             at = skip_points(text, at, 1);
         } else if (symbol < 0 || NEXT(pattern, next += symbol == '\\') != NEXT(text, at)) {
             if (retry_next < 0) return false;
             next = retry_next;
-            at = retry_at = skip_points(text, retry_at, 1);
+            at = retry_at = first < 0 ? skip_points(text, retry_at, 1) : text_skip_to(text, retry_at + 1, first, second);
         }
     }
     while (next < pattern.size && pattern.bytes[next] == '%') next++;
