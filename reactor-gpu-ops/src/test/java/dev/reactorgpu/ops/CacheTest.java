@@ -17,10 +17,12 @@ import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.CacheStats;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.testing.Numbers;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.RandomTables;
+import dev.reactorgpu.testing.Rig;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -454,9 +456,12 @@ class CacheTest {
                 FrameCache cache = cacheOrders(f, 50)) {
             assertThat(usesAKeptIndex(f, cache.frame(), "id")).isFalse();
             assertThat(usesAKeptIndex(f, cache.frame(), "id")).isTrue();
-            Numbers.tables(f.rig, 60, 4000)
-                    .as(GpuFlux.use(tables -> tables.collectList().map(List::size)))
-                    .blockLast();
+            Rig.await(
+                    "the query has left its streams",
+                    () -> f.rig.gpu.stats().deviceBytes()
+                            == f.rig.gpu.caches().get(0).deviceBytes());
+            assertThat(Internals.engine(f.rig.gpu).semaphore().reclaim(Long.MAX_VALUE))
+                    .isTrue();
             assertThat(f.rig.gpu.caches().get(0).deviceBytes()).isZero();
             assertThat(usesAKeptIndex(f, cache.frame(), "id")).isFalse();
             assertThat(usesAKeptIndex(f, cache.frame(), "id")).isTrue();

@@ -25,7 +25,10 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -267,6 +270,46 @@ class FusedPipelineTest {
                     .filteredOn(entry -> entry.description().startsWith("Join"))
                     .extracting(Profile.Entry::isFused)
                     .containsExactly(kind == BackendKind.GPU);
+        }
+    }
+
+    @OnBothBackends
+    void aProjectionKeepsTablesWholeHoweverLargeTheyAre(BackendKind kind) {
+        try (Fixture f = Fixture.tiny(kind, 1 << 20, backend -> backend)) {
+            Frame rebatched = f.numbers(40_000, 1_000).rebatch(20_000);
+            for (Frame frame : List.of(rebatched, rebatched.with(N.plus(1).as("m")))) {
+                assertThat(frame.toFlux(f.rig.gpu)
+                                .map(table -> f.rig.rows(table).size())
+                                .collectList()
+                                .block())
+                        .containsExactly(20_000, 20_000);
+            }
+        }
+    }
+
+    @OnBothBackends
+    void manyColumnsOfBothSidesPassAFilterAndAnOuterJoin(BackendKind kind) {
+        Function<String, Expr[]> columns = prefix -> IntStream.range(0, 30)
+                .mapToObj(i -> when(N.mod(7).eq(i), null, N.plus(i)).as(prefix + i))
+                .toArray(Expr[]::new);
+        LongFunction<List<Object>> values = n -> LongStream.range(0, 30)
+                .<Object>mapToObj(i -> n % 7 == i ? null : n + i)
+                .toList();
+        try (Fixture f = Fixture.open(kind)) {
+            Frame left = f.numbers(300, 300)
+                    .with(columns.apply("l"))
+                    .rebatch(300)
+                    .filter(col("l29").mod(2).eq(1));
+            Frame right = f.numbers(100, 100).with(columns.apply("r"));
+            assertSameRows(
+                    f.rows(left.join(right, JoinType.LEFT, JoinOn.on("n"))),
+                    LongStream.range(0, 150)
+                            .map(half -> 2 * half)
+                            .mapToObj(n -> Lists.concat(
+                                    Lists.concat(row(n), values.apply(n)),
+                                    n < 100 ? values.apply(n) : Collections.nCopies(30, null)))
+                            .toList(),
+                    "the join");
         }
     }
 }

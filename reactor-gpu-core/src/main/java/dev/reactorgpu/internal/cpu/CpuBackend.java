@@ -71,7 +71,8 @@ public final class CpuBackend implements Backend {
 
     @Override
     public long peakBytes() {
-        return allocator.getPeakMemoryAllocation();
+        // Arrow counts a request before it refuses it, and another thread may take that for a peak.
+        return Math.min(allocator.getPeakMemoryAllocation(), capacity());
     }
 
     @Override

@@ -45,12 +45,12 @@ final class PipelineOutput {
 
     /** Takes values of the pipeline, and outputs that write their own statements. */
     List<ColumnVector> columns(List<Term> terms, List<Function<PipelineCode, Term>> further) {
-        // Of text and nested values that are only copied, the kernel says which rows. Those of one table are then
-        // gathered together.
+        // Of the columns that are gathered, the kernel only says which rows. Those of one table then go together.
+        boolean wide = TermCode.parts(terms).size() > 1;
         Map<Term, Integer> stored = new LinkedHashMap<>();
         Map<List<Object>, Set<Term>> gathers = new LinkedHashMap<>();
         for (Term term : terms) {
-            Optional<PipelineValues.Stored> column = gathered(term);
+            Optional<PipelineValues.Stored> column = gathered(term, wide);
             stored.putIfAbsent(column.map(PipelineOutput::place).orElse(term), stored.size());
             column.ifPresent(from -> gathers.computeIfAbsent(
                             List.of(from.row(), from.table().batch().rows(), from.rows()),
@@ -66,8 +66,9 @@ final class PipelineOutput {
         Map<Term, ColumnVector> columns = new HashMap<>();
         stored.forEach((term, position) -> columns.put(term, made.get(position)));
         for (Set<Term> together : gathers.values()) {
-            List<PipelineValues.Stored> sources =
-                    together.stream().map(term -> gathered(term).orElseThrow()).toList();
+            List<PipelineValues.Stored> sources = together.stream()
+                    .map(term -> gathered(term, wide).orElseThrow())
+                    .toList();
             Iterator<ColumnVector> copies = ColumnCopies.gather(
                             sources.stream().map(PipelineValues.Stored::column).toList(),
                             requireNonNull(columns.get(place(sources.get(0)))),
@@ -81,9 +82,10 @@ final class PipelineOutput {
                 made.subList(stored.size(), made.size()));
     }
 
-    private Optional<PipelineValues.Stored> gathered(Term term) {
+    /** Takes whether there are so many columns that compiling their copies would take several kernels. */
+    private Optional<PipelineValues.Stored> gathered(Term term, boolean wide) {
         return values.valueOf(term) instanceof PipelineValues.Stored column
-                        && (TermCode.isText(term.type()) || !term.type().isComparable())
+                        && (wide || TermCode.isText(term.type()) || !term.type().isComparable())
                 ? Optional.of(column)
                 : Optional.empty();
     }

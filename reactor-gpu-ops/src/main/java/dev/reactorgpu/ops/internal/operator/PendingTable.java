@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param source tables of equal length side by side, of which it has the rows from one number up to another
  * @param columns those of the result
  * @param partition the hash partition that the result belongs to, if that is known
+ * @param divisible whether a large result may become several tables. Filters and projections alone keep the tables that they are given
  */
 public record PendingTable(
         List<PartitionedTable> source,
@@ -32,7 +33,8 @@ public record PendingTable(
         List<Stage<PartitionedTable>> stages,
         List<Tap> taps,
         RowType columns,
-        @Nullable HashPartition partition)
+        @Nullable HashPartition partition,
+        boolean divisible)
         implements HeldTable<PendingTable>, Checkpointed {
 
     /** An operator whose output is what so many filters leave. */
@@ -41,13 +43,13 @@ public record PendingTable(
     /** Takes ownership of a finished table. */
     public static PendingTable of(PartitionedTable table) {
         return new PendingTable(
-                List.of(table), 0, table.rows(), List.of(), List.of(), table.columns(), table.partition());
+                List.of(table), 0, table.rows(), List.of(), List.of(), table.columns(), table.partition(), false);
     }
 
     /** Takes ownership of tables of this length, which may be none, and of those in the stages. */
     public static PendingTable of(
             List<PartitionedTable> source, int rows, List<Stage<PartitionedTable>> stages, RowType columns) {
-        return new PendingTable(source, 0, rows, stages, List.of(), columns, null);
+        return new PendingTable(source, 0, rows, stages, List.of(), columns, null, true);
     }
 
     /** A {@linkplain Markers marker} stays as it is. */
@@ -86,16 +88,19 @@ public record PendingTable(
             Supplier<List<Stage<PartitionedTable>>> further,
             RowType output,
             Function<Symbol, Stream<Symbol>> successors) {
-        return isMarker()
-                ? this
-                : new PendingTable(
-                        source,
-                        from,
-                        to,
-                        Lists.concat(stages, further.get()),
-                        taps,
-                        output,
-                        HashPartition.within(HashPartition.follow(partition, successors), output));
+        if (isMarker()) {
+            return this;
+        }
+        List<Stage<PartitionedTable>> added = further.get();
+        return new PendingTable(
+                source,
+                from,
+                to,
+                Lists.concat(stages, added),
+                taps,
+                output,
+                HashPartition.within(HashPartition.follow(partition, successors), output),
+                divisible || added.stream().anyMatch(Stage.Find.class::isInstance));
     }
 
     /** Takes this one's place, and has the rows of its result counted as an operator's output. */
@@ -107,26 +112,54 @@ public record PendingTable(
         int filters =
                 (int) stages.stream().filter(Stage.Filter.class::isInstance).count();
         return new PendingTable(
-                source, from, to, stages, Lists.concat(taps, List.of(new Tap(filters, stats))), columns, partition);
+                source,
+                from,
+                to,
+                stages,
+                Lists.concat(taps, List.of(new Tap(filters, stats))),
+                columns,
+                partition,
+                divisible);
+    }
+
+    /** The column of the source whose values a column of the result shares, if it needs no copy. */
+    private Optional<Symbol> sharedBy(Symbol column) {
+        if (source.isEmpty() || rows() != source.get(0).rows()) {
+            return Optional.empty();
+        }
+        Symbol origin = column;
+        for (int i = stages.size() - 1; i >= 0; i--) {
+            if (!(stages.get(i) instanceof Stage.Project<PartitionedTable> project)
+                    || !(project.assignments().getOrDefault(origin, origin) instanceof Symbol earlier)) {
+                return Optional.empty();
+            }
+            origin = earlier;
+        }
+        return Optional.of(origin);
+    }
+
+    /** The columns of the result that take memory of their own. */
+    RowType newColumns() {
+        return columns.select(
+                Lists.filter(columns.symbols(), column -> sharedBy(column).isEmpty()));
     }
 
     /** The source as the result, if that only has its columns under other symbols. It then takes this one's place. */
     Optional<PartitionedTable> finished() {
-        if (source.size() != 1 || rows() != source.get(0).rows()) {
+        if (source.size() != 1
+                || rows() != source.get(0).rows()
+                || !stages.stream()
+                        .allMatch(stage -> stage instanceof Stage.Project
+                                && stage.terms().stream().noneMatch(Term::canFail))) {
             return Optional.empty();
         }
-        List<? extends Term> origins = columns.symbols();
-        for (int i = stages.size() - 1; i >= 0; i--) {
-            if (!(stages.get(i) instanceof Stage.Project<PartitionedTable> project)
-                    || !project.terms().stream().allMatch(Symbol.class::isInstance)) {
-                return Optional.empty();
-            }
-            origins = origins.stream()
-                    .map(column -> project.assignments().getOrDefault(column, column))
-                    .toList();
-        }
         PartitionedTable table = source.get(0);
-        return origins.equals(table.columns().symbols())
+        return columns.symbols().stream()
+                        .map(this::sharedBy)
+                        .toList()
+                        .equals(table.columns().symbols().stream()
+                                .map(Optional::of)
+                                .toList())
                 ? Optional.of(new PartitionedTable(table.handle(), columns, partition))
                 : Optional.empty();
     }
@@ -146,7 +179,8 @@ public record PendingTable(
                 stages.stream().map(stage -> stage.map(share)).toList(),
                 taps,
                 columns,
-                partition);
+                partition,
+                divisible);
     }
 
     @Override

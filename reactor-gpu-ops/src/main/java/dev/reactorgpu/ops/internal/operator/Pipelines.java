@@ -20,6 +20,9 @@ public final class Pipelines {
     /** For the numbers of the rows that pass. */
     private static final int SCRATCH_IN_ROW = 5;
 
+    /** A table of groups takes about so many times the bytes of rows whose keys all differ. */
+    private static final int GROUPING_COPIES = 4;
+
     private Pipelines() {}
 
     public static Flux<PendingTable> of(Flux<PartitionedTable> tables) {
@@ -68,10 +71,14 @@ public final class Pipelines {
     private record Job(
             OperatorContext context, boolean reduces, BiFunction<PipelineRun, List<Symbol>, Columns> result) {
         Task<PartitionedTable> task(PendingTable table) {
-            long rowBytes = rowBytes(table.columns(), table.tables());
-            long mostRows = Math.max(1, LARGEST_RESULT * context.query().batchBytes() / rowBytes);
-            long estimate = (long) SCRATCH_IN_ROW * table.rows()
-                    + (reduces ? 4 : 1) * Math.min(mostRows, table.rows()) * rowBytes;
+            // Later operators expect a cache's columns in tables of a usual size, even where they need no copy.
+            RowType made = reduces || table.divisible() ? table.columns() : table.newColumns();
+            long rowBytes = rowBytes(made, table.tables());
+            long mostRows = table.divisible()
+                    ? Math.max(1, LARGEST_RESULT * context.query().batchBytes() / rowBytes)
+                    : Long.MAX_VALUE;
+            long estimate = (made.size() == 0 ? 0 : (long) SCRATCH_IN_ROW * table.rows())
+                    + (reduces ? GROUPING_COPIES : 1) * Math.min(mostRows, table.rows()) * rowBytes;
             return context.task(
                     table.tables(),
                     estimate,
