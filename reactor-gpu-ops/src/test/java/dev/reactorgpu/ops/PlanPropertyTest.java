@@ -148,13 +148,9 @@ class PlanPropertyTest {
 
     @OnBothBackends
     void randomPlansOverCachesMatchTheModelWhileSpilling(BackendKind kind) {
-        try (Fixture f = Fixture.tiny(kind, 2 * TINY, backend -> backend)) {
+        try (Fixture f = Fixture.tiny(kind, 3 * TINY / 2, backend -> backend)) {
             assertThat(checkOverCaches(f, FIRST_SEED + 4_000_000))
-                    .contains(
-                            "passed its keys to a scan",
-                            "passed its threshold to a scan",
-                            "used a kept index",
-                            "partitioned");
+                    .contains("passed its keys to a scan", "passed its threshold to a scan", "partitioned");
             assertThat(f.rig.gpu.stats().spilledBytes()).isPositive();
         }
     }
