@@ -120,8 +120,9 @@ class TableSourceTest {
                     .singleElement()
                     .extracting(ScanRequest::columns)
                     .isEqualTo(List.of("square"));
-            assertThat(f.profile().toString())
-                    .contains("Filter (0 < square)\n", "Squares [square] skipping by [(n < 4)]");
+            assertThat(f.profile().operators())
+                    .extracting(Profile.Entry::description)
+                    .containsExactly("Filter (0 < square)", "Squares [square] skipping by [(n < 4)]");
         }
     }
 

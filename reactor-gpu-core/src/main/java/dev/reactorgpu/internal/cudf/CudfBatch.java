@@ -72,7 +72,7 @@ public final class CudfBatch implements Batch {
             return column.getDeviceMemorySize();
         }
         long validity = column.hasValidityVector() ? Sizes.roundUp(Buffers.bitmapBytes(column.getRowCount()), 64) : 0;
-        return TextBuffers.of(column).length() + 4 * (column.getRowCount() + 1) + validity;
+        return TextBuffers.length(column) + 4 * (column.getRowCount() + 1) + validity;
     }
 
     @Override

@@ -45,7 +45,7 @@ public final class Launches {
     }
 
     public static long data(ColumnView column) {
-        return column.getType().equals(DType.STRING) ? TextBuffers.of(column).address() : address(column.getData());
+        return column.getType().equals(DType.STRING) ? TextBuffers.address(column) : address(column.getData());
     }
 
     /** Adds the addresses of the values, the validity and the offsets, with 0 for those that the column lacks. */

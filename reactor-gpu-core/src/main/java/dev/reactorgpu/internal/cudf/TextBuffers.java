@@ -16,7 +16,7 @@ public final class TextBuffers {
     private static final Map<ColumnView, Extent> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** The address is 0 if there are no bytes. */
-    public record Extent(long address, long length) {
+    private record Extent(long address, long length) {
         private static Extent of(@Nullable BaseDeviceMemoryBuffer buffer) {
             return buffer == null ? new Extent(0, 0) : new Extent(buffer.getAddress(), buffer.getLength());
         }
@@ -24,13 +24,20 @@ public final class TextBuffers {
 
     private TextBuffers() {}
 
-    public static Extent of(ColumnView text) {
+    /** It remembers nothing, since the column may be one that a kernel has yet to fill. Its length is then arbitrary. */
+    static long address(ColumnView text) {
+        Extent extent = KNOWN.get(text);
+        return (extent != null ? extent : Extent.of(text.getData())).address;
+    }
+
+    /** The bytes of a finished column. */
+    public static long length(ColumnView text) {
         Extent extent = KNOWN.get(text);
         if (extent == null) {
             extent = Extent.of(text.getData());
             KNOWN.put(text, extent);
         }
-        return extent;
+        return extent.length;
     }
 
     /** Makes a column of any flat type, which takes over the buffers. The data must have no byte to spare. */

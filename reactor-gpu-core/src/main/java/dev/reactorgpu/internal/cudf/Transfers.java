@@ -162,7 +162,7 @@ final class Transfers {
             }
         }
         long dataBytes =
-                column.getType().equals(DType.STRING) ? TextBuffers.of(column).length() : (long) rows * layout.width();
+                column.getType().equals(DType.STRING) ? TextBuffers.length(column) : (long) rows * layout.width();
         return new Shape(layout, rows, nulls, dataBytes, children);
     }
 }

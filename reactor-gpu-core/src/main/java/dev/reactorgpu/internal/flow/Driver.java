@@ -34,8 +34,8 @@ import reactor.util.context.Context;
 final class Driver<I extends Resource, O extends Resource> implements CoreSubscriber<I>, Subscription, Scope.Stage {
     private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
 
-    /** A cancel goes upstream on the caller's stack, which a long pipeline would overflow. */
-    private static final int CANCELS_ON_ONE_STACK = 16;
+    /** A cancel goes upstream on the caller's stack, which a long pipeline would overflow. A stage may have dozens of plain operators before it. */
+    private static final int CANCELS_ON_ONE_STACK = 6;
 
     private final CoreSubscriber<? super O> downstream;
     private final Operator<I, O> operator;

@@ -17,7 +17,7 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import dev.reactorgpu.ops.internal.operator.KeptIndexes;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.PendingTable;
@@ -214,11 +214,11 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
 
     /** An id has the segment's number in its upper half. */
     private PendingTable open(QueryContext query, int number, RowType columns, boolean withIds) {
-        List<Stage<PartitionedTable>> stages = new ArrayList<>();
+        List<RowStage<PartitionedTable>> stages = new ArrayList<>();
         List<Symbol> stored = columns.symbols().subList(0, columns.size() - (withIds ? 1 : 0));
         if (withIds) {
-            stages.add(new Stage.Numbering<>(ROW));
-            stages.add(new Stage.Project<>(Map.of(
+            stages.add(new RowStage.Numbering<>(ROW));
+            stages.add(new RowStage.Project<>(Map.of(
                     columns.symbols().get(stored.size()),
                     Rebase.of(ROW, (long) number << Integer.SIZE, ValueType.INT64))));
         }
@@ -227,7 +227,7 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
     }
 
     private List<PartitionedTable> open(
-            QueryContext query, Segment segment, List<Symbol> columns, List<Stage<PartitionedTable>> stages) {
+            QueryContext query, Segment segment, List<Symbol> columns, List<RowStage<PartitionedTable>> stages) {
         List<PartitionedTable> tables = new ArrayList<>();
         for (Symbol column : columns) {
             tables.add(segment.columns().get(position(column.label())).open(query, column, stages));
@@ -245,11 +245,11 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
                 name(),
                 columns,
                 query -> Flux.fromIterable(bySegment.entrySet()).map(wanted -> {
-                    List<Stage<PartitionedTable>> decoding = new ArrayList<>();
-                    List<Stage<PartitionedTable>> fetching =
+                    List<RowStage<PartitionedTable>> decoding = new ArrayList<>();
+                    List<RowStage<PartitionedTable>> fetching =
                             open(query, segments.get(wanted.getKey()), columns.symbols(), decoding).stream()
-                                    .<Stage<PartitionedTable>>map(table -> new Stage.Fetch<>(
-                                            ROW, table, table.columns().symbols(), Stage.Rows.PRESENT))
+                                    .<RowStage<PartitionedTable>>map(table -> new RowStage.Fetch<>(
+                                            ROW, table, table.columns().symbols(), RowStage.Rows.PRESENT))
                                     .toList();
                     return PendingTable.of(
                             List.of(rowNumbers(query, wanted.getValue())),

@@ -4,7 +4,7 @@ import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.ValueType;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import java.util.List;
@@ -40,16 +40,16 @@ record StoredColumn(
     }
 
     /** Gives the query a reference to what is stored, and adds the stages that make the column of it. */
-    PartitionedTable open(QueryContext query, Symbol column, List<Stage<PartitionedTable>> stages) {
+    PartitionedTable open(QueryContext query, Symbol column, List<RowStage<PartitionedTable>> stages) {
         Symbol widened = dictionary == null ? column : Symbol.scratch("code", ValueType.INT32);
         Symbol narrow = base.isEmpty()
                 ? widened
                 : Symbol.scratch("stored", stored.columns().symbols().get(0).type());
         base.ifPresent(distance ->
-                stages.add(new Stage.Project<>(Map.of(widened, Rebase.of(narrow, distance, widened.type())))));
+                stages.add(new RowStage.Project<>(Map.of(widened, Rebase.of(narrow, distance, widened.type())))));
         if (dictionary != null) {
-            stages.add(
-                    new Stage.Fetch<>(widened, as(query, dictionary, column), List.of(column), Stage.Rows.DICTIONARY));
+            stages.add(new RowStage.Fetch<>(
+                    widened, as(query, dictionary, column), List.of(column), RowStage.Rows.DICTIONARY));
         }
         return as(query, stored, narrow);
     }

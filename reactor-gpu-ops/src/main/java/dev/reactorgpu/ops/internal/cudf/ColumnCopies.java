@@ -71,12 +71,12 @@ final class ColumnCopies {
         long chunk = Sizes.roundUp((rows - 1) / MOST_BLOCKS + 1, 256);
         long blocks = (rows - 1) / chunk + 1;
         try (Owned scratch = new Owned()) {
-            List<ColumnBuffers> outputs = ColumnBuffers.allocate(
+            List<OutputBuffers> outputs = OutputBuffers.allocate(
                     columns.stream().map(ColumnView::getType).toList(),
                     rows,
                     i -> beyond || columns.get(i).getNullCount() > 0,
                     scratch);
-            boolean hasText = outputs.stream().anyMatch(ColumnBuffers::isText);
+            boolean hasText = outputs.stream().anyMatch(OutputBuffers::isText);
             long blockBytes = hasText
                     ? scratch.add(Launches.allocate(8 * blocks * columns.size()))
                             .getAddress()
@@ -113,11 +113,11 @@ final class ColumnCopies {
         }
     }
 
-    private static DeviceMemoryBuffer describe(List<ColumnVector> columns, List<ColumnBuffers> outputs) {
+    private static DeviceMemoryBuffer describe(List<ColumnVector> columns, List<OutputBuffers> outputs) {
         LongStream.Builder words = LongStream.builder();
         for (int i = 0; i < columns.size(); i++) {
             Launches.describe(columns.get(i), words);
-            ColumnBuffers output = outputs.get(i);
+            OutputBuffers output = outputs.get(i);
             words.add(columns.get(i).getType().getSizeInBytes())
                     .add(output.data())
                     .add(output.validity())
@@ -136,7 +136,7 @@ final class ColumnCopies {
                         parts.stream().mapToLong(ColumnView::getNullCount).sum())
                 .toArray();
         try (Owned scratch = new Owned()) {
-            List<ColumnBuffers> outputs = ColumnBuffers.allocate(
+            List<OutputBuffers> outputs = OutputBuffers.allocate(
                     flat.stream().map(parts -> parts.get(0).getType()).toList(), rows, i -> nulls[i] > 0, scratch);
             Pieces pieces = new Pieces();
             for (int i = 0; i < flat.size(); i++) {
@@ -168,7 +168,7 @@ final class ColumnCopies {
         int count;
         long blocks;
 
-        void addColumn(List<ColumnVector> parts, ColumnBuffers output) {
+        void addColumn(List<ColumnVector> parts, OutputBuffers output) {
             output.clearValidity();
             if (output.isText()) {
                 output.allocateText(parts.stream().mapToLong(Pieces::dataBytes).sum());
@@ -201,7 +201,7 @@ final class ColumnCopies {
 
         private static long dataBytes(ColumnView part) {
             return part.getType().equals(DType.STRING)
-                    ? TextBuffers.of(part).length()
+                    ? TextBuffers.length(part)
                     : part.getRowCount() * part.getType().getSizeInBytes();
         }
 

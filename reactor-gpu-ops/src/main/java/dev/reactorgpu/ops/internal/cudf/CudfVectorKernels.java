@@ -12,6 +12,7 @@ import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.cudf.CudfBatch;
 import dev.reactorgpu.internal.cudf.Launches;
 import dev.reactorgpu.internal.cudf.Program;
+import dev.reactorgpu.internal.cudf.TextBuffers;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.internal.kernel.Matrix;
@@ -105,7 +106,7 @@ public final class CudfVectorKernels implements VectorKernels {
         try (Owned owned = new Owned()) {
             DeviceMemoryBuffer data = owned.add(Launches.allocate(rows * Matrix.rowBytes(width)));
             DeviceMemoryBuffer offsets = owned.add(Launches.allocate(Integer.BYTES * (rows + 1L)));
-            return owned.handOver(new ColumnVector(DType.STRING, rows, Optional.of(0L), data, null, offsets));
+            return owned.handOver(TextBuffers.column(DType.STRING, rows, 0, data, null, offsets));
         }
     }
 

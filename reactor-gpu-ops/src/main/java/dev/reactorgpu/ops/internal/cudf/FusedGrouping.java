@@ -13,7 +13,7 @@ import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.FusedKernels;
 import dev.reactorgpu.ops.internal.kernel.KeyRange;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -58,7 +58,7 @@ final class FusedGrouping {
         mostSlots = Math.min(MOST_SLOTS, room / Long.BYTES / recordWords());
         for (Term key : this.keys) {
             if (values.valueOf(key) instanceof PipelineValues.Stored stored
-                    && stored.rows() == Stage.Rows.DICTIONARY
+                    && stored.rows() == RowStage.Rows.DICTIONARY
                     && stored.position() == 0) {
                 distinguishing.add(stored.row());
                 knownRanges.add(new KeyRange(0, stored.table().batch().rows()));

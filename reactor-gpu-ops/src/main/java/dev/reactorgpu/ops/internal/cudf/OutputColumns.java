@@ -35,7 +35,7 @@ final class OutputColumns {
                 .map(term ->
                         term.type().isComparable() ? CudfTypes.of(term.type().field("value")) : DType.INT32)
                 .toList();
-        List<ColumnBuffers> outputs = ColumnBuffers.allocate(types, rows, output -> true, scratch);
+        List<OutputBuffers> outputs = OutputBuffers.allocate(types, rows, output -> true, scratch);
         describe(outputs, words);
         DeviceMemoryBuffer block = scratch.add(Launches.upload(words));
         program.launch("evaluate", rows, block.getAddress(), rows, 0);
@@ -43,7 +43,7 @@ final class OutputColumns {
         if (results[0] != 0) {
             onFault.accept(results[0]);
         }
-        List<ColumnBuffers> texts = Lists.filter(outputs, ColumnBuffers::isText);
+        List<OutputBuffers> texts = Lists.filter(outputs, OutputBuffers::isText);
         if (!texts.isEmpty()) {
             texts.forEach(text -> allocateText(text, rows));
             describe(outputs, words);
@@ -59,7 +59,7 @@ final class OutputColumns {
         return 1 + 4 * output;
     }
 
-    private static void describe(List<ColumnBuffers> outputs, long[] words) {
+    private static void describe(List<OutputBuffers> outputs, long[] words) {
         for (int i = 0; i < outputs.size(); i++) {
             words[firstWord(i)] = outputs.get(i).data();
             words[firstWord(i) + 1] = outputs.get(i).validity();
@@ -68,7 +68,7 @@ final class OutputColumns {
     }
 
     /** Turns the sizes from the first pass into offsets. */
-    private static void allocateText(ColumnBuffers text, int rows) {
+    private static void allocateText(OutputBuffers text, int rows) {
         DeviceMemoryBuffer sizes = text.offsetBuffer();
         Cuda.asyncMemset(sizes.getAddress(), (byte) 0, 4);
         try (ColumnView view = ColumnView.fromDeviceBuffer(sizes, 0, DType.INT32, rows + 1);

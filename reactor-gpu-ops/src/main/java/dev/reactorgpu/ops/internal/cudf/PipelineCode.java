@@ -13,7 +13,7 @@ import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.kernel.JoinIndex;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.kernel.KeyRange;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +115,7 @@ final class PipelineCode extends TermCode {
     private int read(Term term, PipelineValues.Stored stored) {
         String row = "v" + number(stored.row());
         int n = declare(term);
-        line(stored.rows() == Stage.Rows.OPTIONAL ? "if (" + row + " < 0) n" + n + " = true; else {" : "{");
+        line(stored.rows() == RowStage.Rows.OPTIONAL ? "if (" + row + " < 0) n" + n + " = true; else {" : "{");
         load(term.type(), n, input(stored.table().batch(), stored.position()), row);
         line("}");
         return n;

@@ -8,7 +8,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -72,7 +72,7 @@ final class PipelineOutput {
             Iterator<ColumnVector> copies = ColumnCopies.gather(
                             sources.stream().map(PipelineValues.Stored::column).toList(),
                             requireNonNull(columns.get(place(sources.get(0)))),
-                            sources.get(0).rows() == Stage.Rows.OPTIONAL,
+                            sources.get(0).rows() == RowStage.Rows.OPTIONAL,
                             scratch)
                     .iterator();
             together.forEach(term -> columns.put(term, copies.next()));
@@ -91,7 +91,7 @@ final class PipelineOutput {
     }
 
     private static Term place(PipelineValues.Stored column) {
-        return column.rows() == Stage.Rows.OPTIONAL
+        return column.rows() == RowStage.Rows.OPTIONAL
                 ? T.choose(T.less(column.row(), Term.Literal.of(0)), BEYOND, column.row())
                 : column.row();
     }

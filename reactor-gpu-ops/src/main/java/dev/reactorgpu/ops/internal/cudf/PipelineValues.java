@@ -7,7 +7,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.kernel.FusedKernels;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ final class PipelineValues {
     record Computed(Term term) implements Value {}
 
     /** A column of a table, at the row whose number is another value. */
-    record Stored(Kernels.Typed table, int position, Symbol row, Stage.Rows rows) implements Value {
+    record Stored(Kernels.Typed table, int position, Symbol row, RowStage.Rows rows) implements Value {
         ColumnVector column() {
             return CudfBatch.columnsOf(table.batch()).get(position);
         }
@@ -41,7 +41,7 @@ final class PipelineValues {
      * @param indexedKeys those of the candidate
      */
     record Found(
-            Stage.Find<Kernels.Typed> stage,
+            RowStage.Find<Kernels.Typed> stage,
             List<Term> keys,
             Symbol candidate,
             List<Symbol> indexedKeys,
@@ -79,7 +79,7 @@ final class PipelineValues {
 
     /** One of the columns after the last stage. */
     Term column(Symbol column) {
-        return columns.computeIfAbsent(column, unused -> stored(source, column, ROW, Stage.Rows.PRESENT));
+        return columns.computeIfAbsent(column, unused -> stored(source, column, ROW, RowStage.Rows.PRESENT));
     }
 
     private Symbol define(ValueType type, Value value) {
@@ -88,7 +88,7 @@ final class PipelineValues {
         return symbol;
     }
 
-    private Symbol stored(Kernels.Typed table, Symbol column, Symbol row, Stage.Rows rows) {
+    private Symbol stored(Kernels.Typed table, Symbol column, Symbol row, RowStage.Rows rows) {
         return define(column.type(), new Stored(table, table.type().indexOf(column), row, rows));
     }
 
@@ -97,20 +97,20 @@ final class PipelineValues {
         return term.replace(this::column).withoutSources();
     }
 
-    private void add(Stage<Kernels.Typed> stage) {
-        if (stage instanceof Stage.Filter<Kernels.Typed> filter) {
+    private void add(RowStage<Kernels.Typed> stage) {
+        if (stage instanceof RowStage.Filter<Kernels.Typed> filter) {
             checks.add(new Check(resolve(filter.condition()), true));
-        } else if (stage instanceof Stage.Project<Kernels.Typed> project) {
+        } else if (stage instanceof RowStage.Project<Kernels.Typed> project) {
             Map<Symbol, Term> added = new HashMap<>();
             project.assignments().forEach((column, term) -> added.put(column, computed(resolve(term))));
             columns.putAll(added);
-        } else if (stage instanceof Stage.Numbering<Kernels.Typed> numbering) {
+        } else if (stage instanceof RowStage.Numbering<Kernels.Typed> numbering) {
             columns.put(numbering.column(), ROW);
-        } else if (stage instanceof Stage.Fetch<Kernels.Typed> fetch) {
+        } else if (stage instanceof RowStage.Fetch<Kernels.Typed> fetch) {
             Symbol row = (Symbol) column(fetch.row());
             fetch.columns().forEach(column -> columns.put(column, stored(fetch.table(), column, row, fetch.rows())));
         } else {
-            find((Stage.Find<Kernels.Typed>) stage);
+            find((RowStage.Find<Kernels.Typed>) stage);
         }
     }
 
@@ -125,11 +125,11 @@ final class PipelineValues {
         return value;
     }
 
-    private void find(Stage.Find<Kernels.Typed> find) {
+    private void find(RowStage.Find<Kernels.Typed> find) {
         Symbol candidate = Symbol.scratch("candidate", ValueType.INT32);
         Map<Symbol, Symbol> indexed = new HashMap<>();
         Function<Symbol, Symbol> ofCandidate = column -> indexed.computeIfAbsent(
-                column, unused -> stored(find.index().rows(), column, candidate, Stage.Rows.PRESENT));
+                column, unused -> stored(find.index().rows(), column, candidate, RowStage.Rows.PRESENT));
         Symbol found = define(
                 ValueType.INT32,
                 new Found(

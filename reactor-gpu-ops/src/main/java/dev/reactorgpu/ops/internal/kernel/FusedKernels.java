@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs several stages in one kernel, so that the tables between them are never written. The terms are those of {@link Kernels}. */
 public interface FusedKernels {
     /** Stages over the source's rows from one number up to another. There is at least one row, and every term {@link #canCompute}. */
-    record Pipeline(Kernels.Typed source, int from, int to, List<Stage<Kernels.Typed>> stages) {
+    record Pipeline(Kernels.Typed source, int from, int to, List<RowStage<Kernels.Typed>> stages) {
         public int rows() {
             return to - from;
         }

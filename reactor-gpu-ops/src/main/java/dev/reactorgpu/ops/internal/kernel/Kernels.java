@@ -79,7 +79,7 @@ public interface Kernels {
     Batch index(Batch keys);
 
     /**
-     * As {@link #index}, for a join. Only a {@link Stage.Find} can search the result if the backend has {@link #fused} kernels.
+     * As {@link #index}, for a join. Only a {@link RowStage.Find} can search the result if the backend has {@link #fused} kernels.
      *
      * @param room the bytes that it may take beyond those of {@link #index}, to be faster
      */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ final class DictionaryTerms {
     /** A dictionary with so many rows for each entry is worth it even if filters may have left few of those. */
     private static final int REPEATS = 16;
 
-    private final List<Stage<Columns>> stages = new ArrayList<>();
+    private final List<RowStage<Columns>> stages = new ArrayList<>();
 
     /** For each column that has a dictionary's values just now, where they come from. */
     private final Map<Symbol, Entry> entries = new HashMap<>();
@@ -28,7 +28,7 @@ final class DictionaryTerms {
     private boolean filtered;
 
     /** A fetch at a position among the stages, and the further columns that its table gets. */
-    private record Dictionary(int position, Stage.Fetch<Columns> fetch, Map<Term, Symbol> added) {}
+    private record Dictionary(int position, RowStage.Fetch<Columns> fetch, Map<Term, Symbol> added) {}
 
     /** A term of the dictionary's own column. */
     private record Entry(Dictionary dictionary, Term term) {}
@@ -38,11 +38,11 @@ final class DictionaryTerms {
     }
 
     /** Stages that give the same for so many rows. Terms that can fail stay where they are, since no row may need the entry that fails. */
-    static List<Stage<Columns>> precompute(List<Stage<Columns>> stages, long rows) {
+    static List<RowStage<Columns>> precompute(List<RowStage<Columns>> stages, long rows) {
         DictionaryTerms terms = new DictionaryTerms(rows);
         List<Dictionary> dictionaries = new ArrayList<>();
-        for (Stage<Columns> stage : stages) {
-            if (stage instanceof Stage.Fetch<Columns> fetch && fetch.rows() == Stage.Rows.DICTIONARY) {
+        for (RowStage<Columns> stage : stages) {
+            if (stage instanceof RowStage.Fetch<Columns> fetch && fetch.rows() == RowStage.Rows.DICTIONARY) {
                 Dictionary dictionary = new Dictionary(terms.stages.size(), fetch, new LinkedHashMap<>());
                 dictionaries.add(dictionary);
                 terms.stages.add(stage);
@@ -55,25 +55,25 @@ final class DictionaryTerms {
         return terms.stages;
     }
 
-    private void add(Stage<Columns> stage) {
+    private void add(RowStage<Columns> stage) {
         Map<Symbol, Entry> passedOn = new HashMap<>();
         if (entries.isEmpty()) {
             stages.add(stage);
-        } else if (stage instanceof Stage.Filter<Columns> filter) {
-            stages.add(new Stage.Filter<>(lookedUp(filter.condition())));
-        } else if (stage instanceof Stage.Project<Columns> project) {
+        } else if (stage instanceof RowStage.Filter<Columns> filter) {
+            stages.add(new RowStage.Filter<>(lookedUp(filter.condition())));
+        } else if (stage instanceof RowStage.Project<Columns> project) {
             Map<Symbol, Term> assignments = new LinkedHashMap<>();
             project.assignments().forEach((column, term) -> {
                 assignments.put(column, lookedUp(term));
                 entryOf(term).ifPresent(entry -> passedOn.put(column, entry));
             });
-            stages.add(new Stage.Project<>(assignments));
+            stages.add(new RowStage.Project<>(assignments));
         } else {
             stages.add(stage);
         }
         stage.adds().forEach(entries::remove);
         entries.putAll(passedOn);
-        filtered |= stage instanceof Stage.Filter;
+        filtered |= stage instanceof RowStage.Filter;
     }
 
     private Optional<Entry> entryOf(Term term) {
@@ -105,10 +105,10 @@ final class DictionaryTerms {
         if (!dictionary.added.isEmpty()) {
             Map<Symbol, Term> columns = new LinkedHashMap<>();
             dictionary.added.forEach((term, column) -> columns.put(column, term));
-            Stage.Fetch<Columns> fetch = dictionary.fetch;
+            RowStage.Fetch<Columns> fetch = dictionary.fetch;
             stages.set(
                     dictionary.position,
-                    new Stage.Fetch<>(
+                    new RowStage.Fetch<>(
                             fetch.row(),
                             fetch.table().with(columns),
                             Lists.concat(fetch.columns(), columns.keySet()),

@@ -11,7 +11,7 @@ import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import dev.reactorgpu.ops.internal.source.RowCheck;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -49,7 +49,7 @@ public final class EarlyCheck implements RowCheck {
 
     /** The condition is on the scan's columns. If it can fail, the filter must be right above the scan, so that both see the same rows. */
     public static RowCheck of(OperatorContext filter, Term condition, double selectivity) {
-        List<Stage<Columns>> stages = RowOperators.filters(condition);
+        List<RowStage<Columns>> stages = RowOperators.filters(condition);
         return new EarlyCheck(
                 filter,
                 List.copyOf(condition.symbols()),

@@ -9,7 +9,7 @@ import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.kernel.FusedKernels;
 import dev.reactorgpu.ops.internal.kernel.JoinIndex;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import dev.reactorgpu.ops.internal.plan.JoinKind.Keep;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,8 +96,9 @@ final class HashJoin {
                 context, Lists.distinct(scan.keys()), selectivity, sharedIndex().tables(), (rows, tables) -> {
                     JoinIndex<Columns> opened =
                             index.map(table -> tables.get(index.tables().indexOf(table)));
-                    List<Stage<Columns>> stages = List.of(
-                            new Stage.Find<>(PairJoin.FOUND, scan.keys(), opened, null), new Stage.Filter<>(IS_FOUND));
+                    List<RowStage<Columns>> stages = List.of(
+                            new RowStage.Find<>(PairJoin.FOUND, scan.keys(), opened, null),
+                            new RowStage.Filter<>(IS_FOUND));
                     return PipelineRun.of(rows, stages, rows.type()).rows(List.of(EarlyCheck.ROW_ID));
                 });
     }
@@ -161,8 +162,8 @@ final class HashJoin {
         List<Symbol> paired = buildColumns(spec.condition().symbols()::contains);
         List<Symbol> fetched = buildColumns(
                 column -> (spec.pairs() && spec.output().contains(column)) || (filters && paired.contains(column)));
-        List<Stage<PartitionedTable>> stages = new ArrayList<>();
-        stages.add(new Stage.Find<>(
+        List<RowStage<PartitionedTable>> stages = new ArrayList<>();
+        stages.add(new RowStage.Find<>(
                 PairJoin.FOUND,
                 spec.probe().keys(),
                 index,
@@ -170,17 +171,17 @@ final class HashJoin {
                 filters ? List.of() : paired,
                 flags()));
         if (!keepsAll) {
-            stages.add(new Stage.Filter<>(
+            stages.add(new RowStage.Filter<>(
                     spec.pairs() || spec.probe().keep() == Keep.MATCHED
                             ? IS_FOUND
                             : spec.probe().keep() == Keep.UNMATCHED ? T.not(IS_FOUND) : Term.Literal.FALSE));
         }
         if (!fetched.isEmpty()) {
-            stages.add(new Stage.Fetch<>(
-                    PairJoin.FOUND, index.rows(), fetched, keepsAll ? Stage.Rows.OPTIONAL : Stage.Rows.PRESENT));
+            stages.add(new RowStage.Fetch<>(
+                    PairJoin.FOUND, index.rows(), fetched, keepsAll ? RowStage.Rows.OPTIONAL : RowStage.Rows.PRESENT));
         }
         if (filters) {
-            stages.add(new Stage.Filter<>(spec.condition()));
+            stages.add(new RowStage.Filter<>(spec.condition()));
         }
         boolean givesRows = spec.pairs() || spec.probe().keep() != Keep.NONE;
         return append(
@@ -191,18 +192,18 @@ final class HashJoin {
     }
 
     private Flux<PendingTable> withKeysFound(Flux<PendingTable> probe) {
-        Stage<PartitionedTable> find =
-                new Stage.Find<>(PairJoin.FOUND, spec.probe().keys(), index, spec.hasCondition() ? null : flags());
+        RowStage<PartitionedTable> find =
+                new RowStage.Find<>(PairJoin.FOUND, spec.probe().keys(), index, spec.hasCondition() ? null : flags());
         return append(
                 probe,
-                spec.probe().keep() == Keep.UNMATCHED ? List.of(find) : List.of(find, new Stage.Filter<>(IS_FOUND)),
+                spec.probe().keep() == Keep.UNMATCHED ? List.of(find) : List.of(find, new RowStage.Filter<>(IS_FOUND)),
                 spec.probe().columns().concat(RowType.of(PairJoin.FOUND)),
                 Stream::of);
     }
 
     private Flux<PendingTable> append(
             Flux<PendingTable> probe,
-            List<Stage<PartitionedTable>> stages,
+            List<RowStage<PartitionedTable>> stages,
             RowType output,
             Function<Symbol, Stream<Symbol>> successors) {
         return probe.map(table -> table.then(
@@ -224,15 +225,15 @@ final class HashJoin {
 
     private List<PartitionedTable> buildRows(KernelContext step) {
         JoinIndex<Columns> opened = index.map(step::open);
-        List<Stage<Columns>> stages = new ArrayList<>();
+        List<RowStage<Columns>> stages = new ArrayList<>();
         if (!spec.hasCondition() && !index.layout().isUnique()) {
             // Only the row that stands for each key was flagged.
-            stages.add(new Stage.Find<>(PairJoin.FOUND, index.keys(), opened, null));
-            stages.add(
-                    new Stage.Fetch<>(PairJoin.FOUND, opened.rows(), List.of(JoinBuild.MATCHED), Stage.Rows.OPTIONAL));
+            stages.add(new RowStage.Find<>(PairJoin.FOUND, index.keys(), opened, null));
+            stages.add(new RowStage.Fetch<>(
+                    PairJoin.FOUND, opened.rows(), List.of(JoinBuild.MATCHED), RowStage.Rows.OPTIONAL));
         }
         Term matched = T.coalesce(JoinBuild.MATCHED, Term.Literal.FALSE);
-        stages.add(new Stage.Filter<>(spec.build().keep() == Keep.MATCHED ? matched : T.not(matched)));
+        stages.add(new RowStage.Filter<>(spec.build().keep() == Keep.MATCHED ? matched : T.not(matched)));
         Columns rows =
                 PipelineRun.of(opened.rows(), stages, opened.rows().type()).rows(buildColumns(spec.output()::contains));
         return rows.rows() == 0

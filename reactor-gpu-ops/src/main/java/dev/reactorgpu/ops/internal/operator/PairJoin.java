@@ -21,7 +21,7 @@ import reactor.core.publisher.Flux;
 
 /** Joins probe rows that may match several rows each. The pairs of each table are counted first, and then made a slice at a time. */
 final class PairJoin {
-    /** The result of a {@link Stage.Find}. */
+    /** The result of a {@link RowStage.Find}. */
     static final Symbol FOUND = Symbol.scratch("found", ValueType.INT32);
 
     private static final TermBuilder T = new TermBuilder("a join");

@@ -8,7 +8,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -30,7 +30,7 @@ public record PendingTable(
         List<PartitionedTable> source,
         int from,
         int to,
-        List<Stage<PartitionedTable>> stages,
+        List<RowStage<PartitionedTable>> stages,
         List<Tap> taps,
         RowType columns,
         @Nullable HashPartition partition,
@@ -48,7 +48,7 @@ public record PendingTable(
 
     /** Takes ownership of tables of this length, which may be none, and of those in the stages. */
     public static PendingTable of(
-            List<PartitionedTable> source, int rows, List<Stage<PartitionedTable>> stages, RowType columns) {
+            List<PartitionedTable> source, int rows, List<RowStage<PartitionedTable>> stages, RowType columns) {
         return new PendingTable(source, 0, rows, stages, List.of(), columns, null, true);
     }
 
@@ -85,13 +85,13 @@ public record PendingTable(
      * @param successors for each of these columns, those of the output that have its values
      */
     PendingTable then(
-            Supplier<List<Stage<PartitionedTable>>> further,
+            Supplier<List<RowStage<PartitionedTable>>> further,
             RowType output,
             Function<Symbol, Stream<Symbol>> successors) {
         if (isMarker()) {
             return this;
         }
-        List<Stage<PartitionedTable>> added = further.get();
+        List<RowStage<PartitionedTable>> added = further.get();
         return new PendingTable(
                 source,
                 from,
@@ -100,7 +100,7 @@ public record PendingTable(
                 taps,
                 output,
                 HashPartition.within(HashPartition.follow(partition, successors), output),
-                divisible || added.stream().anyMatch(Stage.Find.class::isInstance));
+                divisible || added.stream().anyMatch(RowStage.Find.class::isInstance));
     }
 
     /** Takes this one's place, and has the rows of its result counted as an operator's output. */
@@ -110,7 +110,7 @@ public record PendingTable(
             return this;
         }
         int filters =
-                (int) stages.stream().filter(Stage.Filter.class::isInstance).count();
+                (int) stages.stream().filter(RowStage.Filter.class::isInstance).count();
         return new PendingTable(
                 source,
                 from,
@@ -129,7 +129,7 @@ public record PendingTable(
         }
         Symbol origin = column;
         for (int i = stages.size() - 1; i >= 0; i--) {
-            if (!(stages.get(i) instanceof Stage.Project<PartitionedTable> project)
+            if (!(stages.get(i) instanceof RowStage.Project<PartitionedTable> project)
                     || !(project.assignments().getOrDefault(origin, origin) instanceof Symbol earlier)) {
                 return Optional.empty();
             }
@@ -149,7 +149,7 @@ public record PendingTable(
         if (source.size() != 1
                 || rows() != source.get(0).rows()
                 || !stages.stream()
-                        .allMatch(stage -> stage instanceof Stage.Project
+                        .allMatch(stage -> stage instanceof RowStage.Project
                                 && stage.terms().stream().noneMatch(Term::canFail))) {
             return Optional.empty();
         }

@@ -8,7 +8,7 @@ import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.kernel.FusedKernels;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -43,7 +43,7 @@ final class PipelineRun {
     private Columns source;
     private int from;
     private int to;
-    private List<Stage<Columns>> stages;
+    private List<RowStage<Columns>> stages;
 
     private boolean faulted;
     private final Set<String> unfused = new LinkedHashSet<>();
@@ -60,7 +60,8 @@ final class PipelineRun {
         }
     }
 
-    private PipelineRun(Columns source, int from, int to, List<Stage<Columns>> stages, RowType result, long mostRows) {
+    private PipelineRun(
+            Columns source, int from, int to, List<RowStage<Columns>> stages, RowType result, long mostRows) {
         step = source.step();
         fused = step.kernels().fused();
         this.source = source;
@@ -78,14 +79,14 @@ final class PipelineRun {
                 .map(step::open)
                 .reduce(Columns::beside)
                 .orElseGet(() -> step.nulls(RowType.of(), table.to()));
-        List<Stage<Columns>> stages = table.stages().stream()
+        List<RowStage<Columns>> stages = table.stages().stream()
                 .map(stage -> stage.<Columns>map(step::open))
                 .toList();
         return new PipelineRun(source, table.from(), table.to(), stages, table.columns(), mostRows);
     }
 
     /** For all of the rows, however many are left. */
-    static PipelineRun of(Columns rows, List<Stage<Columns>> stages, RowType result) {
+    static PipelineRun of(Columns rows, List<RowStage<Columns>> stages, RowType result) {
         return new PipelineRun(rows, 0, rows.rows(), stages, result, Long.MAX_VALUE);
     }
 
@@ -117,7 +118,7 @@ final class PipelineRun {
             operands.put(operand, reduce.argument());
             reductions.add(new FusedKernels.Reduction(reduce.reducer(), operand));
         }
-        stages = Lists.concat(stages, List.of(new Stage.Project<>(operands)));
+        stages = Lists.concat(stages, List.of(new RowStage.Project<>(operands)));
         List<Symbol> columns = Lists.concat(keys, operands.keySet());
         RowType type = result.select(keys).concat(RowType.of(results.values()));
         if (fused != null && fused.canAggregate(keys, reductions)) {
@@ -160,7 +161,7 @@ final class PipelineRun {
     }
 
     /** What keeps the stage from being fused, if anything does. */
-    private Optional<String> obstacle(Stage<Columns> stage) {
+    private Optional<String> obstacle(RowStage<Columns> stage) {
         FusedKernels kernels = fused;
         if (kernels == null) {
             return Optional.of("every stage");
@@ -179,7 +180,7 @@ final class PipelineRun {
             Optional<String> obstacle = obstacle(stages.get(next));
             if (obstacle.isPresent()) {
                 unfused.add(obstacle.get());
-                List<Stage<Columns>> rest = stages.subList(next + 1, stages.size());
+                List<RowStage<Columns>> rest = stages.subList(next + 1, stages.size());
                 Columns rows = runFirst(next, needs(stages.subList(next, stages.size()), columns));
                 if (rows != null) {
                     source = runAlone(stages.get(next), rows, needs(rest, columns));
@@ -193,7 +194,7 @@ final class PipelineRun {
     }
 
     /** The columns that must go into the stages for these to come out. */
-    private static List<Symbol> needs(List<Stage<Columns>> stages, List<Symbol> columns) {
+    private static List<Symbol> needs(List<RowStage<Columns>> stages, List<Symbol> columns) {
         Set<Symbol> needed = new LinkedHashSet<>(columns);
         for (int i = stages.size() - 1; i >= 0; i--) {
             stages.get(i).adds().forEach(needed::remove);
@@ -207,7 +208,8 @@ final class PipelineRun {
         RowType type = RowType.of(columns);
         if (from == to) {
             return step.nulls(type, 0);
-        } else if (count == 0 || (count == 1 && stages.get(0) instanceof Stage.Project && to - from == source.rows())) {
+        } else if (count == 0
+                || (count == 1 && stages.get(0) instanceof RowStage.Project && to - from == source.rows())) {
             requireFewEnough(to - from);
             return count == 0 ? source.select(columns).slice(from, to) : runAlone(stages.get(0), source, columns);
         }
@@ -230,7 +232,7 @@ final class PipelineRun {
         }
     }
 
-    private FusedKernels.Pipeline pipeline(List<Stage<Columns>> first) {
+    private FusedKernels.Pipeline pipeline(List<RowStage<Columns>> first) {
         return new FusedKernels.Pipeline(
                 source.typed(),
                 from,
@@ -244,12 +246,12 @@ final class PipelineRun {
         return batch == null ? step.nulls(type, 0) : step.own(batch, type);
     }
 
-    private Columns runAlone(Stage<Columns> stage, Columns rows, List<Symbol> columns) {
+    private Columns runAlone(RowStage<Columns> stage, Columns rows, List<Symbol> columns) {
         if (rows.rows() == 0) {
             return step.nulls(RowType.of(columns), 0);
         }
         Columns done = step.freeingTemporaries(() -> SingleStages.run(stage, rows, from, columns));
-        if (stage instanceof Stage.Filter) {
+        if (stage instanceof RowStage.Filter) {
             counts.add((long) done.rows());
         }
         return done;

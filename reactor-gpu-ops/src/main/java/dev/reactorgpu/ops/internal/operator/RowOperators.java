@@ -7,7 +7,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
@@ -26,18 +26,18 @@ public final class RowOperators {
     private RowOperators() {}
 
     public static Flux<PendingTable> filter(Flux<PendingTable> input, FilterNode node, RowType output) {
-        List<Stage<PartitionedTable>> stages = filters(node.condition());
+        List<RowStage<PartitionedTable>> stages = filters(node.condition());
         return input.map(table -> table.then(() -> stages, output, Stream::of));
     }
 
-    static <T> List<Stage<T>> filters(Term condition) {
+    static <T> List<RowStage<T>> filters(Term condition) {
         return StagedCondition.of(condition).stages().stream()
-                .<Stage<T>>map(Stage.Filter::new)
+                .<RowStage<T>>map(RowStage.Filter::new)
                 .toList();
     }
 
     public static Flux<PendingTable> project(Flux<PendingTable> input, ProjectNode node, RowType output) {
-        List<Stage<PartitionedTable>> stages = List.of(new Stage.Project<>(node.assignments()));
+        List<RowStage<PartitionedTable>> stages = List.of(new RowStage.Project<>(node.assignments()));
         Function<Symbol, Stream<Symbol>> copies = source ->
                 node.columns().stream().filter(column -> node.definition(column).equals(source));
         return input.map(table -> table.then(() -> stages, output, copies));

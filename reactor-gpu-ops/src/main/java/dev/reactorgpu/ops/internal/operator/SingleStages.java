@@ -8,7 +8,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.ConditionalFunctions;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.kernel.JoinIndex;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,35 +20,35 @@ final class SingleStages {
     private SingleStages() {}
 
     /** Gives these columns. There must be rows, of which the first has this number in the source. */
-    static Columns run(Stage<Columns> stage, Columns rows, int firstRow, List<Symbol> columns) {
-        if (stage instanceof Stage.Filter<Columns> filter) {
+    static Columns run(RowStage<Columns> stage, Columns rows, int firstRow, List<Symbol> columns) {
+        if (stage instanceof RowStage.Filter<Columns> filter) {
             return rows.select(columns).filter(rows.compute(Columns.MASK, filter.condition()));
-        } else if (stage instanceof Stage.Project<Columns> project) {
+        } else if (stage instanceof RowStage.Project<Columns> project) {
             List<Symbol> computed = project.terms().stream().anyMatch(Term::canFail)
                     ? Lists.distinct(Lists.concat(project.adds(), columns))
                     : columns;
             return rows.project(computed, project.assignments()).select(columns);
         }
         Columns added;
-        if (stage instanceof Stage.Numbering<Columns> numbering) {
+        if (stage instanceof RowStage.Numbering<Columns> numbering) {
             added = rows.step()
                     .rowNumbers(rows.rows())
                     .compute(
                             numbering.column(),
                             T.cast(T.add(Columns.ROW_NUMBER, Term.Literal.of(firstRow)), ValueType.INT32));
-        } else if (stage instanceof Stage.Fetch<Columns> fetch) {
+        } else if (stage instanceof RowStage.Fetch<Columns> fetch) {
             added = fetch(fetch, rows.select(List.of(fetch.row())), Lists.filter(fetch.columns(), columns::contains));
         } else {
-            added = find((Stage.Find<Columns>) stage, rows);
+            added = find((RowStage.Find<Columns>) stage, rows);
         }
         return rows.among(column -> !added.type().contains(column))
                 .beside(added)
                 .select(columns);
     }
 
-    private static Columns fetch(Stage.Fetch<Columns> fetch, Columns numbers, List<Symbol> columns) {
+    private static Columns fetch(RowStage.Fetch<Columns> fetch, Columns numbers, List<Symbol> columns) {
         Columns table = fetch.table().select(columns);
-        if (fetch.rows() != Stage.Rows.OPTIONAL) {
+        if (fetch.rows() != RowStage.Rows.OPTIONAL) {
             return table.gather(numbers);
         }
         Term absent = T.less(fetch.row(), Term.Literal.of(0));
@@ -63,7 +63,7 @@ final class SingleStages {
     }
 
     /** Only a backend without fused kernels gets here, and no join gives that a condition. */
-    private static Columns find(Stage.Find<Columns> find, Columns rows) {
+    private static Columns find(RowStage.Find<Columns> find, Columns rows) {
         KernelContext step = rows.step();
         JoinIndex<Columns> index = find.index();
         Columns found = step.own(

@@ -19,7 +19,7 @@ import dev.reactorgpu.ops.internal.kernel.FusedKernels;
 import dev.reactorgpu.ops.internal.kernel.JoinIndex;
 import dev.reactorgpu.ops.internal.kernel.Kernels;
 import dev.reactorgpu.ops.internal.kernel.KeyRange;
-import dev.reactorgpu.ops.internal.kernel.Stage;
+import dev.reactorgpu.ops.internal.kernel.RowStage;
 import dev.reactorgpu.testing.CudaCompiler;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +56,7 @@ class PipelineKernelsTest {
     }
 
     /** A join on these keys, with a condition and marks if it is outer. */
-    private static List<Stage<Kernels.Typed>> join(List<Symbol> keys, boolean bitmap, boolean outer, Symbol text) {
+    private static List<RowStage<Kernels.Typed>> join(List<Symbol> keys, boolean bitmap, boolean outer, Symbol text) {
         List<Symbol> built =
                 keys.stream().map(key -> Symbol.scratch("built", key.type())).toList();
         Kernels.Typed rows = table(Lists.concat(built, List.of(text, FLAGS)));
@@ -68,12 +68,12 @@ class PipelineKernelsTest {
                 new JoinIndex.Layout(!bitmap && outer, outer ? 5 : 1, 0, bitmap ? new KeyRange(7, 1000) : null));
         return outer
                 ? List.of(
-                        new Stage.Find<>(FOUND, keys, index, T.less(text, column("text")), List.of(text), FLAGS),
-                        new Stage.Fetch<>(FOUND, rows, List.of(text), Stage.Rows.OPTIONAL))
+                        new RowStage.Find<>(FOUND, keys, index, T.less(text, column("text")), List.of(text), FLAGS),
+                        new RowStage.Fetch<>(FOUND, rows, List.of(text), RowStage.Rows.OPTIONAL))
                 : List.of(
-                        new Stage.Find<>(FOUND, keys, index, null),
-                        new Stage.Filter<>(T.less(Literal.of(-1), FOUND)),
-                        new Stage.Fetch<>(FOUND, rows, List.of(text), Stage.Rows.PRESENT));
+                        new RowStage.Find<>(FOUND, keys, index, null),
+                        new RowStage.Filter<>(T.less(Literal.of(-1), FOUND)),
+                        new RowStage.Fetch<>(FOUND, rows, List.of(text), RowStage.Rows.PRESENT));
     }
 
     private static List<String> sources(long constant) {
@@ -81,15 +81,15 @@ class PipelineKernelsTest {
                 .limit(3)
                 .toList();
         Symbol sum = Symbol.scratch("sum", ValueType.INT64);
-        List<Stage<Kernels.Typed>> stages = new ArrayList<>();
-        stages.add(new Stage.Filter<>(T.and(
+        List<RowStage<Kernels.Typed>> stages = new ArrayList<>();
+        stages.add(new RowStage.Filter<>(T.and(
                 T.less(column("long"), Literal.of(constant)),
                 T.apply(
                         ComparisonFunctions.IN,
                         column("text"),
                         Literal.of("a".repeat((int) constant)),
                         Literal.of("b")))));
-        stages.add(new Stage.Project<>(Map.of(sum, T.add(column("long"), column("int")))));
+        stages.add(new RowStage.Project<>(Map.of(sum, T.add(column("long"), column("int")))));
         stages.addAll(join(List.of(sum), true, false, texts.get(0)));
         stages.addAll(join(List.of(column("date"), texts.get(0)), true, true, texts.get(1)));
         stages.addAll(join(COMPARABLE, false, true, texts.get(2)));

@@ -23,14 +23,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers of a flat column that a kernel fills, until they become the column. */
-final class ColumnBuffers implements Resource {
+final class OutputBuffers implements Resource {
     private final DType type;
     private final int rows;
     private @Nullable DeviceMemoryBuffer data;
     private @Nullable DeviceMemoryBuffer validity;
     private @Nullable DeviceMemoryBuffer offsets;
 
-    private ColumnBuffers(DType type, int rows) {
+    private OutputBuffers(DType type, int rows) {
         this.type = type;
         this.rows = rows;
     }
@@ -40,7 +40,7 @@ final class ColumnBuffers implements Resource {
      *
      * @param nullable for a column's position, whether it needs a validity
      */
-    static List<ColumnBuffers> allocate(List<DType> types, int rows, IntPredicate nullable, Owned scratch) {
+    static List<OutputBuffers> allocate(List<DType> types, int rows, IntPredicate nullable, Owned scratch) {
         long validityBytes = Sizes.roundUp(Buffers.bitmapBytes(rows), 64);
         long[] sizes = IntStream.range(0, types.size())
                 .boxed()
@@ -51,10 +51,10 @@ final class ColumnBuffers implements Resource {
                         nullable.test(i) ? validityBytes : 0))
                 .toArray();
         try (SmallBuffers memory = new SmallBuffers(sizes)) {
-            List<ColumnBuffers> all = new ArrayList<>();
+            List<OutputBuffers> all = new ArrayList<>();
             for (DType type : types) {
                 int at = 2 * all.size();
-                ColumnBuffers column = scratch.add(new ColumnBuffers(type, rows));
+                OutputBuffers column = scratch.add(new OutputBuffers(type, rows));
                 all.add(column);
                 if (column.isText()) {
                     column.offsets = memory.take(sizes[at]);

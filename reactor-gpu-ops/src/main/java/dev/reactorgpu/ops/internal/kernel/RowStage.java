@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> how it holds the tables that it looks rows up in
  */
-public sealed interface Stage<T> {
+public sealed interface RowStage<T> {
     /** The columns of the stages before that it reads. */
     Collection<Symbol> reads();
 
@@ -31,10 +31,10 @@ public sealed interface Stage<T> {
     }
 
     /** The same stage, with its tables in another form. */
-    <U> Stage<U> map(Function<T, U> change);
+    <U> RowStage<U> map(Function<T, U> change);
 
     /** Keeps the rows for which the condition is true. */
-    record Filter<T>(Term condition) implements Stage<T> {
+    record Filter<T>(Term condition) implements RowStage<T> {
         @Override
         public Collection<Symbol> reads() {
             return condition.symbols();
@@ -51,13 +51,13 @@ public sealed interface Stage<T> {
         }
 
         @Override
-        public <U> Stage<U> map(Function<T, U> change) {
+        public <U> RowStage<U> map(Function<T, U> change) {
             return new Filter<>(condition);
         }
     }
 
     /** A term that can fail does so for every row that gets here, even if no later stage needs it. */
-    record Project<T>(Map<Symbol, Term> assignments) implements Stage<T> {
+    record Project<T>(Map<Symbol, Term> assignments) implements RowStage<T> {
         @Override
         public Collection<Symbol> reads() {
             return assignments.values().stream()
@@ -76,13 +76,13 @@ public sealed interface Stage<T> {
         }
 
         @Override
-        public <U> Stage<U> map(Function<T, U> change) {
+        public <U> RowStage<U> map(Function<T, U> change) {
             return new Project<>(assignments);
         }
     }
 
     /** Adds each row's int32 number in the source. It can only be the first stage. */
-    record Numbering<T>(Symbol column) implements Stage<T> {
+    record Numbering<T>(Symbol column) implements RowStage<T> {
         @Override
         public Collection<Symbol> reads() {
             return List.of();
@@ -94,7 +94,7 @@ public sealed interface Stage<T> {
         }
 
         @Override
-        public <U> Stage<U> map(Function<T, U> change) {
+        public <U> RowStage<U> map(Function<T, U> change) {
             return new Numbering<>(column);
         }
     }
@@ -114,7 +114,7 @@ public sealed interface Stage<T> {
             Term condition,
             List<Symbol> pairedColumns,
             @Nullable Symbol flags)
-            implements Stage<T> {
+            implements RowStage<T> {
         /** By the keys alone. */
         public Find(Symbol found, List<Symbol> keys, JoinIndex<T> index, @Nullable Symbol flags) {
             this(found, keys, index, Term.Literal.TRUE, List.of(), flags);
@@ -140,7 +140,7 @@ public sealed interface Stage<T> {
         }
 
         @Override
-        public <U> Stage<U> map(Function<T, U> change) {
+        public <U> RowStage<U> map(Function<T, U> change) {
             return new Find<>(found, keys, index.map(change), condition, pairedColumns, flags);
         }
     }
@@ -156,7 +156,7 @@ public sealed interface Stage<T> {
     }
 
     /** Adds columns of a table, from the row whose int32 number is in a column. */
-    record Fetch<T>(Symbol row, T table, List<Symbol> columns, Rows rows) implements Stage<T> {
+    record Fetch<T>(Symbol row, T table, List<Symbol> columns, Rows rows) implements RowStage<T> {
         @Override
         public Collection<Symbol> reads() {
             return List.of(row);
@@ -173,7 +173,7 @@ public sealed interface Stage<T> {
         }
 
         @Override
-        public <U> Stage<U> map(Function<T, U> change) {
+        public <U> RowStage<U> map(Function<T, U> change) {
             return new Fetch<>(row, change.apply(table), columns, rows);
         }
     }
