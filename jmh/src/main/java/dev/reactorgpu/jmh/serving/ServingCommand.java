@@ -1,11 +1,10 @@
 package dev.reactorgpu.jmh.serving;
 
 import static java.util.Collections.nCopies;
-import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.suite.ContextCommand;
 import dev.reactorgpu.jmh.suite.OptionChecks;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -14,19 +13,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** Times a filter and aggregate over cached rows, with other constants in each call, beside DuckDB. */
 @Command(name = "serving", description = "Measures the latency and throughput of a small query on a cached table.")
-public final class ServingCommand implements Callable<Integer> {
+public final class ServingCommand extends ContextCommand {
     @Option(names = "--rows", paramLabel = "N", description = "Rows in the table (default: 10000000).")
     private int rows = 10_000_000;
 
@@ -42,31 +37,16 @@ public final class ServingCommand implements Callable<Integer> {
     @Option(names = "--scratch", paramLabel = "DIR", description = "For the rows as Parquet (default: /dev/shm).")
     private @Nullable Path scratch;
 
-    @Option(names = "--help", usageHelp = true, description = "Shows this help.")
-    boolean help;
-
-    @Mixin
-    private ContextOptions context = new ContextOptions();
-
-    @Spec
-    private @Nullable CommandSpec spec;
-
     public static void main(String[] arguments) {
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-        System.exit(commandLine().execute(arguments));
-    }
-
-    static CommandLine commandLine() {
-        return new CommandLine(new ServingCommand()).setCaseInsensitiveEnumValuesAllowed(true);
+        new ServingCommand().runAndExit(arguments);
     }
 
     @Override
     public Integer call() throws IOException, SQLException, InterruptedException, ExecutionException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        OptionChecks.requirePositiveIntegers(command);
+        CommandLine command = checkedCommandLine();
         OptionChecks.require(command, seconds > 0 && seconds <= 3600, "--seconds must be above 0 and at most 3600.");
         Path folder = Folders.newScratch(scratch);
-        try (GpuContext gpu = context.open()) {
+        try (GpuContext gpu = openContext()) {
             compare(gpu, folder.resolve("sales"), command.getOut());
             return 0;
         } finally {

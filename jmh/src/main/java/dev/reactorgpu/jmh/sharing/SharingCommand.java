@@ -1,36 +1,30 @@
 package dev.reactorgpu.jmh.sharing;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.suite.ContextCommand;
 import dev.reactorgpu.jmh.suite.Latencies;
-import dev.reactorgpu.jmh.suite.OptionChecks;
 import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 import reactor.core.publisher.Mono;
 
 /** Times a small query in an idle context, and then while a batch job runs again and again in the same one. */
 @Command(name = "sharing", description = "Measures a small query's latency while a batch job runs in the same context.")
-public final class SharingCommand implements Callable<Integer> {
+public final class SharingCommand extends ContextCommand {
     private static final int MOST_SLOWDOWN = 10;
     private static final int GOOD_ENOUGH_MILLIS = 250;
 
@@ -62,30 +56,15 @@ public final class SharingCommand implements Callable<Integer> {
     @Option(names = "--scratch", paramLabel = "DIR", description = "Needs twice the job's input (default: /dev/shm).")
     private @Nullable Path scratch;
 
-    @Option(names = "--help", usageHelp = true, description = "Shows this help.")
-    boolean help;
-
-    @Mixin
-    private ContextOptions context = new ContextOptions();
-
-    @Spec
-    private @Nullable CommandSpec spec;
-
     public static void main(String[] arguments) {
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-        System.exit(commandLine().execute(arguments));
-    }
-
-    static CommandLine commandLine() {
-        return new CommandLine(new SharingCommand()).setCaseInsensitiveEnumValuesAllowed(true);
+        new SharingCommand().runAndExit(arguments);
     }
 
     @Override
     public Integer call() throws IOException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        OptionChecks.requirePositiveIntegers(command);
+        CommandLine command = checkedCommandLine();
         Path folder = Folders.newScratch(scratch);
-        try (GpuContext gpu = context.open()) {
+        try (GpuContext gpu = openContext()) {
             measure(gpu, folder, command.getOut());
             return 0;
         } finally {

@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuTable;
-import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.job.Folders;
 import dev.reactorgpu.jmh.job.Sql;
-import dev.reactorgpu.jmh.suite.OptionChecks;
+import dev.reactorgpu.jmh.suite.ContextCommand;
 import dev.reactorgpu.jmh.suite.Timings;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -21,18 +20,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** Times scans of a bucket on loopback, in turns without and with a delay before each response. */
 @Command(name = "object-storage", description = "Measures what the latency of object storage adds to a scan.")
-public final class ObjectStorageCommand implements Callable<Integer> {
+public final class ObjectStorageCommand extends ContextCommand {
     private static final double MOST_SLOWDOWN = 1.5;
     private static final String ROWS = """
             SELECT range AS id, hash(range) % 1000000 AS user_id, (hash(range, 1) % 200)::INTEGER AS region,
@@ -62,30 +57,15 @@ public final class ObjectStorageCommand implements Callable<Integer> {
     @Option(names = "--scratch", paramLabel = "DIR", description = "Needs one file's size (default: /dev/shm).")
     private @Nullable Path scratch;
 
-    @Option(names = "--help", usageHelp = true, description = "Shows this help.")
-    boolean help;
-
-    @Mixin
-    private ContextOptions context = new ContextOptions();
-
-    @Spec
-    private @Nullable CommandSpec spec;
-
     public static void main(String[] arguments) {
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-        System.exit(commandLine().execute(arguments));
-    }
-
-    static CommandLine commandLine() {
-        return new CommandLine(new ObjectStorageCommand()).setCaseInsensitiveEnumValuesAllowed(true);
+        new ObjectStorageCommand().runAndExit(arguments);
     }
 
     @Override
     public Integer call() throws IOException, SQLException {
-        CommandLine command = requireNonNull(spec).commandLine();
-        OptionChecks.requirePositiveIntegers(command);
+        CommandLine command = checkedCommandLine();
         PrintWriter out = command.getOut();
-        try (GpuContext gpu = context.open()) {
+        try (GpuContext gpu = openContext()) {
             out.printf(
                     Locale.ROOT,
                     "%s backend (%s), %d cores. %,d rows, and %d ms for each request. Medians of %d runs.%n",

@@ -1,13 +1,12 @@
 package dev.reactorgpu.jmh.stream;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.MicroBatches;
-import dev.reactorgpu.cli.ContextOptions;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.jmh.suite.ContextCommand;
 import dev.reactorgpu.jmh.suite.Latencies;
 import dev.reactorgpu.jmh.suite.OptionChecks;
 import dev.reactorgpu.jmh.suite.Timings;
@@ -15,22 +14,18 @@ import dev.reactorgpu.ops.vector.Centroids;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** Runs each pipeline unpaced for its peak, and then at a fixed rate for its delay. Each run has a warm-up of its kind. */
 @Command(
         name = "stream",
         description =
                 "Counts vectors by nearest centroid in event-time windows, and measures events a second and the delay beside plain Reactor.")
-public final class StreamCommand implements Callable<Integer> {
+public final class StreamCommand extends ContextCommand {
     private static final int LEAST_SPEEDUP = 10;
     private static final int MOST_EXTRA_MILLIS = 100;
 
@@ -69,35 +64,20 @@ public final class StreamCommand implements Callable<Integer> {
     @Option(names = "--no-baseline", description = "Leaves plain Reactor out.")
     private boolean noBaseline;
 
-    @Option(names = "--help", usageHelp = true, description = "Shows this help.")
-    boolean help;
-
-    @Mixin
-    private ContextOptions context = new ContextOptions();
-
-    @Spec
-    private @Nullable CommandSpec spec;
-
     private record Figures(double peak, Latencies delays) {}
 
     public static void main(String[] arguments) {
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-        System.exit(commandLine().execute(arguments));
-    }
-
-    static CommandLine commandLine() {
-        return new CommandLine(new StreamCommand()).setCaseInsensitiveEnumValuesAllowed(true);
+        new StreamCommand().runAndExit(arguments);
     }
 
     @Override
     public Integer call() {
-        CommandLine command = requireNonNull(spec).commandLine();
-        OptionChecks.requirePositiveIntegers(command);
+        CommandLine command = checkedCommandLine();
         OptionChecks.require(
                 command,
                 seconds * 1000 >= 2.0 * windowMillis && seconds <= 3600,
                 "--seconds must last at least two windows, and at most an hour.");
-        try (GpuContext gpu = context.open()) {
+        try (GpuContext gpu = openContext()) {
             compare(gpu, command.getOut());
             return 0;
         }

@@ -18,7 +18,7 @@ class ServingCommandTest {
 
     private int run(String arguments) {
         PrintWriter writer = new PrintWriter(output, true);
-        return ServingCommand.commandLine().setOut(writer).setErr(writer).execute(arguments.split(" "));
+        return new ServingCommand().commandLine().setOut(writer).setErr(writer).execute(arguments.split(" "));
     }
 
     @Test

@@ -15,7 +15,7 @@ class SharingCommandTest {
 
     private int run(String arguments) {
         PrintWriter writer = new PrintWriter(output, true);
-        return SharingCommand.commandLine().setOut(writer).setErr(writer).execute(arguments.split(" "));
+        return new SharingCommand().commandLine().setOut(writer).setErr(writer).execute(arguments.split(" "));
     }
 
     @Test

@@ -14,7 +14,8 @@ class ObjectStorageCommandTest {
         StringWriter output = new StringWriter();
         PrintWriter writer = new PrintWriter(output, true);
         String arguments = "--backend cpu --rows 3000 --small-files 30 --large-files 1 --delay 1 --runs 1 --scratch ";
-        int status = ObjectStorageCommand.commandLine()
+        int status = new ObjectStorageCommand()
+                .commandLine()
                 .setOut(writer)
                 .setErr(writer)
                 .execute((arguments + folder).split(" "));

@@ -20,7 +20,7 @@ class StreamCommandTest {
 
     private int run(String arguments) {
         PrintWriter writer = new PrintWriter(output, true);
-        return StreamCommand.commandLine().setOut(writer).setErr(writer).execute(arguments.split(" "));
+        return new StreamCommand().commandLine().setOut(writer).setErr(writer).execute(arguments.split(" "));
     }
 
     @Test

@@ -31,10 +31,8 @@ final class ColumnEncoder {
     /** A dictionary needs so many rows for each entry. */
     private static final int LEAST_REPEATS = 2;
 
-    /** The ends of a longer dictionary are not looked for, and longer texts are not kept on the heap. */
+    /** The ends of a longer dictionary are not looked for. */
     private static final int MOST_ENTRIES_TO_MEASURE = 1 << 16;
-
-    private static final int LONGEST_TEXT = 256;
 
     private ColumnEncoder() {}
 
@@ -87,11 +85,8 @@ final class ColumnEncoder {
                         reduce(values, Reductions.count(column)).get(0).value());
         List<Term.Literal> found =
                 ends == null ? List.of() : reduce(ends, Reductions.min(column), Reductions.max(column));
-        boolean usable = !found.isEmpty()
-                && found.stream()
-                        .map(Term.Literal::value)
-                        .noneMatch(end -> Values.mayBeGarbled(end)
-                                || (end instanceof String text && text.length() > LONGEST_TEXT));
+        boolean usable =
+                !found.isEmpty() && found.stream().map(Term.Literal::value).allMatch(Values::suitsAsBound);
         return usable
                 ? new ColumnSummary(
                         values.rows(), nulls, found.get(0).value(), found.get(1).value())
@@ -102,10 +97,7 @@ final class ColumnEncoder {
         List<StateColumn> state = Stream.of(reductions)
                 .map(term -> new StateColumn(Symbol.scratch("summary", term.type()), term, term))
                 .toList();
-        return new GroupReducer(List.of(Columns.ONE_GROUP), state)
-                .reduce(values.inOneGroup())
-                .select(StateColumn.symbols(state))
-                .literals();
+        return GroupReducer.reduceAll(values, state).literals();
     }
 
     private static StoredColumn narrowed(

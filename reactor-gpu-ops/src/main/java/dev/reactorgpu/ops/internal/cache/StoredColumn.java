@@ -32,7 +32,6 @@ record StoredColumn(
 
     /** The same column, with references that belong to no scope. */
     StoredColumn detached(Owned owner) {
-        tables().forEach(table -> table.handle().cell().markCached());
         UnaryOperator<PartitionedTable> share =
                 table -> new PartitionedTable(owner.add(table.handle().share()), table.columns(), null);
         return new StoredColumn(

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * A computed list or struct is a {@code List} of its {@link #parts}.
  */
 public final class Values {
+    private static final int LONGEST_BOUND = 256;
+
     private Values() {}
 
     /** The values of a column or of a term. */
@@ -102,6 +104,11 @@ public final class Values {
     /** Bytes that are not UTF-8 do not survive the way through a Java string. */
     public static boolean mayBeGarbled(@Nullable Object value) {
         return value instanceof String text && text.indexOf('\uFFFD') >= 0;
+    }
+
+    /** Whether the value may stay on the heap as a bound on a column's values. A text must be exact and short. */
+    public static boolean suitsAsBound(@Nullable Object value) {
+        return !mayBeGarbled(value) && !(value instanceof String text && text.length() > LONGEST_BOUND);
     }
 
     /** An integer or a decimal as a decimal. */

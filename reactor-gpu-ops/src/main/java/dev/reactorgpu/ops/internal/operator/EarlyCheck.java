@@ -55,7 +55,7 @@ public final class EarlyCheck implements RowCheck {
                 List.copyOf(condition.symbols()),
                 selectivity,
                 List.of(),
-                (rows, state) -> PipelineRun.of(rows, stages, rows.type()).rows(List.of(ROW_ID)));
+                (rows, state) -> PipelineRun.of(rows, stages).rows(List.of(ROW_ID)));
     }
 
     @Override

@@ -41,6 +41,13 @@ public final class GroupReducer {
         }
     }
 
+    /** The state of all the rows as one group, without a key. */
+    public static Columns reduceAll(Columns rows, List<StateColumn> state) {
+        return new GroupReducer(List.of(Columns.ONE_GROUP), state)
+                .reduce(rows.inOneGroup())
+                .select(StateColumn.symbols(state));
+    }
+
     static boolean isNested(Term update) {
         return update.contains(
                 term -> term instanceof Term.Reduce reduce && reduce.argument().hasReduce());
@@ -93,7 +100,7 @@ public final class GroupReducer {
         }
 
         Columns run(Columns rows) {
-            return PipelineRun.of(rows, List.of(), rows.type()).groups(keys, results);
+            return PipelineRun.of(rows, List.of()).groups(keys, results);
         }
     }
 }

@@ -26,7 +26,6 @@ import reactor.core.publisher.Flux;
  */
 final class HashJoin {
     private static final TermBuilder T = new TermBuilder("a join");
-    private static final Term IS_FOUND = T.lessOrEqual(Term.Literal.of(0), PairJoin.FOUND);
 
     /** One thread tries a condition on the rows of a key, if no key has more. */
     private static final int LONGEST_RUN = 64;
@@ -98,8 +97,8 @@ final class HashJoin {
                             index.map(table -> tables.get(index.tables().indexOf(table)));
                     List<RowStage<Columns>> stages = List.of(
                             new RowStage.Find<>(PairJoin.FOUND, scan.keys(), opened, null),
-                            new RowStage.Filter<>(IS_FOUND));
-                    return PipelineRun.of(rows, stages, rows.type()).rows(List.of(EarlyCheck.ROW_ID));
+                            new RowStage.Filter<>(PairJoin.IS_FOUND));
+                    return PipelineRun.of(rows, stages).rows(List.of(EarlyCheck.ROW_ID));
                 });
     }
 
@@ -173,8 +172,8 @@ final class HashJoin {
         if (!keepsAll) {
             stages.add(new RowStage.Filter<>(
                     spec.pairs() || spec.probe().keep() == Keep.MATCHED
-                            ? IS_FOUND
-                            : spec.probe().keep() == Keep.UNMATCHED ? T.not(IS_FOUND) : Term.Literal.FALSE));
+                            ? PairJoin.IS_FOUND
+                            : spec.probe().keep() == Keep.UNMATCHED ? T.not(PairJoin.IS_FOUND) : Term.Literal.FALSE));
         }
         if (!fetched.isEmpty()) {
             stages.add(new RowStage.Fetch<>(
@@ -196,7 +195,9 @@ final class HashJoin {
                 new RowStage.Find<>(PairJoin.FOUND, spec.probe().keys(), index, spec.hasCondition() ? null : flags());
         return append(
                 probe,
-                spec.probe().keep() == Keep.UNMATCHED ? List.of(find) : List.of(find, new RowStage.Filter<>(IS_FOUND)),
+                spec.probe().keep() == Keep.UNMATCHED
+                        ? List.of(find)
+                        : List.of(find, new RowStage.Filter<>(PairJoin.IS_FOUND)),
                 spec.probe().columns().concat(RowType.of(PairJoin.FOUND)),
                 Stream::of);
     }
@@ -234,8 +235,7 @@ final class HashJoin {
         }
         Term matched = T.coalesce(JoinBuild.MATCHED, Term.Literal.FALSE);
         stages.add(new RowStage.Filter<>(spec.build().keep() == Keep.MATCHED ? matched : T.not(matched)));
-        Columns rows =
-                PipelineRun.of(opened.rows(), stages, opened.rows().type()).rows(buildColumns(spec.output()::contains));
+        Columns rows = PipelineRun.of(opened.rows(), stages).rows(buildColumns(spec.output()::contains));
         return rows.rows() == 0
                 ? List.of()
                 : step.emitBounded(rows.conform(spec.output()), index.rows().partition());

@@ -49,8 +49,6 @@ public record KeySummary(List<Term.Literal> values, boolean isRange) {
         List<StateColumn> ends = Stream.of(Reducer.MIN, Reducer.MAX)
                 .map(end -> StateColumn.of(Symbol.scratch("end", key.type()), end, key, end))
                 .toList();
-        return new GroupReducer(List.of(Columns.ONE_GROUP), ends)
-                .reduce(values.inOneGroup())
-                .select(StateColumn.symbols(ends));
+        return GroupReducer.reduceAll(values, ends);
     }
 }

@@ -25,6 +25,9 @@ final class PairJoin {
     static final Symbol FOUND = Symbol.scratch("found", ValueType.INT32);
 
     private static final TermBuilder T = new TermBuilder("a join");
+
+    static final Term IS_FOUND = T.lessOrEqual(Term.Literal.of(0), FOUND);
+
     private static final Symbol PROBE_MATCHED = Symbol.scratch("probeMatched", ValueType.BOOL);
     private static final Symbol COUNTED = Symbol.scratch("counted", ValueType.INT64);
     private static final Symbol PROBE_ROW = Symbol.scratch("probeRow", ValueType.INT32);
@@ -106,9 +109,7 @@ final class PairJoin {
         Columns counted = step.own(step.kernels().countPairs(build.runs, batch(rows, FOUND)), RowType.of(COUNTED));
         Columns probe = rows.beside(counted);
         if (spec.probe().keep() != Keep.NONE) {
-            probe = probe.beside(rows.compute(
-                    PROBE_MATCHED,
-                    spec.hasCondition() ? Term.Literal.FALSE : T.lessOrEqual(Term.Literal.of(0), FOUND)));
+            probe = probe.beside(rows.compute(PROBE_MATCHED, spec.hasCondition() ? Term.Literal.FALSE : IS_FOUND));
         }
         return advance(probe, build, partition, new Progress(0, step.kernels().last(counted.batch())), sliceRows);
     }

@@ -86,8 +86,8 @@ final class PipelineRun {
     }
 
     /** For all of the rows, however many are left. */
-    static PipelineRun of(Columns rows, List<RowStage<Columns>> stages, RowType result) {
-        return new PipelineRun(rows, 0, rows.rows(), stages, result, Long.MAX_VALUE);
+    static PipelineRun of(Columns rows, List<RowStage<Columns>> stages) {
+        return new PipelineRun(rows, 0, rows.rows(), stages, rows.type(), Long.MAX_VALUE);
     }
 
     /** Known once the run has given its result. */

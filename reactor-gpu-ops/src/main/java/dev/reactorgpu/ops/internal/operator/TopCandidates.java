@@ -22,9 +22,6 @@ final class TopCandidates {
     /** A sample has so many rows for each of the top's, and is taken of tables that have so many for each of its own. */
     private static final int THINNING = 16;
 
-    /** Longer texts are not kept on the heap, which only makes the threshold weaker. */
-    private static final int LONGEST_TEXT = 256;
-
     private final OperatorContext context;
     private final SortNode node;
     private final Symbol key;
@@ -93,9 +90,9 @@ final class TopCandidates {
         };
     }
 
+    /** Passing over a key only makes the threshold weaker. */
     private static boolean isUsable(Term.Literal key) {
-        return !Values.mayBeGarbled(key.value())
-                && !(key.value() instanceof String text && text.length() > LONGEST_TEXT);
+        return Values.suitsAsBound(key.value());
     }
 
     private Columns best(Columns all) {
