@@ -21,6 +21,8 @@ record KeptCopies(DatasetLocation dataset, Staging staging, SpillStore buffers) 
     Storage.Pending stage(StoredFile file) {
         FileMetaData noRows =
                 Footer.read(dataset.storage(), file).metadata().setNum_rows(0).setRow_groups(List.of());
+        // Without rows they say nothing, and one that the Parquet structures do not know could not be written.
+        noRows.unsetColumn_orders();
         Storage.Staged copy = staging.stage(
                 Locations.below(dataset.root(), ReplacedFiles.folderOf(dataset.root(), file)), "0", buffers);
         try {

@@ -1,10 +1,10 @@
 package dev.reactorgpu.io.internal.encode;
 
 import dev.reactorgpu.io.internal.format.NanCount;
+import dev.reactorgpu.io.internal.format.NewerLogicalType;
 import dev.reactorgpu.io.internal.format.SchemaWriter;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +16,7 @@ record Limits(byte[] min, byte[] max) {
 
     /** Takes over the arrays. Returns null if the leaf's values have no order. */
     static @Nullable Limits of(SchemaWriter.LeafPath leaf, byte[] min, byte[] max) {
-        LogicalType logical = leaf.element().logicalType;
-        if (logical != null && (logical.isSetGEOMETRY() || logical.isSetGEOGRAPHY())) {
+        if (NewerLogicalType.isSpatial(leaf.element().logicalType)) {
             return null;
         } else if (isFloating(leaf)) {
             // The format wants -0.0 for a minimum of zero and 0.0 for a maximum.

@@ -25,8 +25,7 @@ public final class Annotations {
         if (text == null) {
             return Uuids.isMarked(field) ? LogicalType.UUID(new UUIDType()) : null;
         }
-        return Thrift.read(
-                new LogicalType(), ByteBuffer.wrap(Base64.getDecoder().decode(text)));
+        return RawLogicalType.parse(ByteBuffer.wrap(Base64.getDecoder().decode(text)));
     }
 
     /** The name of Arrow's extension type for it, if there is one. Not all of Arrow's readers make that from the annotation. */

@@ -105,7 +105,10 @@ public record Footer(
     /** Parses the footer at the end of a little-endian buffer. */
     public static FileMetaData parse(ByteBuffer file) {
         int length = file.getInt(file.limit() - TAIL_BYTES);
-        return Thrift.read(new FileMetaData(), file.slice(file.limit() - TAIL_BYTES - length, length));
+        ByteBuffer footer = file.slice(file.limit() - TAIL_BYTES - length, length);
+        FileMetaData metadata = Thrift.read(new FileMetaData(), footer.duplicate());
+        RawLogicalType.restore(metadata, footer);
+        return metadata;
     }
 
     /** Some writers leave the file's total of rows 0, so it may be too low. */

@@ -48,16 +48,15 @@ public final class LeafTypes {
         ArrowType type = arrowType(element, logical);
         String refusal = null;
         if (type == null) {
-            refusal = element.type + " annotated as "
-                    + (logical.isSet() ? logical.getSetField() : element.converted_type);
+            Object annotation = logical.isSet() ? logical.getSetField() : NewerLogicalType.of(logical);
+            refusal = element.type + " annotated as " + (annotation != null ? annotation : element.converted_type);
             type = ArrowType.Binary.INSTANCE;
         }
         boolean foreign = logical.isSetJSON()
                 || logical.isSetBSON()
                 || logical.isSetENUM()
                 || logical.isSetUUID()
-                || logical.isSetGEOMETRY()
-                || logical.isSetGEOGRAPHY()
+                || NewerLogicalType.isSpatial(logical)
                 || (logical.isSetTIME() && logical.getTIME().isAdjustedToUTC);
         FieldType fieldType = new FieldType(
                 nullable || type instanceof ArrowType.Null,
@@ -109,7 +108,7 @@ public final class LeafTypes {
 
     /** The logical type, taken from the older converted type if need be. It is unset if there is none. */
     private static LogicalType logicalType(SchemaElement element) {
-        if (element.isSetLogicalType() && element.logicalType.isSet()) {
+        if (element.isSetLogicalType() && isKnown(element.logicalType)) {
             return element.logicalType;
         } else if (element.converted_type == null) {
             return new LogicalType();
@@ -133,18 +132,24 @@ public final class LeafTypes {
         };
     }
 
+    private static boolean isKnown(LogicalType logical) {
+        return logical.isSet() || NewerLogicalType.of(logical) != null;
+    }
+
     /** Returns null for a type that tables cannot carry, or an annotation that does not suit the physical type. */
     static @Nullable ArrowType arrowType(SchemaElement element, LogicalType logical) {
         Type physical = element.type;
         int width = width(element);
-        if (!logical.isSet()) {
+        boolean bytes = physical == Type.BYTE_ARRAY;
+        if (NewerLogicalType.of(logical) != null) {
+            return bytes && NewerLogicalType.isSpatial(logical) ? ArrowType.Binary.INSTANCE : null;
+        } else if (!logical.isSet()) {
             return element.converted_type == ConvertedType.INTERVAL ? null : plainType(physical, width);
         }
-        boolean bytes = physical == Type.BYTE_ARRAY;
         boolean fixedBytes = physical == Type.FIXED_LEN_BYTE_ARRAY;
         return switch (logical.getSetField()) {
             case STRING, ENUM, JSON -> bytes || fixedBytes ? ArrowType.Utf8.INSTANCE : null;
-            case BSON, GEOMETRY, GEOGRAPHY -> bytes ? ArrowType.Binary.INSTANCE : null;
+            case BSON -> bytes ? ArrowType.Binary.INSTANCE : null;
             case UUID -> fixedBytes && width == 16 ? new ArrowType.FixedSizeBinary(16) : null;
             case FLOAT16 -> fixedBytes && width == 2 ? new ArrowType.FloatingPoint(FloatingPointPrecision.HALF) : null;
             case UNKNOWN -> ArrowType.Null.INSTANCE;

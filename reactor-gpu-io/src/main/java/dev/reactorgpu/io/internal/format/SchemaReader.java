@@ -115,7 +115,7 @@ final class SchemaReader {
                     nullable,
                     ArrowType.Struct.INSTANCE,
                     null,
-                    logical.isSetVARIANT() ? Annotations.keep(logical) : null);
+                    NewerLogicalType.isVariant(logical) ? Annotations.keep(logical) : null);
             return new ParquetField(
                     new Field(name, type, ParquetField.fields(children)), definition, repetition, children, null);
         }

@@ -101,7 +101,7 @@ public final class SchemaWriter {
             case Struct -> {
                 if (children.isEmpty()) {
                     throw refusal(fields, "a struct without fields");
-                } else if (kept != null && kept.isSetVARIANT()) {
+                } else if (kept != null && NewerLogicalType.isVariant(kept)) {
                     element.setLogicalType(kept);
                 }
             }
@@ -173,6 +173,9 @@ public final class SchemaWriter {
 
     /** The older annotation. Local times have none of their own, and the format asks for that of instants. */
     private static @Nullable ConvertedType converted(LogicalType logical) {
+        if (!logical.isSet()) {
+            return null;
+        }
         return switch (logical.getSetField()) {
             case STRING -> ConvertedType.UTF8;
             case ENUM, JSON, BSON, DECIMAL, DATE ->

@@ -4,11 +4,16 @@ import dev.reactorgpu.io.internal.value.Malformed;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TException;
+import shaded.parquet.org.apache.thrift.TFieldIdEnum;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.protocol.TField;
 import shaded.parquet.org.apache.thrift.protocol.TList;
 import shaded.parquet.org.apache.thrift.protocol.TProtocolException;
+import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
 import shaded.parquet.org.apache.thrift.protocol.TStruct;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 import shaded.parquet.org.apache.thrift.transport.TTransportException;
@@ -16,6 +21,10 @@ import shaded.parquet.org.apache.thrift.transport.TTransportException;
 /** Reads and writes Thrift structures. No length in the input can make it allocate more than the input could fill. */
 public final class Thrift {
     private static final int MAX_DEPTH = 32;
+
+    // Parquet leaves the class with these types out of its copy of Thrift.
+    private static final byte STOP = 0;
+    private static final byte STRUCT = 12;
 
     private Thrift() {}
 
@@ -39,6 +48,47 @@ public final class Thrift {
         return out.toByteArray();
     }
 
+    static short firstFieldId(ByteBuffer struct) {
+        return walk(struct, in -> in.readFieldBegin().id);
+    }
+
+    /** The bytes of a field that the struct has. */
+    static ByteBuffer field(ByteBuffer struct, TFieldIdEnum wanted) {
+        return walk(struct, in -> {
+            for (TField field = in.readFieldBegin(); field.type != STOP; field = in.readFieldBegin()) {
+                ByteBuffer value = in.skipValue(field.type);
+                if (field.id == wanted.getThriftFieldId()) {
+                    return value;
+                }
+            }
+            throw new TProtocolException("No field " + wanted);
+        });
+    }
+
+    /** The bytes of each struct in a list. */
+    static List<ByteBuffer> structs(ByteBuffer list) {
+        return walk(list, in -> {
+            List<ByteBuffer> structs = new ArrayList<>();
+            for (int left = in.readListBegin().size; left > 0; left--) {
+                structs.add(in.skipValue(STRUCT));
+            }
+            return structs;
+        });
+    }
+
+    private interface Walk<T> {
+        T over(Bounded in) throws TException;
+    }
+
+    /** Leaves the buffer's position as it is. */
+    private static <T> T walk(ByteBuffer bytes, Walk<T> walk) {
+        try {
+            return walk.over(new Bounded(bytes.duplicate()));
+        } catch (TException e) {
+            throw new Malformed("its schema cannot be parsed", e);
+        }
+    }
+
     private static final class Bounded extends TCompactProtocol {
         private final ByteBuffer bytes;
         private int depth;
@@ -46,6 +96,12 @@ public final class Thrift {
         Bounded(ByteBuffer bytes) throws TTransportException {
             super(new TIOStreamTransport(new BufferStream(bytes)), bytes.remaining(), bytes.remaining());
             this.bytes = bytes;
+        }
+
+        ByteBuffer skipValue(byte type) throws TException {
+            int start = bytes.position();
+            TProtocolUtil.skip(this, type, MAX_DEPTH);
+            return bytes.slice(start, bytes.position() - start);
         }
 
         @Override
