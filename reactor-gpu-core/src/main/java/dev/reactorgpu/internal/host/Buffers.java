@@ -1,10 +1,13 @@
 package dev.reactorgpu.internal.host;
 
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.AllocationListener;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
@@ -14,6 +17,9 @@ import org.apache.arrow.memory.util.MemoryUtil;
 /** Operations on Arrow buffers that Arrow lacks, or limits to 2 GiB. */
 public final class Buffers {
     private static final long MAX_NIO_BYTES = Sizes.GIB;
+
+    /** One core copies far less than the memory can take, above all into pages that are touched for the first time. */
+    private static final long PARALLEL_BYTES = 16 * Sizes.MIB;
 
     private Buffers() {}
 
@@ -37,6 +43,17 @@ public final class Buffers {
             target.checkBytes(to, to + bytes);
             MemoryUtil.copyMemory(source.memoryAddress() + from, target.memoryAddress() + to, bytes);
         }
+    }
+
+    /** Copies all of a buffer to the start of another, and a large one on several threads. It may block. */
+    static void copyWhole(ArrowBuf source, ArrowBuf target) {
+        long bytes = source.capacity();
+        Parallel.forEach(
+                LongStream.iterate(0, at -> at < bytes, at -> at + PARALLEL_BYTES)
+                        .boxed()
+                        .toList(),
+                Threads.cores(),
+                at -> copy(source, at, target, at, Math.min(PARALLEL_BYTES, bytes - at)));
     }
 
     /** Clears a bit of a validity bitmap. */

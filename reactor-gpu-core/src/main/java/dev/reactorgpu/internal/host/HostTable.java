@@ -42,13 +42,13 @@ public record HostTable(int rows, List<HostColumn> columns) implements Resource 
         return buffers;
     }
 
-    /** Copies the table into one block from the given source. */
+    /** Copies the table into one block from the given source. It may block. */
     public HostTable copy(LongFunction<ArrowBuf> memory) {
         HostTable copy = Shape.allocate(rows, Shape.of(this), memory);
         List<ArrowBuf> sources = buffers();
         List<ArrowBuf> targets = copy.buffers();
         for (int i = 0; i < sources.size(); i++) {
-            Buffers.copy(sources.get(i), 0, targets.get(i), 0, sources.get(i).capacity());
+            Buffers.copyWhole(sources.get(i), targets.get(i));
         }
         return copy;
     }

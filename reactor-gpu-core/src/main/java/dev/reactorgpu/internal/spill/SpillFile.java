@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.error.SpillException;
 import dev.reactorgpu.internal.util.FreeList;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.internal.util.Threads;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +16,7 @@ import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The channel is asynchronous because an interrupt of one reader would close an ordinary one for everybody.
  */
 final class SpillFile {
+    private static final int RANGE_BYTES = 8 << 20;
+
     private final Path folder;
     private final long limit;
     private final FreeList free;
@@ -37,6 +42,8 @@ final class SpillFile {
         this.limit = limit;
         this.free = new FreeList(limit);
     }
+
+    private record Range(long position, ByteBuffer bytes) {}
 
     /** Bytes in the file, until it is closed. */
     final class Extent implements Resource {
@@ -50,12 +57,25 @@ final class SpillFile {
             this.length = length;
         }
 
+        /** Reads large buffers in ranges, side by side. Writes to one file would only wait for each other. */
         void read(List<ByteBuffer> targets) {
-            transfer(targets, file::read, "read from");
+            List<Range> ranges = new ArrayList<>();
+            long position = start;
+            for (ByteBuffer target : targets) {
+                for (int at = target.position(); at < target.limit(); at += RANGE_BYTES) {
+                    ByteBuffer part = target.slice(at, Math.min(RANGE_BYTES, target.limit() - at));
+                    ranges.add(new Range(position, part));
+                    position += part.remaining();
+                }
+            }
+            int threads = (int) Math.min(Threads.cores(), 1 + length / RANGE_BYTES);
+            Parallel.forEach(
+                    ranges, threads, range -> transfer(range.position, List.of(range.bytes), file::read, "read from"));
         }
 
-        private void transfer(List<ByteBuffer> buffers, BiFunction<ByteBuffer, Long, Future<Integer>> io, String verb) {
-            long position = start;
+        private void transfer(
+                long from, List<ByteBuffer> buffers, BiFunction<ByteBuffer, Long, Future<Integer>> io, String verb) {
+            long position = from;
             try {
                 for (ByteBuffer buffer : buffers) {
                     while (buffer.hasRemaining()) {
@@ -81,7 +101,7 @@ final class SpillFile {
         Extent extent = allocate(
                 Math.max(1, sources.stream().mapToLong(ByteBuffer::remaining).sum()));
         try (Owned owned = new Owned()) {
-            owned.add(extent).transfer(sources, extent.file::write, "written to");
+            owned.add(extent).transfer(extent.start, sources, extent.file::write, "written to");
             return owned.handOver(extent);
         }
     }

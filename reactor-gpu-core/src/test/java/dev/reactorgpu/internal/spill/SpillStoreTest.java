@@ -12,6 +12,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +58,29 @@ class SpillStoreTest {
             assertThat(stored)
                     .map(spilled -> spilled.read(table -> table.column(0).getLong(ROWS - 1)))
                     .containsExactly(0L, 1L, 2L, 3L, 4L);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, Long.MAX_VALUE})
+    void aTableOfManyRangesComesBackWhole(long hostLimit) {
+        int rows = 5_000_003;
+        try (BufferAllocator allocator = new RootAllocator();
+                TableBuilder builder = new TableBuilder(List.of(field("a", INT64), field("b", INT64)), allocator)) {
+            for (int row = 0; row < rows; row++) {
+                builder.column(0).appendLong(row);
+                builder.column(1).appendLong(-row);
+            }
+            SpillStore store =
+                    new SpillStore(allocator, allocator::buffer, hostLimit, folder, Long.MAX_VALUE, new Counters());
+            try (Spilled stored = store.store(builder.build(rows));
+                    HostTable back = stored.copy(allocator::buffer)) {
+                assertThat(store.diskBytes() > 0).isEqualTo(hostLimit == 0);
+                assertThat(IntStream.range(0, rows)
+                                .filter(row -> back.column(0).getLong(row) != row
+                                        || back.column(1).getLong(row) != -row))
+                        .isEmpty();
+            }
         }
     }
 }
