@@ -54,6 +54,6 @@ final class SparkOptions {
                     .set("spark.scheduler.maxRegisteredResourcesWaitingTime", "120s");
         }
         properties.forEach(conf::set);
-        return new JavaSparkContext(conf);
+        return local.matches() ? new LocalClusterContext(conf) : new JavaSparkContext(conf);
     }
 }

@@ -20,11 +20,19 @@ class LocalClusterTest {
     Path folder;
 
     private String run(Class<?> main, String... arguments) throws IOException, InterruptedException {
+        return run("", main, arguments);
+    }
+
+    private String run(String javaOptions, Class<?> main, String... arguments)
+            throws IOException, InterruptedException {
         Path log = folder.resolve("log");
         int status = Launcher.run(main, List.of(arguments), builder -> {
             // Executors inherit the environment, but not this JVM's options.
             builder.environment()
-                    .merge("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1", (old, added) -> old + " " + added);
+                    .merge(
+                            "JAVA_TOOL_OPTIONS",
+                            "-XX:TieredStopAtLevel=1 " + javaOptions,
+                            (old, added) -> old + " " + added);
             builder.redirectErrorStream(true).redirectOutput(log.toFile());
         });
         assertThat(status).as(Files.readString(log)).isZero();
@@ -40,6 +48,23 @@ class LocalClusterTest {
         assertThat(run(Scenarios.class, kind.name(), folder.toString()))
                 .contains("passed clustering", "passed queries", "passed duplicate", "passed failure", "passed killed")
                 .contains(kind == BackendKind.CPU ? "passed assignment" : "passed");
+    }
+
+    /** A disorderly stop prints exceptions only now and then, so this checks the order too. */
+    @Test
+    void aClusterStopsWithoutExceptionsOnceItsWorkersAreDone() throws IOException, InterruptedException {
+        String logger = " -Dorg.slf4j.simpleLogger.log.org.apache.spark.deploy.";
+        String cleaning = "Cleaning up local directories for application";
+        assertThat(run(
+                        logger + "worker.Worker=info" + logger + "LocalSparkCluster=info",
+                        SparkTpchCommand.class,
+                        "--spark=local-cluster[2,1,1024]",
+                        "--backend=cpu",
+                        "--scale=0.01",
+                        "--queries=6",
+                        "--data=" + folder))
+                .containsSubsequence("1 of 1 match", cleaning, cleaning, "Shutting down local Spark cluster")
+                .doesNotContain("Exception", "ERROR");
     }
 
     @Test
