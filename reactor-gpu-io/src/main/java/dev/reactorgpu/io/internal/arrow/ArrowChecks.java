@@ -30,6 +30,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.arrow.vector.util.Text;
 import org.apache.arrow.vector.validate.ValidateVectorBufferVisitor;
+import org.jspecify.annotations.Nullable;
 
 /** What Arrow's reader takes on trust. A damaged message must neither become a wrong table nor cost far more than its size. */
 final class ArrowChecks {
@@ -91,7 +92,7 @@ final class ArrowChecks {
                     column + " has " + vector.getValueCount() + " values, but its batch has " + root.getRowCount()
                             + " rows.");
             try {
-                vector.accept(new ValidateVectorBufferVisitor(), null);
+                vector.accept(new BufferSizes(), null);
                 checkData(vector, growth);
             } catch (TooLargeException e) {
                 throw e;
@@ -162,6 +163,20 @@ final class ArrowChecks {
                 require(offset >= previous, "Its offsets are negative or out of order.");
                 previous = offset;
             }
+        }
+    }
+
+    /** Spark 4.0 puts its Arrow 18 before ours, and that refuses to check views. */
+    private static final class BufferSizes extends ValidateVectorBufferVisitor {
+        @Override
+        public @Nullable Void visit(BaseVariableWidthViewVector views, @Nullable Void unused) {
+            long rows = views.getValueCount();
+            require(
+                    rows >= 0
+                            && views.getValidityBuffer().capacity() * Byte.SIZE >= rows
+                            && views.getDataBuffer().capacity() >= rows * BaseVariableWidthViewVector.ELEMENT_SIZE,
+                    "Its buffers are too short for its values.");
+            return null;
         }
     }
 
