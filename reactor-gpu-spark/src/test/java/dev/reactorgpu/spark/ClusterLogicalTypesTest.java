@@ -33,10 +33,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The logical types that Spark 4.0's Parquet structures lack. They are spelled in Thrift's bytes, so any Spark can run this. */
 class ClusterLogicalTypesTest {
-    private static final String VARIANT = "\u000c\u0020\u0013\u0001\0\0";
+    private static final String VARIANT = "\u000c \u0013\u0001\0\0";
     private static final String GEOMETRY = "\u000c\"\u0018\tEPSG:3857\0\0";
     private static final String GEOGRAPHY = "\u000c$\u0018\tEPSG:4326\u0015\u0008\0\0";
     private static final String FROM_THE_FUTURE = "\u000c~\u0018\tEPSG:3857\0\0";
+    private static final String TYPE_ORDER = "\u001c\0\0";
+    private static final String FUTURE_ORDER = "\u009c\0\0";
 
     private static final ArrowType BYTES = ArrowType.Binary.INSTANCE;
     private static final Schema SCHEMA = schema(
@@ -106,6 +108,22 @@ class ClusterLogicalTypesTest {
             replace(file, GEOMETRY, FROM_THE_FUTURE);
             assertThat(ParquetSource.of(file).schema().block().findField("flat"))
                     .isEqualTo(field("flat", BYTES));
+        }
+    }
+
+    /** A compaction keeps a copy of each file that it replaces, and writes a footer for that. */
+    @Test
+    void filesWithATypeAndAnOrderThatNoStructuresKnowAreCompacted() throws IOException {
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            Path file = write(rig);
+            replace(file, GEOMETRY, FROM_THE_FUTURE);
+            replace(file, TYPE_ORDER + TYPE_ORDER, TYPE_ORDER + FUTURE_ORDER);
+            Files.copy(file, file.resolveSibling("twin.parquet"));
+            assertThat(ParquetSink.to(file.getParent()).compact(rig.gpu).block().replacedFileCount())
+                    .isEqualTo(2);
+            assertThat(rig.rows(
+                            ParquetSource.of(file.getParent()).select("flat").read(rig.gpu)))
+                    .containsExactly(row("0102"), row("0102"));
         }
     }
 }
