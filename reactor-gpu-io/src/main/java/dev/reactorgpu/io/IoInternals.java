@@ -35,6 +35,11 @@ public final class IoInternals {
                 context -> source.inspect(spec -> DatasetFooters.of(spec, ReadSet.listenerIn(context), mostFiles)));
     }
 
+    /** See {@link DatasetFooters#ofSplit}. */
+    public static Optional<DatasetFooters> footersOfSplit(ParquetSource source) {
+        return DatasetFooters.ofSplit(source.spec());
+    }
+
     /** A filter that only skips rows. See {@link Condition.ValueTest}. */
     public static ParquetFilter valueTest(String column, Predicate<HostColumn> anyMayMatch, boolean nullMayMatch) {
         return new ParquetFilter(new Condition.ValueTest(column, anyMayMatch, nullMayMatch));

@@ -23,7 +23,7 @@ public final class DeviceHealth {
         this.backend = backend;
     }
 
-    boolean isLost() {
+    public boolean isLost() {
         return firstFatal.get() != null;
     }
 

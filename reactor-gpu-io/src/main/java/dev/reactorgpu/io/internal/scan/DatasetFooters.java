@@ -6,6 +6,7 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DatasetFooters {
     /** The footers of 200,000 column chunks take about 100 MB, and they may have an eighth of the heap. */
-    private static final long MOST_CHUNKS =
-            Math.min(200_000, Runtime.getRuntime().maxMemory() / 8 / 500);
+    static final long MOST_CHUNKS = Math.min(200_000, Runtime.getRuntime().maxMemory() / 8 / 500);
 
     private static final int FEW_FILES = 256;
+    private static final int MOST_FILES_IN_SPLIT = 1024;
 
     private final ParquetDataset dataset;
     private final DatasetStatistics statistics;
@@ -36,7 +37,20 @@ public final class DatasetFooters {
 
     /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. */
     public static DatasetFooters of(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
-        ParquetDataset dataset = new ParquetDataset(spec, listener, Math.max(mostFiles, FEW_FILES));
+        return of(new ParquetDataset(spec, listener, Math.max(mostFiles, FEW_FILES)), mostFiles);
+    }
+
+    /**
+     * The same for a task's split, whose footers stay in this process for later tasks. Empty if its files are arranged in groups, since a scan by footers may
+     * change their order.
+     */
+    public static Optional<DatasetFooters> ofSplit(ParquetScanSpec spec) {
+        return requireNonNull(spec.split()).groupedBy().isEmpty()
+                ? Optional.of(of(ParquetDataset.ofSplit(spec), MOST_FILES_IN_SPLIT))
+                : Optional.empty();
+    }
+
+    private static DatasetFooters of(ParquetDataset dataset, int mostFiles) {
         DatasetFooters firstOnly = new DatasetFooters(dataset, DatasetStatistics.ofRows(Double.NaN), null);
         try {
             return dataset.fileCount() <= mostFiles || isSmall(dataset) ? ofAllFooters(dataset) : firstOnly;

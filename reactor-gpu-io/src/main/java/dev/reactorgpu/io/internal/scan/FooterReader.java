@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the footers of a source's files. Thread-safe, and its methods block. */
 final class FooterReader {
@@ -24,6 +25,11 @@ final class FooterReader {
     private static final int REMOTE_AT_ONCE = 256;
 
     private final Map<StoredFile, ByteBuffer> prefetched = new ConcurrentHashMap<>();
+    private final @Nullable FooterCache cache;
+
+    FooterReader(@Nullable FooterCache cache) {
+        this.cache = cache;
+    }
 
     /** How many of these files' footers to read in one step. On object storage, each step waits for a round trip. */
     static int atOnce(List<InputFile> files) {
@@ -44,15 +50,30 @@ final class FooterReader {
     }
 
     Footer read(InputFile file) {
-        return Footer.read(file.storage(), file.stored(), prefetched.get(file.stored()));
+        return read(file, prefetched.get(file.stored()));
+    }
+
+    private Footer read(InputFile file, @Nullable ByteBuffer tail) {
+        Footer known = cached(file);
+        if (known != null) {
+            return known;
+        }
+        Footer footer = Footer.read(file.storage(), file.stored(), tail);
+        if (cache != null) {
+            cache.add(footer);
+        }
+        return footer;
+    }
+
+    private @Nullable Footer cached(InputFile file) {
+        return cache == null ? null : cache.find(file.stored());
     }
 
     /** Fetches the ends of those files that are on object storage, all at once, and returns a reader for any file. */
     Function<InputFile, Footer> prepare(Stream<InputFile> files) {
-        Map<StoredFile, ByteBuffer> tails = fetchTails(files.filter(file -> !prefetched.containsKey(file.stored())));
-        return file -> tails.containsKey(file.stored())
-                ? Footer.read(file.storage(), file.stored(), tails.get(file.stored()))
-                : read(file);
+        Map<StoredFile, ByteBuffer> tails =
+                fetchTails(files.filter(file -> !prefetched.containsKey(file.stored()) && cached(file) == null));
+        return file -> tails.containsKey(file.stored()) ? read(file, tails.get(file.stored())) : read(file);
     }
 
     private static Map<StoredFile, ByteBuffer> fetchTails(Stream<InputFile> files) {

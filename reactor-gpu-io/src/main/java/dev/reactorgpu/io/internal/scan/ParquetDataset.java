@@ -61,7 +61,7 @@ public final class ParquetDataset {
     private final Map<List<ParquetField>, FileLayout> layouts = new ConcurrentHashMap<>();
     private final BufferAllocator statistics = Buffers.newAllocator(AllocationListener.NOOP, Long.MAX_VALUE);
 
-    private final FooterReader reader = new FooterReader();
+    private final FooterReader reader;
 
     /** Reads no more than the listing and the schema need. */
     public static ParquetDataset describe(ParquetScanSpec spec) {
@@ -70,7 +70,12 @@ public final class ParquetDataset {
 
     /** The same for files that have been listed already. */
     public static ParquetDataset describe(ParquetScanSpec spec, List<InputFile> listed) {
-        return new ParquetDataset(spec, () -> listed, 0);
+        return new ParquetDataset(spec, () -> listed, 0, new FooterReader(null));
+    }
+
+    /** The same for a task's split, with the footers that earlier tasks have read. */
+    static ParquetDataset ofSplit(ParquetScanSpec spec) {
+        return new ParquetDataset(spec, List::of, 0, new FooterReader(FooterCache.OF_TASKS));
     }
 
     /**
@@ -82,11 +87,14 @@ public final class ParquetDataset {
                 spec,
                 () -> new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
                         .list(spec.locations(), spec.union(), spec.declared() != null),
-                mostFiles);
+                mostFiles,
+                new FooterReader(null));
     }
 
-    private ParquetDataset(ParquetScanSpec spec, Supplier<List<InputFile>> listing, int mostFiles) {
+    private ParquetDataset(
+            ParquetScanSpec spec, Supplier<List<InputFile>> listing, int mostFiles, FooterReader reader) {
         this.spec = spec;
+        this.reader = reader;
         Split split = spec.split();
         groupedBy = split == null ? List.of() : split.groupedBy();
         if (split == null) {
@@ -103,7 +111,9 @@ public final class ParquetDataset {
                     .toList();
             split.ranges().forEach(range -> ranges.put(range.file().path(), range));
             keyNames.addAll(split.keyNames());
-            first = split.first() == null ? null : Footer.read(storageOf(split.first()), split.first());
+            first = split.first() == null
+                    ? null
+                    : reader.read(new InputFile(storageOf(split.first()), split.first(), Map.of()));
             all = split.all();
         }
         List<String> names = spec.columns() != null
