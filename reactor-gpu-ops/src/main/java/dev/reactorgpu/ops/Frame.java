@@ -33,6 +33,7 @@ import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.analyzer.WindowAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.WindowCall;
+import dev.reactorgpu.ops.internal.cache.TableCache;
 import dev.reactorgpu.ops.internal.execution.Explain;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
@@ -597,7 +598,7 @@ public final class Frame {
      * @param name what plans, errors and meters call it
      */
     public FrameCache cache(GpuContext gpu, String name) {
-        return new FrameCache(this, requireNonNull(gpu), requireNonNull(name));
+        return new FrameCache(TableCache.create(requireNonNull(name), Internals.engine(gpu), toFlux(gpu)));
     }
 
     /** For many runs, each with its own values for the {@linkplain Expr#parameter parameters}. Nothing is read or checked before the first. */

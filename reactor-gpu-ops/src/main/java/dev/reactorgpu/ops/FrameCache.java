@@ -1,21 +1,19 @@
 package dev.reactorgpu.ops;
 
-import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.Internals;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
-import dev.reactorgpu.ops.internal.cache.TableCache;
+import dev.reactorgpu.ops.internal.cache.CacheSource;
 import reactor.core.publisher.Mono;
 
 /**
- * A frame's rows, kept in a context for many queries. They count against its budget, and spill to host memory and disk when running work
+ * A frame's rows, kept for many queries in a context, or in those of a cluster's executors. They count against its budget, and spill to host memory and disk when running work
  * needs the room. Closing the context closes it too. Thread-safe.
  */
 public final class FrameCache implements AutoCloseable {
-    private final TableCache rows;
+    private final CacheSource<?> rows;
     private final Frame frame;
 
-    FrameCache(Frame source, GpuContext gpu, String name) {
-        rows = TableCache.create(name, Internals.engine(gpu), source.toFlux(gpu));
+    FrameCache(CacheSource<?> rows) {
+        this.rows = rows;
         frame = new Frame(new UnresolvedPlan(rows));
     }
 

@@ -3,6 +3,7 @@ package dev.reactorgpu.ops;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
+import dev.reactorgpu.ops.internal.cache.CacheSource;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -13,6 +14,10 @@ public final class OpsInternals {
 
     public static UnresolvedPlan plan(Frame frame) {
         return frame.plan;
+    }
+
+    public static FrameCache cache(CacheSource<?> rows) {
+        return new FrameCache(rows);
     }
 
     /** The same frame, with this name for its last step in errors. For steps that the user did not write one by one. */

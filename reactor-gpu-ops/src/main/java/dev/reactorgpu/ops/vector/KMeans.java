@@ -8,6 +8,7 @@ import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.vector.KMeansFit;
+import dev.reactorgpu.ops.internal.vector.Lloyd;
 import java.util.List;
 import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
@@ -109,7 +110,16 @@ public final class KMeans {
      * vectors is an error. The result arrives on a thread that may block.
      */
     public Mono<Result> fit(Flux<GpuTable> tables) {
-        KMeansFit.Settings settings = new KMeansFit.Settings(
+        Lloyd.Settings settings = settings();
+        return QueryExecution.consume(
+                        tables,
+                        "k-means(" + column + ")",
+                        (context, rows, columns) -> KMeansFit.run(context, rows, columns, settings))
+                .map(KMeans::result);
+    }
+
+    Lloyd.Settings settings() {
+        return new Lloyd.Settings(
                 column,
                 clusters,
                 seed,
@@ -117,15 +127,14 @@ public final class KMeans {
                 tolerance,
                 sampleRows,
                 inertia -> listener.accept(new Round(inertia.size(), inertia.get(inertia.size() - 1))));
-        return QueryExecution.consume(
-                        tables,
-                        "k-means(" + column + ")",
-                        (context, rows, columns) -> KMeansFit.run(context, rows, columns, settings))
-                .map(fitted -> new Result(
-                        new Centroids(fitted.centroids(), "the fitted centroids"),
-                        fitted.inertia(),
-                        fitted.rows(),
-                        fitted.converged()));
+    }
+
+    static Result result(Lloyd.Fitted fitted) {
+        return new Result(
+                new Centroids(fitted.centroids(), "the fitted centroids"),
+                fitted.inertia(),
+                fitted.rows(),
+                fitted.converged());
     }
 
     /** The same, and reads only the vector column. */

@@ -13,6 +13,7 @@ import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.flow.Operator;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.ops.internal.analyzer.EndlessSteps;
 import dev.reactorgpu.ops.internal.analyzer.ParameterValues;
@@ -26,6 +27,7 @@ import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.OperatorStats;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.operator.PendingTable;
+import dev.reactorgpu.ops.internal.operator.Pipelines;
 import dev.reactorgpu.ops.internal.operator.QueryContext;
 import dev.reactorgpu.ops.internal.operator.SmallTables;
 import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
@@ -38,6 +40,7 @@ import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSource;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +49,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -107,13 +111,23 @@ public final class QueryExecution implements Scope.Stage {
                         })));
     }
 
-    /** Runs a physical plan that was made elsewhere, and in which no node has two consumers. */
+    /** Runs a physical plan that was made elsewhere, and whose sources are splits. */
     public static Flux<GpuTable> runPhysical(Plan plan, Engine engine) {
         return run(
                 unused -> {},
-                execution -> Flux.defer(() ->
-                                planning(() -> execution.start(new Query(plan, List.of()), plan.output(), engine)))
+                execution -> Flux.defer(() -> planning(() -> execution.start(
+                                Query.of(LateMaterialization.apply(withOpenSplits(plan))), plan.output(), engine)))
                         .subscribeOn(Threads.signals()));
+    }
+
+    private static Plan withOpenSplits(Plan plan) {
+        List<TableSnapshot> splits = plan.walk()
+                .flatMap(step -> step.node() instanceof ScanNode scan ? Stream.of(scan.table()) : Stream.empty())
+                .toList();
+        Iterator<TableSnapshot> opened =
+                Parallel.map(splits, Threads.cores(), TableSnapshot::openSplit).iterator();
+        // Both walks meet the leaves from left to right.
+        return plan.mapNodes(node -> node instanceof ScanNode scan ? scan.withTable(opened.next()) : node);
     }
 
     /** Optimises and runs a plan of an operator's own. It may block, and the caller must take over each table at once. */
@@ -135,41 +149,55 @@ public final class QueryExecution implements Scope.Stage {
         return Internals.publish(Stages.apply(tables, options, () -> passing));
     }
 
-    /** Work on a flux's tables that ends in one value. The end of its run closes what it leaves open. */
-    public interface Consumption<T> {
-        Mono<T> apply(OperatorContext context, Flux<PartitionedTable> tables, RowType columns);
+    /** Work on a flux's tables. The end of its run closes what it leaves open. */
+    public interface Consumption<P> {
+        P apply(OperatorContext context, Flux<PartitionedTable> tables, RowType columns);
     }
 
-    /** Takes over the tables, and works on them in their context. */
-    public static <T> Mono<T> consume(Flux<GpuTable> tables, String name, Consumption<T> work) {
+    /** Takes over the tables, and makes one value of them in their context. */
+    public static <T> Mono<T> consume(Flux<GpuTable> tables, String name, Consumption<Mono<T>> work) {
+        return inContextOf(tables, name, work).single().contextWrite(ContextBoundary::enter);
+    }
+
+    /** The same for work that gives tables with these columns. It emits at least one. */
+    public static Flux<GpuTable> transform(
+            Flux<GpuTable> tables, String name, RowType output, Consumption<Flux<PartitionedTable>> work) {
+        Flux<TableHandle> made = inContextOf(
+                tables,
+                name,
+                (context, rows, columns) ->
+                        Boundaries.leave(context, Pipelines.of(work.apply(context, rows, columns)), output));
+        return handOut(made.map(TableHandle::claim), Stages.Options.named(name));
+    }
+
+    private static <T> Flux<T> inContextOf(
+            Flux<GpuTable> tables, String name, Consumption<? extends Publisher<T>> work) {
         return within(
-                        unused -> {},
-                        execution -> new FluxSource(tables, null)
-                                .open(new TableSource.Options(execution.scope, false, false, true))
-                                .flux()
-                                .transform(EndlessInput.refusedBy(name, "Give it a finite part of the rows."))
-                                .flatMap(source -> {
-                                    Engine engine = source.engine().orElseThrow();
-                                    OperatorContext context = new OperatorContext(
-                                            open(engine, execution.scope), name, new OperatorStats());
-                                    RowType columns = new SymbolAllocator().columns(source.schema());
-                                    Flux<TableHandle> rows = source.read(
-                                            engine, new ScanNode(source, columns, List.of()).request(ScanHints.NONE));
-                                    return work.apply(
+                unused -> {},
+                execution -> new FluxSource(tables, null)
+                        .open(new TableSource.Options(execution.scope, false, false, true))
+                        .flux()
+                        .transform(EndlessInput.refusedBy(name, "Give it a finite part of the rows."))
+                        .flatMap(source -> {
+                            Engine engine = source.engine().orElseThrow();
+                            OperatorContext context =
+                                    new OperatorContext(open(engine, execution.scope), name, new OperatorStats());
+                            RowType columns = new SymbolAllocator().columns(source.schema());
+                            Flux<TableHandle> rows = source.read(
+                                    engine, new ScanNode(source, columns, List.of()).request(ScanHints.NONE));
+                            return work.apply(
+                                    context,
+                                    SmallTables.merge(
                                             context,
-                                            SmallTables.merge(
+                                            Boundaries.enter(
                                                     context,
-                                                    Boundaries.enter(
-                                                            context,
-                                                            rows,
-                                                            columns,
-                                                            source.origin(),
-                                                            checkpoint -> false,
-                                                            false)),
-                                            columns);
-                                }))
-                .single()
-                .contextWrite(ContextBoundary::enter);
+                                                    rows,
+                                                    columns,
+                                                    source.origin(),
+                                                    checkpoint -> false,
+                                                    false)),
+                                    columns);
+                        }));
     }
 
     /** Runs the stages of some tables apart from any plan. The subscriber owns the results, and must take over each at once. */

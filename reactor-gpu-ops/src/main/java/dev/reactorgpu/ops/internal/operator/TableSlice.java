@@ -10,7 +10,7 @@ record TableSlice(PartitionedTable table, int from, int to) {
 
     /** An estimate, which takes all the table's rows to be of one size. */
     long bytes() {
-        return table.bytes() * rows() / table.rows();
+        return table.bytes() * rows() / Math.max(1, table.rows());
     }
 
     static long bytes(List<TableSlice> slices) {

@@ -19,7 +19,7 @@ import java.util.Set;
  * Lets a top over a scan find its rows from only the columns that its filters and keys need. The winners are then fetched whole by their
  * ids, and go through the steps as they were written. So the fetch may give more rows than it was asked for.
  *
- * <p>It comes after the other rules, and only in one process, since ids mean nothing to another.
+ * <p>It comes after the other rules, and on a cluster within each task, since ids mean nothing to another process.
  */
 public final class LateMaterialization {
     /** The ids lie on the heap. */

@@ -69,10 +69,14 @@ record PlanEstimate(double rows, Function<Symbol, @Nullable Domain> domains) {
     }
 
     /** Takes the keys of both sides to be drawn from one domain, whose size each side bounds. */
+    double keys(List<Symbol> own, PlanEstimate other, List<Symbol> others) {
+        return Math.max(
+                Math.min(combinations(own), other.combinations(others)),
+                Math.max(leastCombinations(own), other.leastCombinations(others)));
+    }
+
     PlanEstimate join(PlanEstimate right, JoinNode join, RowType rightColumns) {
-        double keys = Math.max(
-                Math.min(combinations(join.leftKeys()), right.combinations(join.rightKeys())),
-                Math.max(leastCombinations(join.leftKeys()), right.leastCombinations(join.rightKeys())));
+        double keys = keys(join.leftKeys(), right, join.rightKeys());
         PlanEstimate both = of(
                 rows * right.rows, column -> (rightColumns.contains(column) ? right.domains : domains).apply(column));
         double pairs = both.rows / keys * Selectivity.of(join.condition(), both);

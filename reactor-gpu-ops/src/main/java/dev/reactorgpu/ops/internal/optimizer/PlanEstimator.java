@@ -40,7 +40,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Rough sizes, from the sources' statistics. No result depends on them. For one thread. */
+/** Rough sizes, from the sources' statistics. No result depends on them. Thread-safe. */
 public final class PlanEstimator {
     private static final double KEPT_BY_AGGREGATE = 0.25;
 
@@ -54,13 +54,27 @@ public final class PlanEstimator {
     }
 
     /** Returns NaN if the size depends on a source without statistics. */
-    public double bytes(Plan plan) {
+    public synchronized double bytes(Plan plan) {
         return estimate(plan).rows() * plan.output().rowBytes();
     }
 
     /** The share of its input's rows that a filter keeps. */
-    public double selectivity(FilterNode node, Plan plan) {
+    public synchronized double selectivity(FilterNode node, Plan plan) {
         return Selectivity.of(node.condition(), estimate(plan.input(0)));
+    }
+
+    /** Returns NaN as {@link #bytes} does. */
+    public synchronized double rows(Plan plan) {
+        return estimate(plan).rows();
+    }
+
+    /** How many values there may be for the keys at these positions of a join, on both sides together. */
+    public synchronized double keyValues(JoinNode node, Plan join, List<Integer> positions) {
+        return estimate(join.input(0))
+                .keys(
+                        positions.stream().map(node.leftKeys()::get).toList(),
+                        estimate(join.input(1)),
+                        positions.stream().map(node.rightKeys()::get).toList());
     }
 
     public boolean prefersLeft(Plan join) {
@@ -68,7 +82,7 @@ public final class PlanEstimator {
     }
 
     /** The decoded bytes of all the scans that the plan waits for. */
-    public double scannedBytes(Plan plan) {
+    public synchronized double scannedBytes(Plan plan) {
         Double bytes = scanned.get(plan);
         if (bytes == null) {
             List<Plan> inputs = plan.node() instanceof SharedNode use

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the rows of a source whose ids its input has, in any order. It may give other rows of the source too. It is planned only for one
+ * Reads the rows of a source whose ids its input has, in any order. It may give other rows of the source too. It is planned only within one
  * process, and only for a few ids.
  *
  * @param columns labelled with their names in the source

@@ -56,6 +56,11 @@ public interface TableSnapshot {
         throw new GpuException(origin() + " cannot be read on a cluster.");
     }
 
+    /** A split with what only the process that reads it can hold, such as footers. It may block. */
+    default TableSnapshot openSplit() {
+        return this;
+    }
+
     /**
      * The same rows, if they can be read so that those with equal values of these columns follow each other. Its splits then keep
      * each such group whole. It may block.

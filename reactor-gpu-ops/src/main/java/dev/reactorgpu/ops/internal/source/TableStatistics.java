@@ -2,6 +2,9 @@ package dev.reactorgpu.ops.internal.source;
 
 import dev.reactorgpu.ops.internal.expr.RowType;
 import java.io.Serializable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -16,6 +19,24 @@ import java.util.Set;
 public record TableStatistics(double rows, Map<String, Range> ranges, Set<String> clustered, Map<String, Double> bytes)
         implements Serializable {
     public static final TableStatistics UNKNOWN = new TableStatistics(Double.NaN, Map.of(), Set.of(), Map.of());
+
+    /** Of all the rows of some parts, which were counted. */
+    public static TableStatistics union(List<TableStatistics> parts) {
+        List<TableStatistics> filled =
+                parts.stream().filter(part -> part.rows > 0).toList();
+        Map<String, Range> ranges = new HashMap<>();
+        Map<String, Double> bytes = new HashMap<>();
+        Set<String> clustered = new HashSet<>();
+        for (TableStatistics part : filled) {
+            part.ranges.forEach((column, range) ->
+                    ranges.merge(column, range, (a, b) -> new Range(Math.min(a.min, b.min), Math.max(a.max, b.max))));
+            part.bytes.forEach((column, size) -> bytes.merge(column, size, Double::sum));
+            clustered.addAll(part.clustered);
+        }
+        filled.forEach(part -> ranges.keySet().retainAll(part.ranges.keySet()));
+        return new TableStatistics(
+                filled.stream().mapToDouble(TableStatistics::rows).sum(), ranges, clustered, bytes);
+    }
 
     /** The size of these columns, and no less than their types suggest. A column's label is its name. */
     public double bytes(RowType columns) {

@@ -5,6 +5,8 @@ import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.ops.internal.kernel.HostMatrix;
 import dev.reactorgpu.ops.internal.kernel.Matrix;
 import dev.reactorgpu.ops.internal.kernel.VectorKernels;
+import java.nio.LongBuffer;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -12,7 +14,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** The end of one round of k-means: the mean and the inertia of each cluster, from its sums. */
-final class ClusterMeans {
+public final class ClusterMeans {
     /** Below this mean squared distance, a cluster's rows are as good as equal. */
     private static final double LEAST_SPREAD = 1e-6;
 
@@ -24,17 +26,23 @@ final class ClusterMeans {
     private final long[] counts;
     private final double[] inertias;
 
-    /** Reads what {@link VectorKernels#addToClusters} wrote. A cluster keeps its centroid if it is empty or its mean is zero. */
-    ClusterMeans(HostColumn sums, HostMatrix previous) {
+    /** Adds up what {@link VectorKernels#addToClusters} wrote for parts of the rows. A cluster keeps its centroid if it is empty or its mean is zero. */
+    public ClusterMeans(List<HostColumn> sums, HostMatrix previous) {
         width = previous.width();
         values = previous.values().clone();
         counts = new long[previous.rows()];
         inertias = new double[previous.rows()];
         long[] own = new long[Matrix.stride(width) + 1];
         for (int cluster = 0; cluster < counts.length; cluster++) {
-            Buffers.view(sums.data(), (long) Long.BYTES * own.length * cluster, Long.BYTES * own.length)
-                    .asLongBuffer()
-                    .get(own);
+            Arrays.fill(own, 0);
+            for (HostColumn part : sums) {
+                LongBuffer more = Buffers.view(
+                                part.data(), (long) Long.BYTES * own.length * cluster, Long.BYTES * own.length)
+                        .asLongBuffer();
+                for (int i = 0; i < own.length; i++) {
+                    own[i] += more.get(i);
+                }
+            }
             counts[cluster] = own[own.length - 1];
             double scale = 1.0 / VectorKernels.ONE / Math.max(1, counts[cluster]);
             double squares = 0;

@@ -9,6 +9,7 @@ import dev.reactorgpu.ops.internal.operator.OperatorContext;
 import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.LongToDoubleFunction;
 import java.util.stream.DoubleStream;
 import reactor.core.publisher.Flux;
 
@@ -40,7 +41,19 @@ final class RowSample {
     /** So many of the rows, or all if there are no more, in their order. */
     static Flux<PartitionedTable> of(OperatorContext context, Flux<PartitionedTable> input, long size, long seed) {
         RowSample sample = new RowSample(context, size, seed);
-        return context.inOrder(input, sample::candidates).collectList().flatMapMany(sample::choose);
+        return context.inOrder(input, table -> sample.candidates(table, sample::ceiling))
+                .collectList()
+                .flatMapMany(sample::choose);
+    }
+
+    /** Each row with this probability, in their order. */
+    static Flux<PartitionedTable> share(
+            OperatorContext context, Flux<PartitionedTable> input, double share, long seed) {
+        RowSample sample = new RowSample(context, 0, seed);
+        return share >= 1
+                ? input
+                : context.inOrder(input, table -> sample.candidates(table, rows -> share))
+                        .map(Candidates::rows);
     }
 
     /** A number from 0 to 1. */
@@ -53,10 +66,10 @@ final class RowSample {
         return (size + 8 * Math.sqrt((double) size) + 32) / rows;
     }
 
-    private List<Task<Candidates>> candidates(PartitionedTable table) {
+    private List<Task<Candidates>> candidates(PartitionedTable table, LongToDoubleFunction ceilingAmong) {
         long first = seen;
         seen += table.rows();
-        double ceiling = ceiling(seen);
+        double ceiling = ceilingAmong.applyAsDouble(seen);
         return List.of(context.task(List.of(table), (long) (Math.min(1, ceiling) * table.bytes()), step -> {
             RowRanges rows = new RowRanges();
             DoubleStream.Builder hashes = DoubleStream.builder();

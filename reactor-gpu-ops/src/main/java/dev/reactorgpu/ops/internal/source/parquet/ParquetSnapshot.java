@@ -152,6 +152,14 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
                 .toList();
     }
 
+    @Override
+    public TableSnapshot openSplit() {
+        return IoInternals.footersOfSplit(source)
+                .filter(DatasetFooters::isComplete)
+                .map(own -> new ParquetSnapshot(source, schema, ParquetTableSource.statistics(own), own))
+                .orElse(this);
+    }
+
     /** It has no footers, because a scan by those may change the order of the row groups. */
     @Override
     public Optional<TableSnapshot> groupedBy(List<String> columns) {

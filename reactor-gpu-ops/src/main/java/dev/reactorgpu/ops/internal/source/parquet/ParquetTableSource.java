@@ -28,7 +28,7 @@ public record ParquetTableSource(ParquetSource source) implements TableSource {
                         footers.isComplete() ? footers : null));
     }
 
-    private static TableStatistics statistics(DatasetFooters footers) {
+    static TableStatistics statistics(DatasetFooters footers) {
         DatasetStatistics found = footers.statistics();
         Map<String, TableStatistics.Range> ranges = new HashMap<>();
         found.limits()

@@ -1,0 +1,139 @@
+package dev.reactorgpu.ops.vector;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reactorgpu.GpuFlux;
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.Row;
+import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.ops.Aggregate;
+import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
+import dev.reactorgpu.ops.internal.execution.QueryExecution;
+import dev.reactorgpu.ops.internal.kernel.HostMatrix;
+import dev.reactorgpu.ops.internal.kernel.Matrix;
+import dev.reactorgpu.ops.internal.operator.Batching;
+import dev.reactorgpu.ops.internal.vector.ClusterMeans;
+import dev.reactorgpu.ops.internal.vector.KMeansTasks;
+import dev.reactorgpu.ops.internal.vector.Lloyd;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.arrow.vector.types.pojo.Schema;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** k-means as plans over a cache of the unit vectors. Each round is one plan, in which every task adds up its own. For one subscription. */
+final class DistributedKMeans {
+    private static final String VECTORS =
+            KMeansTasks.MEASURED_VECTORS.symbols().get(0).label();
+    private static final String WIDTH =
+            KMeansTasks.MEASURED_VECTORS.symbols().get(1).label();
+
+    private final Lloyd.Settings settings;
+    private final Lloyd lloyd;
+    private final BiFunction<Frame, String, FrameCache> caching;
+    private final Function<Frame, Flux<GpuTable>> running;
+
+    DistributedKMeans(
+            Lloyd.Settings settings,
+            BiFunction<Frame, String, FrameCache> caching,
+            Function<Frame, Flux<GpuTable>> running) {
+        this.settings = settings;
+        lloyd = new Lloyd(settings);
+        this.caching = caching;
+        this.running = running;
+    }
+
+    Mono<Lloyd.Fitted> fit(Frame rows) {
+        String column = settings.column();
+        long seed = lloyd.nextSeed();
+        return sampledShare(rows)
+                .flatMap(share -> Mono.using(
+                        () -> caching.apply(
+                                rows.select(column)
+                                        .transform(
+                                                tables -> KMeansTasks.unitVectors(tables, column, share, seed),
+                                                KMeansTasks.MEASURED_VECTORS.schema()),
+                                "k-means(" + column + ")"),
+                        cache -> fitCached(cache.frame()),
+                        FrameCache::close));
+    }
+
+    /** A sample is drawn row by row, so it must aim at enough more than the clusters to have as many. */
+    private Mono<Double> sampledShare(Frame rows) {
+        double wanted =
+                Math.max((double) settings.sampleRows(), settings.clusters() + 8 * Math.sqrt(settings.clusters()) + 32);
+        return settings.sampleRows() == Long.MAX_VALUE
+                ? Mono.just(1.0)
+                : onlyRow(rows.aggregate(Aggregate.count().as("rows"))).map(count -> wanted / number(count, "rows"));
+    }
+
+    private Mono<Row> onlyRow(Frame totals) {
+        return running.apply(totals).as(GpuFlux.rows()).single();
+    }
+
+    private static long number(Row row, String column) {
+        return ((Number) requireNonNull(row.get(column))).longValue();
+    }
+
+    private Mono<Lloyd.Fitted> fitCached(Frame cached) {
+        Frame vectors = cached.select(VECTORS);
+        return onlyRow(cached.aggregate(
+                        Aggregate.count().as("rows"),
+                        Aggregate.min(WIDTH).as("least"),
+                        Aggregate.max(WIDTH).as("most")))
+                .flatMap(totals -> {
+                    long rows = number(totals, "rows");
+                    lloyd.requireRows(rows);
+                    if (number(totals, "least") != number(totals, "most")) {
+                        throw new GpuException("Column \"" + settings.column() + "\" has vectors of "
+                                + totals.get("least") + " elements and others of " + totals.get("most") + ".");
+                    }
+                    return start(vectors, rows, (int) number(totals, "most"))
+                            .flatMap(start -> lloyd.rounds(start, rows, last -> round(vectors, last.centroids())));
+                });
+    }
+
+    /** The limit brings the sample to one task. */
+    private Mono<HostMatrix> start(Frame vectors, long rows, int width) {
+        int clusters = settings.clusters();
+        double share = (double) Lloyd.startRows(clusters) / rows;
+        long sampleSeed = lloyd.nextSeed();
+        long seed = lloyd.nextSeed();
+        Schema schema = KMeansTasks.VECTORS.schema();
+        Frame chosen = vectors.transform(tables -> KMeansTasks.sample(tables, share, sampleSeed), schema)
+                .limit(rows)
+                .transform(tables -> KMeansTasks.start(tables, width, clusters, seed), schema);
+        return read(chosen, clusters, parts -> HostMatrix.of(parts.get(0), clusters, width));
+    }
+
+    private Mono<ClusterMeans> round(Frame vectors, HostMatrix centroids) {
+        return read(
+                vectors.transform(tables -> KMeansTasks.sums(tables, centroids), KMeansTasks.SUMS.schema()),
+                centroids.rows() * (Matrix.stride(centroids.width()) + 1),
+                parts -> new ClusterMeans(parts, centroids));
+    }
+
+    /** Lends each task's output, which is one column of so many rows. */
+    private <T> Mono<T> read(Frame outputs, int rows, Function<List<HostColumn>, T> reader) {
+        return QueryExecution.consume(
+                running.apply(outputs),
+                "k-means(" + settings.column() + ")",
+                (context, tables, columns) -> Batching.toRows(context, tables, rows)
+                        .collectList()
+                        .map(parts -> {
+                            try (Owned copies = new Owned()) {
+                                return reader.apply(parts.stream()
+                                        .map(part -> copies.add(part.handle()
+                                                        .copyToHost(context.query()
+                                                                .engine()
+                                                                .hostAllocator()::buffer))
+                                                .column(0))
+                                        .toList());
+                            }
+                        }));
+    }
+}
