@@ -17,11 +17,16 @@ import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.OpsInternals;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
+import dev.reactorgpu.ops.vector.KMeans;
+import dev.reactorgpu.ops.vector.VectorInternals;
+import dev.reactorgpu.spark.internal.driver.ClusterCache;
 import dev.reactorgpu.spark.internal.driver.ClusterRun;
 import dev.reactorgpu.spark.internal.driver.ClusterSettings;
+import dev.reactorgpu.spark.internal.driver.Measured;
 import dev.reactorgpu.spark.internal.task.ExecutorContext;
 import java.util.List;
 import java.util.Optional;
@@ -134,6 +139,25 @@ public final class GpuCluster {
                 new Stages.Options("A cluster's result", TABLES_AHEAD, true));
     }
 
+    /**
+     * Keeps the frame's rows in the executors' contexts for later plans on this cluster. Nothing is read before the first of those, or a {@link FrameCache#refresh}.
+     *
+     * @param name what plans and errors call it
+     */
+    public FrameCache cache(Frame frame, String name) {
+        return OpsInternals.cache(
+                new ClusterCache(requireNonNull(name), OpsInternals.plan(frame), spark, settings, this::report));
+    }
+
+    /**
+     * Fits centroids to the frame's vectors, which stay on the executors until the fit ends. Only the start's sample, the centroids and each task's sums travel.
+     *
+     * @param gpu the driver's own context. The CPU backend will do
+     */
+    public Mono<KMeans.Result> fit(KMeans kMeans, Frame frame, GpuContext gpu) {
+        return VectorInternals.fit(kMeans, frame, this::cache, rows -> toFlux(rows, gpu));
+    }
+
     /** The stages that estimated sizes give, as text. A run plans each stage from measured sizes, and may differ. */
     public Mono<String> explain(Frame frame) {
         UnresolvedPlan unresolved = OpsInternals.plan(frame);
@@ -142,10 +166,10 @@ public final class GpuCluster {
     }
 
     private <T> Flux<T> run(Function<ClusterRun, Publisher<T>> body) {
-        return ClusterRun.of(
-                spark,
-                settings,
-                stages -> profiles.accept(stages.stream().map(StageProfile::new).toList()),
-                body);
+        return ClusterRun.of(spark, settings, this::report, body);
+    }
+
+    private void report(List<Measured> stages) {
+        profiles.accept(stages.stream().map(StageProfile::new).toList());
     }
 }

@@ -29,9 +29,14 @@ public final class StageProfile {
         return measured.rows();
     }
 
-    /** The bytes that it gave to Spark's shuffle, before compression. */
+    /** The bytes that it left for later stages or for the driver. */
     public long shuffledBytes() {
         return measured.shuffledBytes();
+    }
+
+    /** The bytes from earlier stages that every one of its tasks read, or 0 if it had only one task. */
+    public long broadcastBytes() {
+        return measured.broadcastBytes();
     }
 
     /** From its submission to its last task's end. */

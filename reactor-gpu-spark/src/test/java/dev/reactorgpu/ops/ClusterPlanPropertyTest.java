@@ -44,7 +44,18 @@ class ClusterPlanPropertyTest {
     @OnBothBackends
     @Tag("long")
     void plansOverFilesMatchWhenSomeSidesAreBroadcast(BackendKind kind, @TempDir Path folder) {
-        try (LocalSpark local = new LocalSpark(kind, "task-size=1m", "broadcast-limit=16k")) {
+        checkOverFiles(kind, folder, "task-size=1m", "broadcast-limit=16k");
+    }
+
+    /** No side is small enough to be computed in each task, and nearly every block is a file. */
+    @OnBothBackends
+    @Tag("long")
+    void plansOverFilesMatchWhenKeysFilterScans(BackendKind kind, @TempDir Path folder) {
+        checkOverFiles(kind, folder, "task-size=32k");
+    }
+
+    private static void checkOverFiles(BackendKind kind, Path folder, String... properties) {
+        try (LocalSpark local = new LocalSpark(kind, properties)) {
             List<RandomPlans.Sample> stored = new RandomPlans(FIRST_SEED, local.rig).store(folder);
             check(
                     local,
@@ -78,7 +89,7 @@ class ClusterPlanPropertyTest {
             check(local, List.of(), FIRST_SEED, PLANS / 2, plans -> plans.orderedPlan(2));
             assertThat(local.takeStages())
                     .anyMatch(stage -> stage.tasks() > 1 && stage.description().startsWith("Sort"))
-                    .anyMatch(stage -> stage.description().contains("in ranges"));
+                    .anyMatch(stage -> stage.description().contains("sampled"));
         }
     }
 }

@@ -18,10 +18,13 @@ public final class Launcher {
 
     private Launcher() {}
 
-    /** Takes {@code tpch} or {@code cluster-job}, and then that command's options. */
+    /** Takes {@code tpch}, {@code cluster-job} or {@code cluster-dedup}, and then that command's options. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        Class<?> main =
-                arguments.length > 0 && arguments[0].equals("tpch") ? SparkTpchCommand.class : SparkJobCommand.class;
+        Class<?> main = switch (arguments.length > 0 ? arguments[0] : "") {
+            case "tpch" -> SparkTpchCommand.class;
+            case "cluster-dedup" -> SparkDedupCommand.class;
+            default -> SparkJobCommand.class;
+        };
         System.exit(run(main, Stream.of(arguments).skip(1).toList(), ProcessBuilder::inheritIO));
     }
 

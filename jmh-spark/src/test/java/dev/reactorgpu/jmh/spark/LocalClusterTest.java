@@ -46,7 +46,14 @@ class LocalClusterTest {
             Rig.assumeGpu();
         }
         assertThat(run(Scenarios.class, kind.name(), folder.toString()))
-                .contains("passed clustering", "passed queries", "passed duplicate", "passed failure", "passed killed")
+                .contains(
+                        "passed clustering",
+                        "passed queries",
+                        "passed duplicate",
+                        "passed failure",
+                        "passed killed",
+                        "passed lost block",
+                        "passed lost GPU")
                 .contains(kind == BackendKind.CPU ? "passed assignment" : "passed");
     }
 
@@ -76,7 +83,7 @@ class LocalClusterTest {
                         "--scale=0.01",
                         "--queries=3,6",
                         "--data=" + folder))
-                .contains("2 of 2 match", "shuffled; estimated");
+                .contains("2 of 2 match", "broadcast to each executor", "at scale 1,000");
         assertThat(run(
                         SparkJobCommand.class,
                         "--spark=local[2]",
@@ -88,5 +95,15 @@ class LocalClusterTest {
                         "--warm-ups=0",
                         "--runs=1"))
                 .contains("with a shuffle", "3 files, right");
+        assertThat(run(
+                        SparkDedupCommand.class,
+                        "--spark=local[2]",
+                        "--backend=cpu",
+                        "--rows=2000",
+                        "--width=64",
+                        "--keys=3",
+                        "--warm-ups=0",
+                        "--runs=1"))
+                .contains("both keep the same rows");
     }
 }

@@ -8,6 +8,7 @@ import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
 import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.error.DeviceLostException;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.io.WriteResult;
@@ -17,6 +18,7 @@ import dev.reactorgpu.jmh.tpch.Queries;
 import dev.reactorgpu.jmh.tpch.ShippedQueries;
 import dev.reactorgpu.jmh.tpch.TpchData;
 import dev.reactorgpu.ops.Frame;
+import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.spark.GpuCluster;
 import dev.reactorgpu.spark.StageProfile;
 import dev.reactorgpu.testing.Rig;
@@ -26,11 +28,18 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.FetchFailed;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.util.TaskCompletionListener;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The driver of {@link LocalClusterTest}. It runs on two executor processes, and prints the name of each check that passes. */
@@ -94,7 +103,9 @@ final class Scenarios {
             check("queries", all::queries);
             check("duplicate", all::duplicate);
             check("failure", all::failure);
+            check("lost block", all::lostBlock);
             check("killed", all::killed);
+            check("lost GPU", all::lostGpu);
         }
         System.exit(0);
     }
@@ -199,6 +210,65 @@ final class Scenarios {
                                 : tables.concatWith(Mono.error(new IllegalStateException("The model is broken")))))
                 .hasMessageContaining("The model is broken");
         assertWhole("kept");
+    }
+
+    /** The executors live on, so only the reader can tell Spark what to repeat. */
+    private void lostBlock() {
+        String marker = folder.resolve("deleted").toString();
+        TableOperator deleting = tables -> {
+            if (isFirst(marker)) {
+                SparkEnv.get()
+                        .blockManager()
+                        .diskBlockManager()
+                        .getAllFiles()
+                        .foreach(file -> file.getName().startsWith("rdd_") && file.delete());
+            }
+            return tables;
+        };
+        Frame ids = Frame.scan(job.source()).select("id");
+        Schema schema = ids.toFlux(rig.gpu)
+                .as(GpuFlux.use(tables -> tables.map(GpuTable::schema)))
+                .blockFirst();
+        AtomicInteger failedFetches = new AtomicInteger();
+        spark.sc().addSparkListener(new SparkListener() {
+            @Override
+            public void onTaskEnd(SparkListenerTaskEnd task) {
+                failedFetches.addAndGet(task.reason() instanceof FetchFailed ? 1 : 0);
+            }
+        });
+        assertThat(rig.rows(cluster.toFlux(ids.distinct().transform(deleting, schema), rig.gpu)))
+                .hasSize(8_000)
+                .doesNotHaveDuplicates();
+        Rig.await("Spark has heard of it", () -> failedFetches.get() > 0);
+    }
+
+    /** The executor that meets the error exits, with its part of a cache, and another takes its place. */
+    private void lostGpu() {
+        String marker = folder.resolve("lost").toString();
+        Frame ids = Frame.scan(job.source()).select("id");
+        Schema schema = ids.toFlux(rig.gpu)
+                .as(GpuFlux.use(tables -> tables.map(GpuTable::schema)))
+                .blockFirst();
+        List<String> removed = new CopyOnWriteArrayList<>();
+        try (FrameCache cache = cluster.cache(ids.distinct(), "ids")) {
+            cache.refresh().block();
+            spark.sc().addSparkListener(new SparkListener() {
+                @Override
+                public void onExecutorRemoved(SparkListenerExecutorRemoved executor) {
+                    removed.add(executor.reason());
+                }
+            });
+            Frame losing = cache.frame()
+                    .transform(
+                            tables -> isFirst(marker)
+                                    ? Flux.error(
+                                            new DeviceLostException("The GPU was lost", new IllegalStateException()))
+                                    : tables,
+                            schema);
+            assertThat(rig.rows(cluster.toFlux(losing, rig.gpu))).hasSize(8_000).doesNotHaveDuplicates();
+        }
+        Rig.await("an executor has exited", () -> !removed.isEmpty());
+        Rig.await("it is replaced", () -> spark.sc().statusTracker().getExecutorInfos().length == 3);
     }
 
     /** The executor dies when it has staged files, and with them go the shuffle's blocks that it held. */

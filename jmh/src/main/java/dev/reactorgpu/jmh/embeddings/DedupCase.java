@@ -1,22 +1,15 @@
 package dev.reactorgpu.jmh.embeddings;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
-import dev.reactorgpu.cli.SampledFit;
+import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.io.ParquetSink;
-import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.jmh.job.Folders;
-import dev.reactorgpu.jmh.job.Sql;
-import dev.reactorgpu.ops.Frame;
-import dev.reactorgpu.ops.vector.Deduplication;
+import dev.reactorgpu.ops.internal.expr.Lists;
 import java.nio.file.Path;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import reactor.core.publisher.Mono;
 
 /** What {@code reactor-gpu dedup --clusters} does, from Parquet to Parquet, beside a plain copy of the files. */
@@ -34,26 +27,23 @@ record DedupCase(Mixture mixture, Path folder, Path output) implements Case {
                 Folders.copy(folder, output);
                 return output;
             }));
-            Frame rows = Frame.scan(ParquetSource.of(folder));
+            Deduplicating job = new Deduplicating(mixture, folder);
             Stopwatch.Timed<WriteResult> timed = stopwatch.time(
                     clear,
-                    SampledFit.of(Mixture.VECTOR, mixture.topics())
-                            .fit(rows, gpu)
-                            .flatMap(fit -> Deduplication.of(Mixture.VECTOR, Mixture.ID, fit.centroids())
-                                    .survivors(rows, Mixture.EPS)
-                                    .toFlux(gpu)
-                                    .as(ParquetSink.to(output)::write)));
+                    job.kMeans()
+                            .fit(job.rows(), gpu)
+                            .flatMap(fit ->
+                                    job.survivors(fit.centroids()).toFlux(gpu).as(ParquetSink.to(output)::write)));
             GpuStats stats = gpu.stats();
             return new Outcome(
                     timed.seconds(),
                     Optional.of(new Baseline("file copy", copy.seconds())),
-                    List.of(
-                            checkDuplicates(mixture.rows() - timed.answer().rowCount(), mixture),
-                            checkSurvivors(),
-                            Case.check(
+                    Lists.concat(
+                            job.check(job.written(output)),
+                            List.of(Case.check(
                                     stats.peakDeviceBytes() <= stats.deviceBudget(),
                                     "the peak is %.0f%% of the budget",
-                                    100.0 * stats.peakDeviceBytes() / stats.deviceBudget())));
+                                    100.0 * stats.peakDeviceBytes() / stats.deviceBudget()))));
         } finally {
             clear.run();
         }
@@ -66,21 +56,5 @@ record DedupCase(Mixture mixture, Path folder, Path output) implements Case {
                 "%,d duplicates of %,d planted",
                 found,
                 mixture.copies());
-    }
-
-    /** Each original must be there, itself or as its copy. */
-    private String checkSurvivors() {
-        Object[] rows =
-                (Object[]) requireNonNull(Sql.run("SELECT list(substr(id, 5)::BIGINT) FROM " + Sql.files(output))
-                        .get(0)
-                        .get(0));
-        BitSet kept = new BitSet();
-        for (Object row : rows) {
-            kept.set((int) mixture.original((Long) row));
-        }
-        long lost = IntStream.range(0, mixture.rows())
-                .filter(row -> !kept.get((int) mixture.original(row)))
-                .count();
-        return Case.check(lost == 0, "%,d rows lost without a duplicate", lost);
     }
 }

@@ -137,8 +137,12 @@ public abstract class SuiteCommand implements Callable<Integer> {
     }
 
     /** Runs one query. It need not report a profile. */
-    protected Flux<GpuTable> toFlux(Frame frame, GpuContext gpu, Consumer<Profile> profile) {
+    protected Flux<GpuTable> toFlux(int query, Frame frame, GpuContext gpu, Consumer<Profile> profile) {
         return frame.toFlux(gpu, profile);
+    }
+
+    protected FrameCache cache(Frame table, GpuContext gpu, String name) {
+        return table.cache(gpu, name);
     }
 
     private PrintWriter out() {
@@ -251,7 +255,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
         long start = System.nanoTime();
         Map<String, Frame> tables = new HashMap<>();
         for (String table : suite.tableNames()) {
-            FrameCache cache = owner.add(suite.scan(table).cache(gpu, table));
+            FrameCache cache = owner.add(cache(suite.scan(table), gpu, table));
             cache.refresh().block();
             tables.put(table, cache.frame());
         }
@@ -309,7 +313,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
             long start = System.nanoTime();
             try {
                 Query query = queries.apply(number);
-                List<Row> rows = requireNonNull(toFlux(query.frame(), gpu, profile)
+                List<Row> rows = requireNonNull(toFlux(number, query.frame(), gpu, profile)
                         .as(GpuFlux.rows())
                         .collectList()
                         .block());

@@ -47,9 +47,13 @@ public class TpchCommand extends SuiteCommand {
         System.exit(commandLine(new TpchCommand()).execute(arguments));
     }
 
+    protected final double scale() {
+        return requireNonNullElse(scale, small ? SMALL_QUERY_SCALE : Double.NaN);
+    }
+
     @Override
     protected Suite suite(Path folder) {
-        double factor = requireNonNullElse(scale, small ? SMALL_QUERY_SCALE : Double.NaN);
+        double factor = scale();
         require(factor >= SMALLEST_SCALE && factor <= Generator.LARGEST_SCALE, "--scale must be from 0.01 to 10000.");
         return new TpchSuite(new TpchData(folder, factor, writer));
     }

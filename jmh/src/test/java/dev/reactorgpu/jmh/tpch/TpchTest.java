@@ -122,7 +122,7 @@ class TpchTest {
         AtomicBoolean first = new AtomicBoolean(true);
         TpchCommand wrongOnce = new TpchCommand() {
             @Override
-            protected Flux<GpuTable> toFlux(Frame frame, GpuContext gpu, Consumer<Profile> profile) {
+            protected Flux<GpuTable> toFlux(int query, Frame frame, GpuContext gpu, Consumer<Profile> profile) {
                 return (first.getAndSet(false) ? frame.limit(1) : frame).toFlux(gpu);
             }
         };

@@ -10,41 +10,50 @@ import dev.reactorgpu.internal.util.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Some rows of a table as bytes: a header, and then the columns' buffers as they lie on the device. It carries no schema.
- * Blocks live only while a job runs, so the format has no version.
+ * Some rows of a table between two processes: the columns' buffers as they lie on the device, and no schema. Blocks live only while
+ * an application runs, so the format has no version.
+ *
+ * @param number how many blocks its task made before it
+ * @param continued whether the task's next block has more rows of the same table
+ * @param size the bytes of its buffers
+ * @param payload the buffers, or if it is {@code stored}, their address in a {@link BlockStore}
+ * @param limits if its rows are sorted, the keys of the first and the last
  */
-public record Block(byte[] bytes) {
-    private static final int FIXED_HEADER = 9;
-    private static final int COLUMN_HEADER = 16;
+@SuppressWarnings("ArrayRecordComponent")
+public record Block(
+        int number,
+        boolean continued,
+        int rows,
+        long size,
+        byte[] shapes,
+        boolean stored,
+        byte[] payload,
+        @Nullable Block limits) {
+    private static final int HEADER_BYTES = 26;
+    private static final int SHAPE_BYTES = 16;
 
-    /**
-     * Borrows the table.
-     *
-     * @param number how many blocks its task made before it
-     * @param continued whether the task's next block has more rows of the same table
-     */
-    static Block of(HostTable table, int number, boolean continued) {
-        List<ArrowBuf> buffers = table.buffers();
-        long size = FIXED_HEADER + (long) COLUMN_HEADER * (buffers.size() / 3) + table.bytes();
-        if (size > Integer.MAX_VALUE - 16) {
-            throw new GpuException("A row of " + Sizes.format(size) + " is too large to send between executors.");
-        }
-        ByteBuffer out = ByteBuffer.allocate((int) size)
-                .putInt(number)
-                .put((byte) (continued ? 1 : 0))
-                .putInt(table.rows());
-        Shape.of(table).forEach(shape -> put(shape, out));
-        buffers.forEach(buffer -> out.put(Buffers.view(buffer, 0, (int) buffer.capacity())));
-        return new Block(out.array());
+    /** Copies the table to the heap. */
+    public static Block of(HostTable table) {
+        ByteBuffer payload = allocate(table.bytes());
+        views(table).forEach(payload::put);
+        return of(table, false, payload.array());
     }
 
-    public static Block withoutColumns(int rows) {
-        return of(new HostTable(rows, List.of()), 0, false);
+    /** Writes the table to the store. */
+    public static Block stored(HostTable table, BlockStore store) {
+        return of(table, true, store.write(views(table)));
+    }
+
+    private static Block of(HostTable table, boolean stored, byte[] payload) {
+        ByteBuffer shapes = ByteBuffer.allocate(SHAPE_BYTES * (table.buffers().size() / 3));
+        Shape.of(table).forEach(shape -> put(shape, shapes));
+        return new Block(0, false, table.rows(), table.bytes(), shapes.array(), stored, payload, null);
     }
 
     private static void put(Shape shape, ByteBuffer out) {
@@ -52,31 +61,58 @@ public record Block(byte[] bytes) {
         shape.children().forEach(child -> put(child, out));
     }
 
-    public int number() {
-        return ByteBuffer.wrap(bytes).getInt(0);
+    private static ByteBuffer allocate(long bytes) {
+        if (bytes > Integer.MAX_VALUE - 16) {
+            throw new GpuException("A row of " + Sizes.format(bytes) + " is too large to send between executors.");
+        }
+        return ByteBuffer.allocate((int) bytes);
     }
 
-    boolean isContinued() {
-        return bytes[4] != 0;
+    private static List<ByteBuffer> views(HostTable table) {
+        return table.buffers().stream()
+                .flatMap(buffer -> Buffers.views(buffer, 0, buffer.capacity()).stream())
+                .toList();
     }
 
-    public int rows() {
-        return ByteBuffer.wrap(bytes).getInt(5);
+    public Block numbered(int position, boolean more) {
+        return new Block(position, more, rows, size, shapes, stored, payload, limits);
     }
 
-    /** The caller owns the table. */
-    public HostTable open(Schema schema, BufferAllocator allocator) {
-        ByteBuffer in = ByteBuffer.wrap(bytes).position(FIXED_HEADER);
+    public Block within(@Nullable Block keys) {
+        return new Block(number, continued, rows, size, shapes, stored, payload, keys);
+    }
+
+    /** What it counts for in a stage's output. That is never 0, even without columns. */
+    public long bytes() {
+        return HEADER_BYTES + shapes.length + size;
+    }
+
+    /** The same block with its buffers on the heap. */
+    public Block fetched(BlockSource source) {
+        if (!stored) {
+            return this;
+        }
+        ByteBuffer buffers = allocate(size);
+        source.read(payload, List.of(buffers));
+        return new Block(number, continued, rows, size, shapes, false, buffers.array(), limits);
+    }
+
+    /** Makes the table in one piece of this memory. The caller owns it. */
+    public HostTable open(Schema schema, BlockSource source, LongFunction<ArrowBuf> memory) {
         try (Owned owned = new Owned()) {
-            HostTable table =
-                    owned.add(Shape.allocate(rows(), shapes(Layout.of(schema.getFields()), in), allocator::buffer));
-            if (table.bytes() != in.remaining()) {
+            HostTable table = owned.add(
+                    Shape.allocate(rows, shapes(Layout.of(schema.getFields()), ByteBuffer.wrap(shapes)), memory));
+            if (table.bytes() != size) {
                 throw new IllegalStateException("A block does not have the columns " + schema);
             }
-            for (ArrowBuf buffer : table.buffers()) {
-                int length = (int) buffer.capacity();
-                Buffers.view(buffer, 0, length).put(bytes, in.position(), length);
-                in.position(in.position() + length);
+            if (stored) {
+                source.read(payload, views(table));
+            } else {
+                int at = 0;
+                for (ByteBuffer view : views(table)) {
+                    view.put(payload, at, view.capacity());
+                    at += view.capacity();
+                }
             }
             return owned.handOver(table);
         }
@@ -88,5 +124,44 @@ public record Block(byte[] bytes) {
             shapes.add(new Shape(layout, in.getInt(), in.getInt(), in.getLong(), shapes(layout.children(), in)));
         }
         return shapes;
+    }
+
+    /** The record that goes into Spark's shuffle. */
+    public byte[] encode() {
+        byte[] keys = limits == null ? new byte[0] : limits.encode();
+        return allocate((long) HEADER_BYTES + shapes.length + payload.length + keys.length)
+                .putInt(number)
+                .put((byte) (continued ? 1 : 0))
+                .putInt(rows)
+                .putLong(size)
+                .putInt(shapes.length)
+                .put(shapes)
+                .put((byte) (stored ? 1 : 0))
+                .putInt(payload.length)
+                .put(payload)
+                .put(keys)
+                .array();
+    }
+
+    public static Block decode(byte[] record) {
+        return decode(ByteBuffer.wrap(record));
+    }
+
+    private static Block decode(ByteBuffer in) {
+        return new Block(
+                in.getInt(),
+                in.get() != 0,
+                in.getInt(),
+                in.getLong(),
+                array(in),
+                in.get() != 0,
+                array(in),
+                in.hasRemaining() ? decode(in) : null);
+    }
+
+    private static byte[] array(ByteBuffer in) {
+        byte[] array = new byte[in.getInt()];
+        in.get(array);
+        return array;
     }
 }

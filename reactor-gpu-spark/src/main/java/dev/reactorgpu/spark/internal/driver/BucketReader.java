@@ -2,48 +2,67 @@ package dev.reactorgpu.spark.internal.driver;
 
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.spark.internal.block.Block;
+import dev.reactorgpu.spark.internal.block.BlockSource;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
+import dev.reactorgpu.spark.internal.task.ExecutorBlocks;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.IntFunction;
-import scala.Tuple2;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.ShuffleHandle;
+import scala.Product2;
+import scala.jdk.javaapi.CollectionConverters;
 
-/** The blocks of some buckets. It fetches one bucket at a time. */
-final class BucketReader implements Iterator<Block> {
-    private final InputLocation.Buckets wanted;
-    private final IntFunction<Iterator<Tuple2<Integer, byte[]>>> fetch;
-    private Iterator<Tuple2<Integer, byte[]>> current = Collections.emptyIterator();
-    private int nextBucket;
-    private int previous = -1;
+/** The blocks of some buckets. Where their order matters, it fetches one bucket at a time. */
+record BucketReader(InputLocation.Buckets wanted, ShuffleHandle shuffle, TaskContext task) implements BlockSource {
+    @Override
+    public void read(byte[] address, List<ByteBuffer> targets) {
+        ExecutorBlocks.read(address, targets, shuffle.shuffleId(), task);
+    }
 
-    BucketReader(InputLocation.Buckets wanted, IntFunction<Iterator<Tuple2<Integer, byte[]>>> fetch) {
-        this.wanted = wanted;
-        this.fetch = fetch;
-        nextBucket = wanted.from();
+    private Iterator<Product2<Integer, byte[]>> fetch(int from, int to) {
+        return CollectionConverters.asJava(SparkEnv.get()
+                .shuffleManager()
+                .<Integer, byte[]>getReader(
+                        shuffle, from, to, task, task.taskMetrics().createTempShuffleReadMetrics())
+                .read());
     }
 
     @Override
-    public boolean hasNext() {
-        while (!current.hasNext() && nextBucket < wanted.to()) {
-            current = fetch.apply(nextBucket++);
-            previous = -1;
-        }
-        return current.hasNext();
-    }
+    public Iterator<Block> iterator() {
+        return new Iterator<>() {
+            private Iterator<Product2<Integer, byte[]>> current = Collections.emptyIterator();
+            private int nextBucket = wanted.from();
+            private int previous = -1;
 
-    @Override
-    public Block next() {
-        if (!hasNext()) {
-            throw new NoSuchElementException();
-        }
-        Block block = new Block(current.next()._2());
-        // Spark's own shuffle keeps the order of one task's records for one bucket, but does not promise to.
-        if (wanted.ordered() && block.number() <= previous) {
-            throw new GpuException(
-                    "The shuffle changed the order of a task's output. Use Spark's own spark.shuffle.manager.");
-        }
-        previous = block.number();
-        return block;
+            @Override
+            public boolean hasNext() {
+                while (!current.hasNext() && nextBucket < wanted.to()) {
+                    int from = nextBucket;
+                    nextBucket = wanted.ordered() ? from + 1 : wanted.to();
+                    current = fetch(from, nextBucket);
+                    previous = -1;
+                }
+                return current.hasNext();
+            }
+
+            @Override
+            public Block next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                Block block = Block.decode(current.next()._2());
+                // Spark's own shuffle keeps the order of one task's records for one bucket, but does not promise to.
+                if (wanted.ordered() && block.number() <= previous) {
+                    throw new GpuException(
+                            "The shuffle changed the order of a task's output. Use Spark's own spark.shuffle.manager.");
+                }
+                previous = block.number();
+                return block;
+            }
+        };
     }
 }

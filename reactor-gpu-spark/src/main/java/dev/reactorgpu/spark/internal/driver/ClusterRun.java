@@ -1,5 +1,7 @@
 package dev.reactorgpu.spark.internal.driver;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Internals;
 import dev.reactorgpu.TableOperator;
@@ -8,7 +10,9 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.ContextBoundary;
 import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.IoInternals;
@@ -27,7 +31,9 @@ import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.Query;
+import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
+import dev.reactorgpu.ops.internal.source.TableStatistics;
 import dev.reactorgpu.spark.internal.block.BlockReader;
 import dev.reactorgpu.spark.internal.plan.Exchanges;
 import dev.reactorgpu.spark.internal.plan.ExplainStager;
@@ -37,7 +43,7 @@ import dev.reactorgpu.spark.internal.plan.StagePlanner;
 import dev.reactorgpu.spark.internal.ship.BroadcastFunction;
 import dev.reactorgpu.spark.internal.ship.BroadcastOperator;
 import dev.reactorgpu.spark.internal.ship.TaskSerialization;
-import dev.reactorgpu.spark.internal.stage.InputLocation;
+import dev.reactorgpu.spark.internal.stage.CachedPart;
 import dev.reactorgpu.spark.internal.stage.Routing;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
@@ -47,10 +53,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -65,18 +74,28 @@ public final class ClusterRun {
     private static final long LEAST_FLUX_BYTES = 64 * Sizes.MIB;
 
     private final JavaSparkContext spark;
-    private final ClusterSettings settings;
+
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.daemons("reactor-gpu-driver"));
     private final Jobs jobs;
     private final SparkStager stager;
+    private final Exchanges exchanges;
     private final DriverInputs inputs;
+
+    /** Its shuffles and sources, which a cache keeps beyond its end. Closing the last reference blocks. */
+    private final Shared<Resource> held;
 
     private ClusterRun(JavaSparkContext spark, ClusterSettings settings) {
         this.spark = spark;
-        this.settings = settings;
+
         jobs = new Jobs(spark);
-        stager = new SparkStager(spark.sc(), jobs, settings.context());
-        inputs = new DriverInputs(Math.max(LEAST_FLUX_BYTES, settings.broadcastBytes()));
+        stager = new SparkStager(spark.sc(), jobs, settings);
+        exchanges = new Exchanges(stager, stager.sizing());
+        inputs = new DriverInputs(Math.max(LEAST_FLUX_BYTES, requireNonNullElse(settings.broadcastBytes(), 0L)));
+        held = new Shared<>(() -> {
+            try (jobs) {
+                inputs.close();
+            }
+        });
         // The thread takes over the properties of the one that starts it.
         thread.execute(() -> {});
     }
@@ -91,13 +110,20 @@ public final class ClusterRun {
                 .contextWrite(ContextBoundary::enter);
     }
 
+    Jobs jobs() {
+        return jobs;
+    }
+
+    SparkStager stager() {
+        return stager;
+    }
+
     private Mono<Void> end(Consumer<List<Measured>> report) {
         CompletableFuture<Void> ended = CompletableFuture.runAsync(jobs::cancel, Threads.signals()::schedule)
                 .thenRunAsync(
                         () -> {
-                            Resource sources = inputs::close;
-                            try (jobs;
-                                    sources) {
+                            try (held) {
+                                stager.awaitSides();
                                 report.accept(stager.measured());
                             } finally {
                                 thread.shutdown();
@@ -122,10 +148,7 @@ public final class ClusterRun {
     public Flux<GpuTable> results(UnresolvedPlan unresolved, Engine engine) {
         return inputs.analyze(unresolved)
                 .flatMapMany(plan -> onThread(() -> {
-                            Sizing sizing = settings.sizing(spark.sc());
-                            Fragment last =
-                                    new StagePlanner(shipped(plan), new Exchanges(stager, sizing), sizing).lastStage();
-                            return new ResultPages(last, stager, jobs, settings.pageBytes());
+                            return new ResultPages(lastStage(shipped(plan)), stager, jobs);
                         })
                         .flatMapMany(pages -> BlockReader.asWritten(
                                         () -> pages, plan.output().schema(), engine)
@@ -172,10 +195,7 @@ public final class ClusterRun {
     }
 
     private List<StagedFiles> stage(Query query, @Nullable TableOperator last, DatasetWrite write, boolean shuffles) {
-        Sizing sizing = settings.sizing(spark.sc());
-        Exchanges exchanges = new Exchanges(stager, sizing);
-        Sizing scans = last != null && !shuffles ? sizing.withOneTaskForEachExecutor() : sizing;
-        Fragment fragment = new StagePlanner(query, exchanges, scans).lastStage();
+        Fragment fragment = lastStage(query);
         if (last != null) {
             fragment = Fragment.of(
                     fragment.tasks().stream().map(task -> task.endingIn(last)).toList());
@@ -194,25 +214,63 @@ public final class ClusterRun {
                 && write.needsFileForSchema()
                 && staged.stream().allMatch(part -> part.files().isEmpty())) {
             return stager.write(
-                    Fragment.of(List.of(TaskPlan.reading(
-                            new SymbolAllocator().columns(schema.get()), new InputLocation.Nothing()))),
+                    Fragment.of(List.of(TaskPlan.withoutRows(new SymbolAllocator().columns(schema.get())))),
                     write.handle(),
                     true);
         }
         return staged;
     }
 
+    /** Leaves the plan's rows on the executors, and gives {@code replace} the version that owns them. */
+    Mono<Boolean> cache(UnresolvedPlan unresolved, String name, Predicate<ClusterCacheVersion> replace) {
+        return inputs.analyze(unresolved)
+                .flatMap(plan -> onThread(() -> {
+                    Fragment last = lastStage(shipped(plan));
+                    Fragment fragment =
+                            last.tasks().stream().allMatch(TaskPlan::isRepeatable) ? last : exchanges.materialize(last);
+                    // The parts are blocks of an RDD that has no others.
+                    RDD<?> owner = spark.emptyRDD().rdd();
+                    List<CachedPart> parts = IntStream.range(0, fragment.tasks().size())
+                            .mapToObj(i -> new CachedPart(
+                                    name, owner.id(), i, fragment.tasks().get(i), TableStatistics.UNKNOWN))
+                            .toList();
+                    Shared<Resource> kept = held.share();
+                    Resource dropping = () -> Threads.signals().schedule(() -> {
+                        try (kept) {
+                            jobs.drop(owner);
+                        }
+                    });
+                    try (Owned owned = new Owned()) {
+                        owned.add(dropping);
+                        return replace.test(owned.handOver(
+                                new ClusterCacheVersion(this, parts, stager.cache(fragment, parts), dropping)));
+                    }
+                }));
+    }
+
+    /** Runs all stages but the last, and returns that. */
+    private Fragment lastStage(Query query) {
+        query.walk().forEach(step -> {
+            if (step.node() instanceof ScanNode scan && scan.table() instanceof ClusterCacheVersion cache) {
+                if (cache.run().spark.sc() != spark.sc()) {
+                    throw new GpuException(cache.origin() + " belongs to another Spark application.");
+                }
+                stager.use(cache);
+            }
+        });
+        return new StagePlanner(query, exchanges).lastStage();
+    }
+
     /** Describes the stages that estimated sizes would give. It runs no job. */
     public Mono<String> explain(UnresolvedPlan unresolved) {
         return QueryExecution.inspect(unresolved, ClusterRun::optimized)
                 .flatMap(query -> onThread(() -> {
-                    Sizing sizing = settings.sizing(spark.sc());
-                    ExplainStager explained = new ExplainStager(sizing.taskBytes());
+                    Sizing sizing = stager.sizing();
+                    ExplainStager explained = new ExplainStager(sizing);
 
                     StagePlanner planner = new StagePlanner(
                             query.map(plan -> plan.mapNodes(DriverInputs::withoutRows)),
-                            new Exchanges(explained, sizing),
-                            sizing);
+                            new Exchanges(explained, sizing));
                     explained.run(planner.lastStage(), Routing.ByTask.WHOLE, planner.estimate());
                     return explained.toString();
                 }));

@@ -1,5 +1,7 @@
 package dev.reactorgpu.spark.internal.driver;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.spark.internal.plan.Sizing;
@@ -10,10 +12,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** The {@code spark.reactor-gpu.*} properties of an application. */
-public record ClusterSettings(ContextSettings context, long taskBytes, long broadcastBytes) {
+public record ClusterSettings(
+        ContextSettings context, long taskBytes, @Nullable Long broadcastBytes) {
     static final String PREFIX = "spark.reactor-gpu.";
     static final String BROADCAST_LIMIT = "broadcast-limit";
 
@@ -27,8 +31,9 @@ public record ClusterSettings(ContextSettings context, long taskBytes, long broa
             "task-size",
             BROADCAST_LIMIT);
     private static final long TASK_BYTES = 16 * Sizes.GIB;
-    private static final long BROADCAST_BYTES = 64 * Sizes.MIB;
-    private static final long PAGE_BYTES = 64 * Sizes.MIB;
+
+    /** Until an executor has said what it has. */
+    private static final long ASSUMED_BUDGET = 16 * Sizes.GIB;
 
     public static ClusterSettings of(SparkConf conf, String application) {
         for (Tuple2<String, String> entry : conf.getAllWithPrefix(PREFIX)) {
@@ -53,12 +58,7 @@ public record ClusterSettings(ContextSettings context, long taskBytes, long broa
         return new ClusterSettings(
                 context,
                 size(conf, "task-size", 1).orElse(TASK_BYTES),
-                size(conf, BROADCAST_LIMIT, 0).orElse(BROADCAST_BYTES));
-    }
-
-    /** About how much of a result one job brings to the driver. */
-    long pageBytes() {
-        return Math.min(PAGE_BYTES, taskBytes);
+                size(conf, BROADCAST_LIMIT, 0).orElse(null));
     }
 
     private static Optional<Long> size(SparkConf conf, String name, long least) {
@@ -86,14 +86,10 @@ public record ClusterSettings(ContextSettings context, long taskBytes, long broa
 
     /** Counts the executors that are there, or that have been asked for. */
     Sizing sizing(SparkContext spark) {
-        SparkConf conf = spark.getConf();
         // The driver is in that list too, and with a local master it is the one executor.
         int live = Math.max(1, spark.statusTracker().getExecutorInfos().length - 1);
-        int executors = Math.max(live, conf.getInt("spark.executor.instances", 1));
-        double byCores = conf.getDouble("spark.executor.cores", (double) spark.defaultParallelism() / live)
-                / conf.getDouble("spark.task.cpus", 1);
-        double byGpu = 1 / conf.getDouble("spark.task.resource.gpu.amount", 0);
+        int executors = Math.max(live, spark.conf().getInt("spark.executor.instances", 1));
         return new Sizing(
-                executors, executors * Math.max(1, (int) Math.min(byCores, byGpu)), taskBytes, broadcastBytes);
+                executors, taskBytes, broadcastBytes, requireNonNullElse(context.deviceMemory(), ASSUMED_BUDGET));
     }
 }

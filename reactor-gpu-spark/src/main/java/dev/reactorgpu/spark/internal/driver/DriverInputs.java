@@ -16,6 +16,7 @@ import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.cache.TableCache;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.operator.Boundaries;
+import dev.reactorgpu.ops.internal.operator.ResidentSnapshot;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
@@ -23,18 +24,19 @@ import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSource;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
 import dev.reactorgpu.spark.internal.block.Block;
-import dev.reactorgpu.spark.internal.block.BlockWriter;
+import dev.reactorgpu.spark.internal.block.RowSpan;
 import dev.reactorgpu.spark.internal.plan.DriverTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Reads the fluxes of a plan on the driver, where they were made. */
+/** Reads the fluxes of a plan, and the caches of the driver's own contexts, on the driver. */
 final class DriverInputs {
     private final long limit;
     private final Scope scope = new Scope(new Activity());
@@ -50,18 +52,13 @@ final class DriverInputs {
 
     /** Reads the fluxes one after the other, opens the other sources, and analyses the plan. */
     Mono<Plan> analyze(UnresolvedPlan unresolved) {
-        for (TableSource source : unresolved.sources()) {
-            // Opening it would load it.
-            if (source instanceof TableCache cache) {
-                return Mono.error(new GpuException("The cache \"" + cache.name()
-                        + "\" cannot be read on a cluster. Give the cluster the frame that it was made of."));
-            }
-        }
+
         TableSource.Options options =
                 new TableSource.Options(scope, unresolved.sources().size() > 1, false, false);
         return Flux.fromIterable(unresolved.sources())
-                .ofType(FluxSource.class)
-                .concatMap(source -> read(source).map(table -> Map.<TableSource, TableSnapshot>entry(source, table)))
+                .concatMap(source -> Mono.justOrEmpty(rowsOnDriver(source))
+                        .flatMap(this::read)
+                        .map(table -> Map.<TableSource, TableSnapshot>entry(source, table)))
                 .collectMap(Map.Entry::getKey, Map.Entry::getValue)
                 .flatMap(fluxes -> QueryExecution.analyze(
                         unresolved,
@@ -69,10 +66,17 @@ final class DriverInputs {
                                 .switchIfEmpty(Mono.defer(() -> source.open(options)))));
     }
 
+    private static Optional<FluxSource> rowsOnDriver(TableSource source) {
+        return source instanceof TableCache cache
+                ? Optional.of(new FluxSource(QueryExecution.run(new UnresolvedPlan(cache), null, unused -> {}), null))
+                : Optional.of(source).filter(FluxSource.class::isInstance).map(FluxSource.class::cast);
+    }
+
     /** For a plan that is only described. */
     static PlanNode withoutRows(PlanNode node) {
-        return node instanceof ScanNode scan && scan.table() instanceof FluxSource.Snapshot flux
-                ? scan.withTable(new DriverTable(flux.schema(), List.of()))
+        return node instanceof ScanNode scan
+                        && (scan.table() instanceof FluxSource.Snapshot || scan.table() instanceof ResidentSnapshot)
+                ? scan.withTable(new DriverTable(scan.columns().schema(), List.of()))
                 : node;
     }
 
@@ -107,13 +111,16 @@ final class DriverInputs {
             hadPositions |= handle.checkpoint() != null;
             bytes += handle.bytes();
             if (bytes > limit) {
-                throw new GpuException("The fluxes of a plan are read on the driver, and have more than "
-                        + Sizes.format(limit) + ". Write them to Parquet and scan that, or raise "
-                        + ClusterSettings.PREFIX + ClusterSettings.BROADCAST_LIMIT + ".");
+                throw new GpuException(
+                        "The fluxes of a plan, and the caches of the driver's context, are read on the driver and have more than "
+                                + Sizes.format(limit)
+                                + ". Write them to Parquet and scan that, use the cluster's own cache, or raise "
+                                + ClusterSettings.PREFIX + ClusterSettings.BROADCAST_LIMIT + ".");
             }
             BufferAllocator allocator = handle.engine().hostAllocator();
             try (HostTable copy = handle.copyToHost(allocator::buffer)) {
-                new BlockWriter(allocator).cut(copy, 0, copy.rows()).forEachRemaining(blocks::add);
+                RowSpan.cut(new int[] {0, copy.rows()}, copy.bytes(), RowSpan.BLOCK_BYTES)
+                        .forEach(span -> blocks.add(span.apply(copy, allocator, Block::of)));
             }
         }
     }

@@ -13,12 +13,12 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Queue;
 
-/** The blocks of a last stage, in order. Each job fetches about a page, when the blocks before it have been taken. */
+/** The blocks of a last stage, in order. Unless they came with its reports, each job fetches about a page, when the blocks before it have been taken. */
 final class ResultPages implements Iterator<Block> {
     /** A task's further output goes into its last page. */
     private static final int PAGES_FOR_TASK = 1024;
 
-    private final SparkStager stager;
+    private final StageReports reports;
     private final Jobs jobs;
     private final long pageBytes;
     private final Queue<Block> fetched = new ArrayDeque<>();
@@ -26,18 +26,22 @@ final class ResultPages implements Iterator<Block> {
     private int attempts;
     private int nextBucket;
 
-    ResultPages(Fragment last, SparkStager stager, Jobs jobs, long pageBytes) {
-        this.stager = stager;
+    ResultPages(Fragment last, SparkStager stager, Jobs jobs) {
         this.jobs = jobs;
-        this.pageBytes = pageBytes;
+        pageBytes = stager.sizing().pageBytes();
         output = stager.run(last, new Routing.ByTask(PAGES_FOR_TASK, pageBytes), Double.NaN);
+        reports = stager.reports(output);
         measure();
     }
 
     /** Counts first, so that an attempt which ends in between is noticed later. */
     private void measure() {
-        attempts = stager.attempts(output);
-        output = stager.latest(output);
+        attempts = reports.attempts();
+        output = reports.output(output.stage(), output.columns(), output.routing());
+        if (output.location(0, output.bytes().length, true) instanceof InputLocation.Inline reported) {
+            fetched.addAll(reported.blocks());
+            nextBucket = output.bytes().length;
+        }
     }
 
     @Override
@@ -58,7 +62,7 @@ final class ResultPages implements Iterator<Block> {
             }
         }
         List<Block> blocks = buckets.isEmpty() ? List.of() : jobs.fetch(buckets);
-        if (stager.attempts(output) == attempts) {
+        if (reports.attempts() == attempts) {
             fetched.addAll(blocks);
             nextBucket = end;
         } else if (nextBucket == 0) {

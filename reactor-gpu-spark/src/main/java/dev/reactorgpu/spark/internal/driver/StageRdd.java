@@ -3,10 +3,12 @@ package dev.reactorgpu.spark.internal.driver;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.spark.internal.block.Block;
+import dev.reactorgpu.spark.internal.block.BlockSource;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
+import dev.reactorgpu.spark.internal.task.TaskIo;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -14,13 +16,14 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.Dependency;
-import org.apache.spark.NarrowDependency;
 import org.apache.spark.Partition;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.shuffle.ShuffleHandle;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 import scala.jdk.javaapi.CollectionConverters;
@@ -30,24 +33,23 @@ import scala.reflect.ClassTag;
 final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
     private static final long serialVersionUID = 1L;
 
-    private final transient TaskPartition[] tasks;
-    private final Map<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles;
-    private final Map<Integer, Broadcast<byte[][]>> copies;
+    private final transient List<TaskSpec> specs;
+    private final Map<Integer, ShuffleHandle> shuffles = new HashMap<>();
+    private final Map<Long, Broadcast<byte[][]>> copies;
     private final Body body;
     private final boolean mayDiffer;
 
     /** What a task does, on its own thread. */
     interface Body extends Serializable {
-        Iterator<Tuple2<Integer, byte[]>> run(
-                byte[] serialized, Function<InputLocation, Iterator<Block>> blocks, TaskContext task);
+        Iterator<Tuple2<Integer, byte[]>> run(byte[] serialized, TaskIo io);
     }
 
-    /** One task before it has its number: what the body gets, and what it may read. */
-    record TaskSpec(byte[] serialized, List<InputLocation> locations) {}
+    /** One task before it has its number: what the body gets, what it may read, and on which executors it would best run. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record TaskSpec(byte[] serialized, List<InputLocation> locations, List<String> preferred) {}
 
-    /** Spark's names for the buckets, by stage and then by number, travel with the task. */
-    private record TaskPartition(int index, byte[] serialized, Map<Integer, Map<Integer, Partition>> buckets)
-            implements Partition {
+    @SuppressWarnings("ArrayRecordComponent")
+    private record TaskPartition(int index, byte[] serialized) implements Partition {
         @Override
         public int hashCode() {
             return index;
@@ -59,72 +61,57 @@ final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
         }
     }
 
-    /** Depends on those of the shuffles that some spec names, even with no bucket. */
+    /** Depends on the shuffles that some spec names. */
     static StageRdd of(
             SparkContext spark,
             List<TaskSpec> specs,
-            Map<Integer, RDD<Tuple2<Integer, byte[]>>> allShuffles,
-            List<Broadcast<byte[][]>> allCopies,
+            Function<Integer, ShuffleDependency<?, ?, ?>> allShuffles,
+            Function<Long, Broadcast<byte[][]>> allCopies,
             Body body,
             boolean mayDiffer) {
-        Map<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles = new HashMap<>();
-        Map<Integer, Broadcast<byte[][]>> copies = new HashMap<>();
-        TaskPartition[] tasks = new TaskPartition[specs.size()];
-        for (int i = 0; i < tasks.length; i++) {
-            tasks[i] = new TaskPartition(i, specs.get(i).serialized, new HashMap<>());
-            for (InputLocation location : specs.get(i).locations) {
+        Map<Integer, ShuffleDependency<?, ?, ?>> shuffles = new HashMap<>();
+        Map<Long, Broadcast<byte[][]>> copies = new HashMap<>();
+        for (TaskSpec spec : specs) {
+            for (InputLocation location : spec.locations) {
                 if (location instanceof InputLocation.Buckets wanted) {
-                    RDD<Tuple2<Integer, byte[]>> shuffle = shuffles.computeIfAbsent(wanted.stage(), allShuffles::get);
-                    Map<Integer, Partition> buckets =
-                            tasks[i].buckets.computeIfAbsent(wanted.stage(), stage -> new HashMap<>());
-                    IntStream.range(wanted.from(), wanted.to())
-                            .forEach(bucket -> buckets.put(bucket, shuffle.partitions()[bucket]));
+                    shuffles.computeIfAbsent(wanted.stage(), allShuffles);
                 } else if (location instanceof InputLocation.Copy copy) {
-                    copies.put(copy.number(), allCopies.get(copy.number()));
+                    copies.computeIfAbsent(copy.number(), allCopies);
                 }
             }
         }
-        return new StageRdd(spark, tasks, shuffles, copies, body, mayDiffer);
+        return new StageRdd(spark, specs, shuffles.values(), copies, body, mayDiffer);
     }
 
     private StageRdd(
             SparkContext spark,
-            TaskPartition[] tasks,
-            Map<Integer, RDD<Tuple2<Integer, byte[]>>> shuffles,
-            Map<Integer, Broadcast<byte[][]>> copies,
+            List<TaskSpec> specs,
+            Collection<ShuffleDependency<?, ?, ?>> inputs,
+            Map<Long, Broadcast<byte[][]>> copies,
             Body body,
             boolean mayDiffer) {
         super(
                 spark,
-                CollectionConverters.asScala(shuffles.values().stream()
-                                .<Dependency<?>>map(AnyBuckets::new)
-                                .toList())
-                        .toList(),
+                CollectionConverters.asScala(List.<Dependency<?>>copyOf(inputs)).toList(),
                 ClassTag.apply(Tuple2.class));
-        this.tasks = tasks;
-        this.shuffles = shuffles;
+        this.specs = specs;
+        inputs.forEach(input -> shuffles.put(input.shuffleId(), input.shuffleHandle()));
         this.copies = copies;
         this.body = body;
         this.mayDiffer = mayDiffer;
     }
 
-    /** Spark asks for a task's parents only to place it, and a shuffle's buckets lie on all executors. */
-    private static final class AnyBuckets extends NarrowDependency<Tuple2<Integer, byte[]>> {
-        private static final long serialVersionUID = 1L;
-
-        AnyBuckets(RDD<Tuple2<Integer, byte[]>> shuffle) {
-            super(shuffle);
-        }
-
-        @Override
-        public scala.collection.immutable.Seq<Object> getParents(int task) {
-            return CollectionConverters.asScala(List.of()).toList();
-        }
+    @Override
+    public Partition[] getPartitions() {
+        return IntStream.range(0, specs.size())
+                .mapToObj(i -> new TaskPartition(i, specs.get(i).serialized))
+                .toArray(Partition[]::new);
     }
 
     @Override
-    public Partition[] getPartitions() {
-        return tasks.clone();
+    public scala.collection.immutable.Seq<String> getPreferredLocations(Partition partition) {
+        return CollectionConverters.asScala(specs.get(partition.index()).preferred)
+                .toList();
     }
 
     /** Spark then repeats all that was computed from a lost output, or fails, instead of mixing two attempts. */
@@ -135,21 +122,18 @@ final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
 
     @Override
     public scala.collection.Iterator<Tuple2<Integer, byte[]>> compute(Partition partition, TaskContext task) {
-        TaskPartition own = (TaskPartition) partition;
-        return CollectionConverters.asScala(body.run(own.serialized, location -> read(location, own, task), task));
+        return CollectionConverters.asScala(body.run(
+                ((TaskPartition) partition).serialized, new TaskIo(task, location -> read(location, task), id())));
     }
 
-    private Iterator<Block> read(InputLocation location, TaskPartition own, TaskContext task) {
+    private BlockSource read(InputLocation location, TaskContext task) {
         if (location instanceof InputLocation.Copy copy) {
-            return Arrays.stream(requireNonNull(copies.get(copy.number())).value(), copy.from(), copy.to())
-                    .map(Block::new)
+            return () -> Arrays.stream(requireNonNull(copies.get(copy.number())).value(), copy.from(), copy.to())
+                    .map(Block::decode)
                     .iterator();
         } else if (location instanceof InputLocation.Buckets wanted) {
-            RDD<Tuple2<Integer, byte[]>> shuffle = requireNonNull(shuffles.get(wanted.stage()));
-            Map<Integer, Partition> buckets = requireNonNull(own.buckets.get(wanted.stage()));
-            return new BucketReader(
-                    wanted, bucket -> CollectionConverters.asJava(shuffle.iterator(buckets.get(bucket), task)));
+            return new BucketReader(wanted, requireNonNull(shuffles.get(wanted.stage())), task);
         }
-        return Collections.emptyIterator();
+        return BlockSource.of(((InputLocation.Inline) location).blocks());
     }
 }

@@ -1,13 +1,11 @@
 package dev.reactorgpu.spark.internal.plan;
 
-import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.ops.internal.source.OpaqueSnapshot;
 import dev.reactorgpu.ops.internal.source.ScanRequest;
 import dev.reactorgpu.ops.internal.source.flux.FluxSource;
 import dev.reactorgpu.spark.internal.block.Block;
-import dev.reactorgpu.spark.internal.block.BlockReader;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
@@ -26,6 +24,6 @@ public record DriverTable(Schema schema, List<Block> blocks) implements OpaqueSn
 
     @Override
     public Flux<TableHandle> read(Engine engine, ScanRequest request) {
-        return Internals.claim(BlockReader.joined(blocks::iterator, schema, engine));
+        throw new IllegalStateException("Tasks read a copy of the blocks instead");
     }
 }

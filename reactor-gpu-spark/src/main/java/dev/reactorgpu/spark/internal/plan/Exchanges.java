@@ -3,18 +3,41 @@ package dev.reactorgpu.spark.internal.plan;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.plan.Distribution;
 import dev.reactorgpu.ops.internal.plan.Ordering;
-import dev.reactorgpu.ops.internal.plan.ProjectNode;
 import dev.reactorgpu.ops.internal.plan.SortNode;
 import dev.reactorgpu.spark.internal.block.Block;
-import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.stage.Routing;
+import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The ways to move rows between tasks. Each ends a stage, runs it, and begins the next. */
-public record Exchanges(Stager stager, Sizing sizing) {
-    private static final int SAMPLES_FOR_RANGE = 100;
+public final class Exchanges {
+    private final Stager stager;
+    private final Sizing sizing;
+    private final KeyFilters filters = new KeyFilters();
+
+    public Exchanges(Stager stager, Sizing sizing) {
+        this.stager = stager;
+        this.sizing = sizing;
+    }
+
+    Stager stager() {
+        return stager;
+    }
+
+    Sizing sizing() {
+        return sizing;
+    }
+
+    KeyFilters filters() {
+        return filters;
+    }
+
+    /** Runs a stage without the rows that a later join is known to drop. */
+    StageOutput run(Fragment fragment, Routing routing, double estimate) {
+        return stager.run(filters.apply(fragment), routing, estimate);
+    }
 
     Fragment redistribute(Fragment fragment, Distribution distribution, double estimate) {
         return distribution.accept(new Distribution.Visitor<>() {
@@ -42,53 +65,54 @@ public record Exchanges(Stager stager, Sizing sizing) {
 
     /** Brings the rows of each of a sink's partitions together. */
     public Fragment bySinkKeys(Fragment fragment, List<String> keys) {
-        return read(stager.run(fragment, new Routing.BySinkKeys(keys, sizing.buckets()), Double.NaN));
+        return read(run(fragment, new Routing.BySinkKeys(keys, sizing.buckets()), Double.NaN));
     }
 
     StageOutput hashed(Fragment fragment, List<Symbol> keys, double estimate) {
-        return stager.run(fragment, new Routing.ByHash(keys, sizing.buckets()), estimate);
+        return run(fragment, new Routing.ByHash(keys, sizing.buckets()), estimate);
     }
 
     /** Brings all rows to one task, in order. */
     Fragment gather(Fragment fragment, double estimate) {
         return fragment.isSingle()
                 ? fragment
-                : Fragment.of(List.of(
-                        stager.run(fragment, Routing.ByTask.WHOLE, estimate).readAll()));
+                : Fragment.of(
+                        List.of(run(fragment, Routing.ByTask.WHOLE, estimate).readAll()));
     }
 
-    /** Gives each task a range of the sort's keys. The ranges come from a sample, so the rows are kept until that is taken. */
+    /** The same rows from a shuffle, where they stay as they are even if computing them again would give others. */
+    public Fragment materialize(Fragment fragment) {
+        return read(run(fragment, Routing.ByTask.WHOLE, Double.NaN));
+    }
+
+    /**
+     * Gives each task a range of the sort's keys. The rows are written once, in sorted runs. Their blocks have about one size, so the keys at the ends of
+     * those are a sample from which one task chooses the ranges.
+     */
     private Fragment ranges(Fragment fragment, Ordering order, double estimate) {
-        StageOutput all = stager.run(fragment, Routing.ByTask.WHOLE, estimate);
-        int count = (int) Math.min(all.rows(), sizing.tasksFor(all.totalBytes()));
-        if (count < 2) {
-            return Fragment.of(List.of(all.readAll()));
+        StageOutput runs = run(fragment, sizing.sorted(order), estimate);
+        int count = (int) Math.min(runs.rows(), sizing.tasksFor(runs.totalBytes()));
+        List<Block> cuts = List.of();
+        if (count > 1) {
+            TaskPlan sample = runs.select(runs.columns().select(order.keys()), new StageInput.Limits(), 0);
+            Routing evenly = new Routing.Sample(Math.max(1, (2 * runs.blocks() + count - 1) / count));
+            cuts = stager.collect(run(
+                    Fragment.of(List.of(sample.then(new SortNode(order, SortNode.ALL_ROWS)))), evenly, Double.NaN));
         }
-        long step = Math.max(1, all.rows() / ((long) SAMPLES_FOR_RANGE * count));
-        Fragment keys = read(all).then(new ProjectNode(order.keys(), Map.of()));
-        StageOutput samples = stager.run(keys, new Routing.Sample(0, step), Double.NaN);
-        long apart = Math.max(1, (samples.rows() + count - 1) / count);
-        StageOutput cuts = stager.run(
-                Fragment.of(List.of(samples.readAll().then(new SortNode(order, SortNode.ALL_ROWS)))),
-                new Routing.Sample(apart, apart),
-                Double.NaN);
-        List<Block> blocks = stager.collect(cuts);
-        return blocks.isEmpty()
-                ? Fragment.of(List.of(all.readAll()))
-                : read(stager.run(read(all), new Routing.ByRange(order, blocks), (double) all.totalBytes()));
+        List<Block> chosen = cuts;
+        int ranges = chosen.stream().mapToInt(Block::rows).sum() + 1;
+        return Fragment.of(
+                ranges == 1
+                        ? List.of(runs.readAllInAnyOrder())
+                        : IntStream.range(0, ranges)
+                                .mapToObj(i -> runs.select(
+                                        runs.columns(), new StageInput.Range(order, chosen, i), 1.0 / ranges))
+                                .toList());
     }
 
-    /** Gives every task that uses the result all of the rows: as a broadcast if they are few, or else from the shuffle. */
-    TaskPlan everywhere(StageOutput output) {
-        if (!isSmall(output)) {
-            return output.readAll();
-        }
-        List<Block> blocks = stager.collect(output);
-        return TaskPlan.reading(output.columns(), new InputLocation.Copy(stager.broadcast(blocks), 0, blocks.size()));
-    }
-
-    boolean isSmall(StageOutput output) {
-        return output.totalBytes() < sizing.broadcastBytes();
+    /** Whether a task can build on so many bytes of this output. */
+    boolean fits(StageOutput output, double bytes) {
+        return bytes < sizing.broadcastLimit(output.deviceBudget());
     }
 
     /** As many tasks as the output's size calls for. */

@@ -1,25 +1,28 @@
 package dev.reactorgpu.spark.internal.plan;
 
+import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.util.Sizes;
+import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.spark.internal.block.Block;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.stage.Routing;
-import dev.reactorgpu.spark.internal.stage.TaskPlan;
-import java.util.ArrayList;
+import dev.reactorgpu.spark.internal.stage.StageInput;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Describes stages instead of running them, and takes estimates for their sizes. */
 public final class ExplainStager implements Stager {
     private final StringBuilder text = new StringBuilder();
-    private final long unknownBytes;
-    private final List<String> copies = new ArrayList<>();
-    private String collected = "the driver";
+    private final Sizing sizing;
     private int stages;
 
-    /** Takes the size to assume where there is no estimate. */
-    public ExplainStager(long unknownBytes) {
-        this.unknownBytes = unknownBytes;
+    /** How many the latest sorted runs offer as a sample. */
+    private long keys;
+
+    /** An output without an estimate is taken to fill a task. */
+    public ExplainStager(Sizing sizing) {
+        this.sizing = sizing;
     }
 
     @Override
@@ -30,37 +33,56 @@ public final class ExplainStager implements Stager {
                 .append(Double.isNaN(estimate) ? "\n" : ", about " + Sizes.format((long) estimate) + "\n");
         fragment.tasks().stream()
                 .map(task -> task.plan()
-                        .render(step -> TaskPlan.location(step.node())
-                                .map(location -> describe(location) + " " + step.symbols())
-                                .orElseGet(step.node()::describe)))
+                        .render(step -> step.node() instanceof ScanNode scan && scan.table() instanceof StageInput input
+                                ? describe(input, fragment) + " " + step.symbols()
+                                : step.node().describe()))
                 .distinct()
                 .forEach(plan -> text.append(plan.indent(2)));
-        long total = Double.isNaN(estimate) ? unknownBytes : (long) estimate;
+        long total = Double.isNaN(estimate) ? sizing.taskBytes() : (long) estimate;
         long[] bytes = new long[routing.buckets(tasks)];
         Arrays.fill(bytes, total / bytes.length);
+        long blocks = routing instanceof Routing.Sorted runs ? total / runs.blockBytes() + 1 : bytes.length;
+        keys = routing instanceof Routing.Sorted ? 2 * blocks : keys;
         return new StageOutput(
-                stages, fragment.columns(), routing, total / fragment.columns().rowBytes(), bytes);
+                stages,
+                fragment.columns(),
+                routing,
+                total / Math.max(1, fragment.columns().rowBytes()),
+                blocks,
+                bytes,
+                sizing.deviceBudget(),
+                null);
     }
 
-    private String describe(InputLocation location) {
-        if (location instanceof InputLocation.Buckets buckets) {
-            return "Shuffle from stage " + buckets.stage();
+    private static String describe(StageInput input, Fragment fragment) {
+        if (!(input.location() instanceof InputLocation.Buckets buckets)) {
+            return input.location() instanceof InputLocation.Copy ? "Broadcast from the driver" : "No rows";
         }
-        return location instanceof InputLocation.Copy copy ? "Broadcast from " + copies.get(copy.number()) : "No rows";
+        String kind = input.selection() instanceof StageInput.Limits
+                ? "Sample"
+                : input.selection() instanceof StageInput.Range
+                        ? "Range"
+                        : fragment.isBroadcast(input) ? "Broadcast" : "Shuffle";
+        return kind + " from stage " + buckets.stage();
     }
 
-    /** Only the number of rows matters, and only for the cuts of a sort. */
+    /** Only the cuts of a sort are collected, and only their number matters. */
     @Override
     public List<Block> collect(StageOutput output) {
-        collected = "stage " + output.stage();
-        long step = output.routing() instanceof Routing.Sample sample ? sample.step() : Long.MAX_VALUE;
-        return List.of(Block.withoutColumns((int) Sizes.clamp(output.rows() / step, 1, Short.MAX_VALUE)));
+        long cuts = (keys - 1) / ((Routing.Sample) output.routing()).step();
+        return List.of(Block.of(new HostTable((int) cuts, List.of())));
     }
 
     @Override
-    public int broadcast(List<Block> blocks) {
-        copies.add(blocks.isEmpty() ? "the driver" : collected);
-        return copies.size() - 1;
+    public long broadcast(List<Block> blocks) {
+        return 0;
+    }
+
+    /** It runs at once, so that the stages have one order. */
+    @Override
+    public <T> Supplier<T> begin(Supplier<T> work) {
+        T result = work.get();
+        return () -> result;
     }
 
     @Override

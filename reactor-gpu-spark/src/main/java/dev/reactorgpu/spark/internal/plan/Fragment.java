@@ -6,8 +6,10 @@ import dev.reactorgpu.ops.internal.operator.HashPartition;
 import dev.reactorgpu.ops.internal.plan.Distribution;
 import dev.reactorgpu.ops.internal.plan.Ordering;
 import dev.reactorgpu.ops.internal.plan.UnaryNode;
+import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,21 @@ public record Fragment(List<TaskPlan> tasks, @Nullable HashPartition hashed, Lis
 
     public RowType columns() {
         return tasks.get(0).plan().output();
+    }
+
+    /** The bytes of earlier stages that each of several tasks reads. */
+    public long broadcastBytes() {
+        return tasks.get(0)
+                .leaves(StageInput.class)
+                .filter(this::isBroadcast)
+                .mapToLong(StageInput::bytes)
+                .sum();
+    }
+
+    boolean isBroadcast(StageInput input) {
+        return !isSingle()
+                && Stream.of(tasks.get(0), tasks.get(tasks.size() - 1))
+                        .allMatch(task -> task.leaves(StageInput.class).anyMatch(input::equals));
     }
 
     boolean isSingle() {

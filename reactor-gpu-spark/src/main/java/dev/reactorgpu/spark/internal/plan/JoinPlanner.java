@@ -1,75 +1,116 @@
 package dev.reactorgpu.spark.internal.plan;
 
+import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.operator.HashPartition;
 import dev.reactorgpu.ops.internal.plan.Distribution;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
+import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.spark.internal.stage.Routing;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Brings the two sides of a join together. The side that looks smaller runs first, and its real size decides. Sides are 0 and 1. */
-record JoinPlanner(Exchanges exchanges, JoinNode node) {
-    /** @param estimate its likely bytes, or NaN */
-    record Side(Fragment fragment, double estimate) {}
+final class JoinPlanner {
+    private final StagePlanner planner;
+    private final Exchanges exchanges;
+    private final JoinNode node;
+    private final Plan plan;
+    private final int side;
 
-    Fragment join(Side left, Side right) {
-        if (left.fragment.isSingle() && right.fragment.isSingle()) {
-            return together(left.fragment, right.fragment);
-        }
-        boolean leftFirst =
-                node.mayBroadcast(0) == node.mayBroadcast(1) ? left.estimate < right.estimate : node.mayBroadcast(0);
-        int side = leftFirst ? 0 : 1;
-        Side first = leftFirst ? left : right;
-        Side second = leftFirst ? right : left;
-        return node.requiredDistribution(side) instanceof Distribution.Hashed && !node.keepsLeftOrder()
-                ? byKeys(side, first, second)
-                : whole(side, first, second);
+    JoinPlanner(StagePlanner planner, JoinNode node, Plan plan) {
+        this.planner = planner;
+        exchanges = planner.exchanges();
+        this.node = node;
+        this.plan = plan;
+        side = firstSide();
     }
 
-    private Fragment whole(int side, Side first, Side second) {
-        if (node.mayBroadcast(side)) {
-            return broadcast(
-                    side,
-                    exchanges.stager().run(first.fragment, Routing.ByTask.WHOLE, first.estimate),
-                    second.fragment);
-        }
-        Fragment one = exchanges.gather(first.fragment, first.estimate);
-        Fragment other = exchanges.gather(second.fragment, second.estimate);
-        return side == 0 ? together(one, other) : together(other, one);
+    /** Whether both sides may be partitioned by their keys. */
+    static boolean partitions(JoinNode node) {
+        return node.requiredDistribution(0) instanceof Distribution.Hashed && !node.keepsLeftOrder();
     }
 
-    private Fragment byKeys(int side, Side first, Side second) {
-        StageOutput one = exchanges.hashed(first.fragment, node.keys(side), first.estimate);
-        if (node.mayBroadcast(side) && exchanges.isSmall(one)) {
-            return broadcast(side, one, second.fragment);
+    private double estimate(int input) {
+        return planner.estimator().bytes(plan.input(input));
+    }
+
+    /** A smaller side that cannot be broadcast still goes first, so that its keys can filter the other. */
+    private int firstSide() {
+        int smaller = estimate(0) < estimate(1) ? 0 : 1;
+        boolean onlyLarger = !node.mayBroadcast(smaller) && node.mayBroadcast(1 - smaller);
+        return onlyLarger
+                        && !(partitions(node)
+                                && estimate(1 - smaller) >= exchanges.sizing().smallBytes())
+                ? 1 - smaller
+                : smaller;
+    }
+
+    Fragment join() {
+        FirstSide first = FirstSide.begin(planner, node, plan, side);
+        Resource offered = exchanges.filters().offer(node, plan, 1 - side, first);
+        try (offered) {
+            return join(first, plan.input(1 - side).accept(planner));
         }
-        Fragment rest = second.fragment;
-        HashPartition hashed = rest.hashed();
-        if (hashed == null
-                || !hashed.isBy(node.keys(1 - side))
-                || rest.tasks().size() < exchanges.read(one).tasks().size()) {
-            StageOutput other = exchanges.hashed(rest, node.keys(1 - side), second.estimate);
-            if (node.mayBroadcast(1 - side) && exchanges.isSmall(other)) {
-                return broadcast(1 - side, other, exchanges.read(one));
-            }
+    }
+
+    private Fragment join(FirstSide first, Fragment second) {
+        if (first.fragment().isSingle() && second.isSingle()) {
+            return together(first.fragment(), second);
+        }
+        Optional<TaskPlan> copy = node.mayBroadcast(side) ? first.copy() : Optional.empty();
+        if (copy.isPresent()) {
+            return broadcast(copy.get(), second);
+        }
+        StageOutput one = first.output();
+        if (node.mayBroadcast(side) && (!partitions(node) || suitsBroadcast(one, second))) {
+            return broadcast(one.readAllInAnyOrder(), second);
+        }
+        return partitions(node)
+                ? byKeys(
+                        one.routing() instanceof Routing.ByHash
+                                ? one
+                                : exchanges.hashed(exchanges.read(one), node.keys(side), (double) one.totalBytes()),
+                        second)
+                : together(Fragment.of(List.of(one.readAll())), exchanges.gather(second, estimate(1 - side)));
+    }
+
+    private boolean suitsBroadcast(StageOutput one, Fragment second) {
+        double bytes = (double) one.totalBytes();
+        boolean bothHashed = one.routing() instanceof Routing.ByHash && isPartitioned(second, one);
+        return !bothHashed
+                && exchanges.fits(one, bytes)
+                && exchanges.sizing().isWorthCopying(bytes, estimate(1 - side));
+    }
+
+    /** Whether the second side has come to enough tasks by the join's keys already. */
+    private boolean isPartitioned(Fragment second, StageOutput one) {
+        HashPartition hashed = second.hashed();
+        return hashed != null
+                && hashed.isBy(node.keys(1 - side))
+                && second.tasks().size() >= exchanges.read(one).tasks().size();
+    }
+
+    private Fragment byKeys(StageOutput one, Fragment second) {
+        Fragment rest = second;
+        if (!isPartitioned(second, one)) {
+            StageOutput other = exchanges.hashed(second, node.keys(1 - side), estimate(1 - side));
             long[] both = IntStream.range(0, one.bytes().length)
                     .mapToLong(i -> one.bytes()[i] + other.bytes()[i])
                     .toArray();
             rest = other.read(exchanges.sizing().bounds(both));
         }
-        Fragment alike = one.read(rest.bounds());
-        return side == 0 ? together(alike, rest) : together(rest, alike);
+        return together(one.read(rest.bounds()), rest);
     }
 
-    private Fragment broadcast(int side, StageOutput small, Fragment large) {
-        TaskPlan copy = exchanges.everywhere(small);
-        // An executor knows no sizes in advance and tries to build on the right side, so the copy goes there if it can.
+    private Fragment broadcast(TaskPlan copy, Fragment large) {
+        // Where a task has no estimates, it tries to build on the right side. So the copy goes there if it can.
         boolean swapped = side == 0 && node.kind() == JoinKind.INNER;
         JoinNode join = swapped ? node.withKeys(node.rightKeys(), node.leftKeys()) : node;
         List<TaskPlan> tasks = large.tasks().stream()
@@ -80,7 +121,9 @@ record JoinPlanner(Exchanges exchanges, JoinNode node) {
     }
 
     /** Joins each task of one side with the same task of the other. */
-    private Fragment together(Fragment left, Fragment right) {
+    private Fragment together(Fragment first, Fragment second) {
+        Fragment left = side == 0 ? first : second;
+        Fragment right = side == 0 ? second : first;
         List<TaskPlan> tasks = IntStream.range(0, left.tasks().size())
                 .mapToObj(i -> left.tasks().get(i).with(right.tasks().get(i), node))
                 .toList();
@@ -91,8 +134,8 @@ record JoinPlanner(Exchanges exchanges, JoinNode node) {
         // The keys of a side that gets nulls for the other's unmatched rows no longer say where a row is.
         List<Set<Symbol>> keys = IntStream.range(0, node.leftKeys().size())
                 .mapToObj(i -> Stream.of(0, 1)
-                        .filter(side -> !node.kind().keepsUnmatched(1 - side))
-                        .map(side -> node.keys(side).get(i))
+                        .filter(input -> !node.kind().keepsUnmatched(1 - input))
+                        .map(input -> node.keys(input).get(i))
                         .collect(Collectors.toSet()))
                 .toList();
         return new Fragment(

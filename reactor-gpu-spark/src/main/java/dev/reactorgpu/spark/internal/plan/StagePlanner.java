@@ -13,36 +13,73 @@ import dev.reactorgpu.ops.internal.plan.SharedNode;
 import dev.reactorgpu.ops.internal.plan.UnaryNode;
 import dev.reactorgpu.ops.internal.plan.UnionNode;
 import dev.reactorgpu.ops.internal.source.ScanHints;
+import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.spark.internal.block.Block;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.stage.Routing;
+import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts an optimised query at the exchanges that its nodes need. It runs each stage as soon as it is complete, and plans the next from what
- * that one measured. For one run on one thread.
+ * that one measured. Sides of joins are planned on threads of their own. For one run.
  */
 public final class StagePlanner implements PropertyVisitor<Fragment> {
     private final Query query;
-    private final Sizing scans;
+    private final LongToIntFunction splits;
     private final Exchanges exchanges;
     private final PlanEstimator estimator;
-    private final Map<Integer, StageOutput> shared = new HashMap<>();
+    private final List<SharedOutput> shared;
 
-    /**
-     * Takes an optimised query, whose fluxes are {@link DriverTable}s.
-     *
-     * @param scans how sources are split among tasks
-     */
-    public StagePlanner(Query query, Exchanges exchanges, Sizing scans) {
+    /** Takes an optimised query, whose fluxes are {@link DriverTable}s. */
+    public StagePlanner(Query query, Exchanges exchanges) {
         this.query = query;
         this.exchanges = exchanges;
-        this.scans = scans;
+        splits = exchanges.sizing()::tasksFor;
         estimator = new PlanEstimator(query);
+        shared = query.shared().stream().map(SharedOutput::new).toList();
+    }
+
+    private StagePlanner(StagePlanner other, LongToIntFunction splits) {
+        query = other.query;
+        exchanges = other.exchanges;
+        this.splits = splits;
+        estimator = other.estimator;
+        shared = other.shared;
+    }
+
+    /** The same, but it does not split sources. */
+    StagePlanner inOneTask() {
+        return new StagePlanner(this, bytes -> 1);
+    }
+
+    Exchanges exchanges() {
+        return exchanges;
+    }
+
+    PlanEstimator estimator() {
+        return estimator;
+    }
+
+    /** The first consumer runs it, and the others wait. */
+    private final class SharedOutput {
+        private final Plan source;
+        private @Nullable StageOutput output;
+
+        SharedOutput(Plan source) {
+            this.source = source;
+        }
+
+        synchronized StageOutput get() {
+            if (output == null) {
+                output = exchanges.run(source.accept(StagePlanner.this), Routing.ByTask.WHOLE, estimator.bytes(source));
+            }
+            return output;
+        }
     }
 
     /** Runs all stages but the last, and returns that. */
@@ -59,38 +96,40 @@ public final class StagePlanner implements PropertyVisitor<Fragment> {
         if (node.table() instanceof DriverTable table) {
             return broadcast(table.blocks(), plan.output());
         }
-        return Fragment.of(node.table().split(node.request(ScanHints.NONE), scans::tasksFor).stream()
-                .map(split -> TaskPlan.of(node.withTable(split)))
-                .toList());
+        List<TableSnapshot> parts = node.table().split(node.request(ScanHints.NONE), splits);
+        exchanges.filters().add(plan, parts);
+        return Fragment.of(
+                parts.stream().map(split -> TaskPlan.of(node.withTable(split))).toList());
     }
 
     /** Every executor gets all blocks, and each task reads some. */
     private Fragment broadcast(List<Block> blocks, RowType columns) {
-        int copy = exchanges.stager().broadcast(blocks);
+        long copy = exchanges.stager().broadcast(blocks);
         List<Integer> bounds = exchanges
                 .sizing()
-                .bounds(blocks.stream().mapToLong(block -> block.bytes().length).toArray());
+                .bounds(blocks.stream().mapToLong(Block::bytes).toArray());
         return Fragment.of(IntStream.range(1, bounds.size())
-                .mapToObj(
-                        i -> TaskPlan.reading(columns, new InputLocation.Copy(copy, bounds.get(i - 1), bounds.get(i))))
+                .mapToObj(i -> {
+                    List<Block> own = blocks.subList(bounds.get(i - 1), bounds.get(i));
+                    return TaskPlan.reading(
+                            columns,
+                            new InputLocation.Copy(copy, bounds.get(i - 1), bounds.get(i)),
+                            new StageInput.AllRows(),
+                            own.stream().mapToDouble(Block::rows).sum(),
+                            own.stream().mapToLong(Block::bytes).sum());
+                })
                 .toList());
     }
 
     @Override
     public Fragment visitShared(SharedNode node, Plan plan) {
-        StageOutput output = shared.get(node.number());
-        if (output == null) {
-            Plan source = query.shared().get(node.number());
-            output = exchanges.stager().run(source.accept(this), Routing.ByTask.WHOLE, estimator.bytes(source));
-            shared.put(node.number(), output);
-        }
-        return exchanges.read(output);
+        return exchanges.read(shared.get(node.number()).get());
     }
 
     /** An empty first input gives every task the nullability of the whole. */
     @Override
     public Fragment visitUnion(UnionNode node, Plan plan) {
-        TaskPlan columns = TaskPlan.reading(plan.output(), new InputLocation.Nothing());
+        TaskPlan columns = TaskPlan.withoutRows(plan.output());
         return Fragment.of(plan.inputs().stream()
                 .flatMap(input -> input.accept(this).tasks().stream())
                 .map(task -> columns.with(task, node))
@@ -99,11 +138,7 @@ public final class StagePlanner implements PropertyVisitor<Fragment> {
 
     @Override
     public Fragment visitJoin(JoinNode node, Plan plan) {
-        return new JoinPlanner(exchanges, node).join(side(plan.input(0)), side(plan.input(1)));
-    }
-
-    private JoinPlanner.Side side(Plan plan) {
-        return new JoinPlanner.Side(plan.accept(this), estimator.bytes(plan));
+        return new JoinPlanner(this, node, plan).join();
     }
 
     @Override

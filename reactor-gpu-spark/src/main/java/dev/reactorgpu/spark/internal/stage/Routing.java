@@ -2,14 +2,25 @@ package dev.reactorgpu.spark.internal.stage;
 
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.plan.Ordering;
-import dev.reactorgpu.spark.internal.block.Block;
 import java.util.List;
 
-/** Which bucket of a stage's output each row goes to. */
+/** Which bucket of a stage's output each row goes to. Unless a kind says otherwise, each task has one bucket. */
 public sealed interface Routing {
-    int buckets(int tasks);
-
     String describe();
+
+    /** Over how many readers the rows of one table may be spread. */
+    default int spread() {
+        return 1;
+    }
+
+    default int buckets(int tasks) {
+        return tasks;
+    }
+
+    /** The bucket of a block, from its bucket within its table and the bytes that its task has put out before. */
+    default int bucket(int task, int inTable, long bytesBefore) {
+        return task;
+    }
 
     /**
      * Each task has buckets of its own, which keep its order.
@@ -25,56 +36,51 @@ public sealed interface Routing {
         }
 
         @Override
+        public int bucket(int task, int inTable, long bytesBefore) {
+            return task * pages + (int) Math.min(pages - 1, bytesBefore / pageBytes);
+        }
+
+        @Override
         public String describe() {
             return "in order";
         }
     }
 
-    /** A hash of columns that are found by their names, since a user's last operator may have made them. */
-    record BySinkKeys(List<String> keys, int count) implements Routing {
+    /** All tasks share the buckets. */
+    sealed interface Hashed extends Routing {
+        List<?> keys();
+
         @Override
-        public int buckets(int tasks) {
-            return count;
+        default int buckets(int tasks) {
+            return spread();
         }
 
         @Override
-        public String describe() {
-            return "hashed by " + keys;
-        }
-    }
-
-    record ByHash(List<Symbol> keys, int count) implements Routing {
-        @Override
-        public int buckets(int tasks) {
-            return count;
+        default int bucket(int task, int inTable, long bytesBefore) {
+            return inTable;
         }
 
         @Override
-        public String describe() {
-            return "hashed by " + keys;
+        default String describe() {
+            return "hashed by " + keys();
         }
     }
 
-    /** The cuts are the sorted keys at which the second bucket and the later ones begin. There is at least one. */
-    record ByRange(Ordering order, List<Block> cuts) implements Routing {
-        @Override
-        public int buckets(int tasks) {
-            return cuts.stream().mapToInt(Block::rows).sum() + 1;
-        }
+    /** Its keys are found by their names, since a user's last operator may have made them. */
+    record BySinkKeys(List<String> keys, int spread) implements Hashed {}
 
+    record ByHash(List<Symbol> keys, int spread) implements Hashed {}
+
+    /** Each table is sorted, and its blocks know their first and last keys. So a reader can take any range of the keys. */
+    record Sorted(Ordering order, int spread, long blockBytes) implements Routing {
         @Override
         public String describe() {
-            return "in ranges of " + order.keys();
+            return "in sorted runs of " + order.keys();
         }
     }
 
-    /** Keeps one row in {@code step} of each task, in order, beginning with row number {@code first}. */
-    record Sample(long first, long step) implements Routing {
-        @Override
-        public int buckets(int tasks) {
-            return tasks;
-        }
-
+    /** Keeps the rows of each task, in order, whose number is a positive multiple of {@code step}. */
+    record Sample(long step) implements Routing {
         @Override
         public String describe() {
             return "sampled";

@@ -7,8 +7,9 @@ import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.UnaryNode;
+import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,15 @@ public record TaskPlan(Plan plan, @Nullable TableOperator last) {
         return new TaskPlan(Plan.of(leaf), null);
     }
 
-    public static TaskPlan reading(RowType columns, InputLocation location) {
-        return of(new ScanNode(new StageInput(columns.schema(), location, null), columns, List.of()));
+    /** Takes about how many rows and bytes it will get. */
+    public static TaskPlan reading(
+            RowType columns, InputLocation location, StageInput.Selection selection, double rows, long bytes) {
+        return of(new ScanNode(
+                new StageInput(columns.schema(), location, selection, rows, bytes, null), columns, List.of()));
+    }
+
+    public static TaskPlan withoutRows(RowType columns) {
+        return reading(columns, InputLocation.NOTHING, new StageInput.AllRows(), 0, 0);
     }
 
     public TaskPlan then(UnaryNode node) {
@@ -39,22 +47,35 @@ public record TaskPlan(Plan plan, @Nullable TableOperator last) {
         return new TaskPlan(plan, operator);
     }
 
-    /** Where a node gets its rows, unless it computes them or reads a source. */
-    public static Optional<InputLocation> location(PlanNode node) {
-        return node instanceof ScanNode scan && scan.table() instanceof StageInput input
-                ? Optional.of(input.location())
-                : Optional.empty();
+    /** What its scans read, as far as that is of this kind. */
+    public <T extends TableSnapshot> Stream<T> leaves(Class<T> kind) {
+        return plan.walk()
+                .flatMap(step -> step.node() instanceof ScanNode scan && kind.isInstance(scan.table())
+                        ? Stream.of(kind.cast(scan.table()))
+                        : Stream.empty());
     }
 
+    /** All that it may read, also to compute a cache's part again. */
     public List<InputLocation> locations() {
-        return plan.walk().flatMap(step -> location(step.node()).stream()).toList();
+        return Stream.concat(
+                        leaves(StageInput.class).map(StageInput::location),
+                        leaves(CachedPart.class).flatMap(part -> part.plan().locations().stream()))
+                .toList();
     }
 
     /** Whether a second attempt may give other rows than the first, and not only another order. A user's function must not. */
     public boolean mayDiffer() {
         // The sums of a last aggregate may round differently, but each key still has one row.
-        return (plan.node() instanceof AggregateNode ? plan.input(0) : plan)
-                .walk()
-                .anyMatch(step -> step.node() instanceof UnaryNode node && !node.has(UnaryNode.Trait.REPEATABLE));
+        return !isRepeatable(plan.node() instanceof AggregateNode ? plan.input(0) : plan);
+    }
+
+    /** Whether every attempt gives the very same rows. */
+    public boolean isRepeatable() {
+        return isRepeatable(plan);
+    }
+
+    private static boolean isRepeatable(Plan plan) {
+        return plan.walk()
+                .noneMatch(step -> step.node() instanceof UnaryNode node && !node.has(UnaryNode.Trait.REPEATABLE));
     }
 }

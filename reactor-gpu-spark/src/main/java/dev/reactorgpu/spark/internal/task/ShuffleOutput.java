@@ -1,18 +1,10 @@
 package dev.reactorgpu.spark.internal.task;
 
-import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.Internals;
-import dev.reactorgpu.internal.engine.TableHandle;
-import dev.reactorgpu.internal.host.HostTable;
-import dev.reactorgpu.internal.host.RowCopier;
-import dev.reactorgpu.internal.host.RowRanges;
-import dev.reactorgpu.internal.util.Owned;
-import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.spark.internal.block.Block;
-import dev.reactorgpu.spark.internal.block.BlockWriter;
-import dev.reactorgpu.spark.internal.stage.Routing;
+import dev.reactorgpu.spark.internal.stage.Output;
 import dev.reactorgpu.spark.internal.stage.TaskReport;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -20,85 +12,70 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Queue;
 import java.util.function.Consumer;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A task's output as blocks with their buckets. It holds one table on the host at a time. For the task's thread. */
-final class ShuffleOutput implements Iterator<Map.Entry<Integer, Block>>, Resource {
-    private final Iterator<Router.Arranged> tables;
-    private final Routing routing;
+/** A task's output as the records of Spark's shuffle: blocks with their buckets. For the task's thread. */
+final class ShuffleOutput implements Iterator<Map.Entry<Integer, Block>> {
+    private final Iterator<BlockWriter.Written> pieces;
+    private final Output output;
     private final int task;
-    private final GpuContext gpu;
+    private final TaskReport.Executor executor;
     private final Consumer<TaskReport> reports;
-    private final BufferAllocator allocator;
-    private final BlockWriter writer;
-    private final Owned current = new Owned();
-    private final Queue<Bucket> buckets = new ArrayDeque<>();
+    private final Queue<Map.Entry<Integer, Block>> ready = new ArrayDeque<>();
     private final Map<Integer, Long> bytes = new HashMap<>();
+    private @Nullable Map<Integer, List<Block>> reported = new HashMap<>();
     private @Nullable Schema schema;
-    private long rowsSeen;
+    private int count;
     private long rows;
     private long totalBytes;
-    private boolean reported;
-
-    /** The blocks of one of a table's buckets. */
-    private record Bucket(int index, Iterator<Block> blocks) {}
+    private boolean ended;
 
     /** @param reports is told when the last block has been taken */
     ShuffleOutput(
-            Iterator<Router.Arranged> tables, Routing routing, int task, GpuContext gpu, Consumer<TaskReport> reports) {
-        this.tables = tables;
-        this.routing = routing;
+            Iterator<BlockWriter.Written> pieces,
+            Output output,
+            int task,
+            TaskReport.Executor executor,
+            Consumer<TaskReport> reports) {
+        this.pieces = pieces;
+        this.output = output;
         this.task = task;
-        this.gpu = gpu;
+        this.executor = executor;
         this.reports = reports;
-        allocator = Internals.engine(gpu).hostAllocator();
-        writer = new BlockWriter(allocator);
     }
 
     @Override
     public boolean hasNext() {
-        while (!reported && (buckets.isEmpty() || !buckets.element().blocks.hasNext())) {
-            if (buckets.poll() == null) {
-                current.close();
-                if (tables.hasNext()) {
-                    open(tables.next());
-                } else {
-                    reported = true;
-                    reports.accept(new TaskReport(task, gpu.backend(), schema, rows, bytes));
-                }
+        while (ready.isEmpty() && !ended) {
+            if (pieces.hasNext()) {
+                add(pieces.next());
+            } else {
+                ended = true;
+                reports.accept(new TaskReport(task, executor, schema, rows, count, bytes, reported));
             }
         }
-        return !reported;
+        return !ready.isEmpty();
     }
 
-    private void open(Router.Arranged arranged) {
-        HostTable table;
-        try (arranged) {
-            TableHandle handle = arranged.table().handle();
-            schema = TaskReport.agreed(schema, handle.schema());
-            current.add(handle.engine().hold());
-            table = current.add(handle.copyToHost(handle.engine()::transferBuffer));
+    private void add(BlockWriter.Written piece) {
+        schema = piece.schema();
+        for (int i = 0; i < piece.blocks().size(); i++) {
+            Block block = piece.blocks()
+                    .get(i)
+                    .numbered(
+                            count++, piece.continued() || i + 1 < piece.blocks().size());
+            int bucket = output.routing().bucket(task, piece.spans().get(i).bucket(), totalBytes);
+            bytes.merge(bucket, block.bytes(), Long::sum);
+            totalBytes += block.bytes();
+            rows += block.rows();
+            ready.add(Map.entry(bucket, block));
+            if (block.stored() || totalBytes > output.reportBytes()) {
+                reported = null;
+            } else if (reported != null) {
+                reported.computeIfAbsent(bucket, unused -> new ArrayList<>()).add(block);
+            }
         }
-        int[] bounds = arranged.bounds();
-        if (routing instanceof Routing.Sample sample) {
-            table = current.add(RowCopier.copy(List.of(table), whole -> chosen(sample, whole.rows()), allocator));
-            bounds = new int[] {0, table.rows()};
-        }
-        for (int i = 0; i + 1 < bounds.length; i++) {
-            buckets.add(new Bucket(i, writer.cut(table, bounds[i], bounds[i + 1])));
-        }
-    }
-
-    private RowRanges chosen(Routing.Sample sample, int count) {
-        long ahead = sample.first() - rowsSeen;
-        rowsSeen += count;
-        RowRanges ranges = new RowRanges();
-        for (long row = ahead >= 0 ? ahead : Math.floorMod(ahead, sample.step()); row < count; row += sample.step()) {
-            ranges.add((int) row, (int) row + 1);
-        }
-        return ranges;
     }
 
     @Override
@@ -106,19 +83,6 @@ final class ShuffleOutput implements Iterator<Map.Entry<Integer, Block>>, Resour
         if (!hasNext()) {
             throw new NoSuchElementException();
         }
-        Bucket next = buckets.element();
-        Block block = next.blocks.next();
-        int bucket = routing instanceof Routing.ByTask own
-                ? task * own.pages() + (int) Math.min(own.pages() - 1, totalBytes / own.pageBytes())
-                : routing instanceof Routing.Sample ? task : next.index;
-        bytes.merge(bucket, (long) block.bytes().length, Long::sum);
-        totalBytes += block.bytes().length;
-        rows += block.rows();
-        return Map.entry(bucket, block);
-    }
-
-    @Override
-    public void close() {
-        current.close();
+        return ready.remove();
     }
 }

@@ -1,6 +1,7 @@
 package dev.reactorgpu.spark.internal.task;
 
 import dev.reactorgpu.internal.engine.Scope;
+import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
 import java.util.ArrayDeque;
@@ -46,12 +47,12 @@ final class TaskLoop {
         return Schedulers.fromExecutor(work::add);
     }
 
-    /** Has it closed when the task ends. */
-    <T extends AutoCloseable> T own(T resource) {
-        return resources.add(resource);
+    /** Waits for the first item. */
+    <T> T await(Publisher<T> item) {
+        return drain(item).next();
     }
 
-    /** Subscribes, and keeps one item requested beyond those that were taken. The scope must close any that are left. */
+    /** Subscribes, and keeps a stage's window of items requested beyond those that were taken. The scope must close any that are left. */
     <T> Iterator<T> drain(Publisher<T> items) {
         Drain<T> drain = new Drain<>();
         resources.<Resource>add(drain::dispose);
@@ -74,7 +75,7 @@ final class TaskLoop {
 
         @Override
         protected void hookOnSubscribe(Subscription subscription) {
-            request(1);
+            request(Stages.WINDOW);
         }
 
         @Override

@@ -6,7 +6,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SizingTest {
-    private final Sizing sizing = new Sizing(2, 4, 1024 * 1024, 0);
+    private final Sizing sizing = new Sizing(4, 1024 * 1024, null, 1 << 30);
 
     @Test
     void tasksComeInWholeWavesUnlessTheyWouldBeTiny() {
