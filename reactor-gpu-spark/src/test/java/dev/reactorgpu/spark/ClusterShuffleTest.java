@@ -18,15 +18,16 @@ import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.JoinOn;
 import dev.reactorgpu.ops.JoinType;
 import dev.reactorgpu.testing.OnBothBackends;
-import dev.reactorgpu.testing.RandomTables;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.SparkEnv;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,25 +51,6 @@ class ClusterShuffleTest {
         return stages.subList(0, stages.size() - 1).stream()
                 .mapToLong(StageProfile::rowCount)
                 .sum();
-    }
-
-    private static void assertEveryTypeComesBack(LocalSpark local) {
-        for (int seed = 0; seed < 5; seed++) {
-            RandomTables random = new RandomTables(seed);
-            Schema schema = random.schema();
-            List<List<Object>> rows = random.rows(schema, 90);
-            assertThat(local.rows(Frame.from(local.rig.tables(schema, rows, 20)).limit(70)))
-                    .as("seed %d", seed)
-                    .isEqualTo(rows.subList(0, 70));
-        }
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"spark.shuffle.readHostLocalDisk=false", "spark.io.encryption.enabled=true"})
-    void blocksComeThroughSparksOwnTransport(String property) {
-        try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=64k", property)) {
-            assertEveryTypeComesBack(local);
-        }
     }
 
     @ParameterizedTest
@@ -224,6 +206,32 @@ class ClusterShuffleTest {
             assertThatThrownBy(() -> local.rows(
                             leftFails ? twoSides(local, failing, endless) : twoSides(local, endless, failing)))
                     .hasMessageContaining("This side is broken");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLostOutputThatTwoStagesReadIsRepeatedOnlyIfItCannotDiffer(boolean limited) {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=1m")) {
+            AtomicBoolean lost = new AtomicBoolean();
+            MEANWHILE.set(() -> {
+                if (!lost.getAndSet(true)) {
+                    ((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker()).removeOutputsOnExecutor("driver");
+                }
+            });
+            Frame rows = keyed(local, "rows", 10_000, 7);
+            Frame shared = limited ? rows.limit(5000) : rows.filter(col("n").lt(5000));
+            Frame keys = shared.select("k")
+                    .distinct()
+                    .transform(
+                            tables -> tables.doOnComplete(() -> MEANWHILE.get().run()), schema(field("k", INT64)));
+            Frame both = keys.union(keys).union(shared.select("k"));
+            if (limited) {
+                assertThatThrownBy(() -> local.rows(both)).hasMessageContaining("rows that several stages read");
+            } else {
+                assertThat(local.rows(both)).hasSize(14 + 5000);
+            }
+            assertThat(lost).isTrue();
         }
     }
 }

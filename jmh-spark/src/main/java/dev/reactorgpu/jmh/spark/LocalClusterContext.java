@@ -1,12 +1,15 @@
 package dev.reactorgpu.jmh.spark;
 
 import java.io.File;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.scheduler.cluster.StandaloneSchedulerBackend;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BlockManagerMaster;
 import org.apache.spark.util.Utils$;
 import scala.Function1;
 import scala.jdk.javaapi.CollectionConverters;
@@ -37,6 +40,7 @@ final class LocalClusterContext extends JavaSparkContext {
         try {
             if (!sc().isStopped()) {
                 awaitStartedExecutors();
+                awaitRemovedBlocks();
             }
         } finally {
             super.stop();
@@ -46,6 +50,18 @@ final class LocalClusterContext extends JavaSparkContext {
     /** One that got no task may still be starting, and would then report to a driver that is gone. It answers only after that. */
     private void awaitStartedExecutors() {
         CollectionConverters.asJava(backend.getExecutorIds()).forEach(id -> backend.getTaskThreadDump(-1, id));
+    }
+
+    /** A run does not wait for its shuffles to be removed, and the executors answer only when they have been. */
+    private void awaitRemovedBlocks() {
+        BlockManagerMaster master = sc().env().blockManager().master();
+        long start = System.nanoTime();
+        boolean busy = true;
+        while (busy && System.nanoTime() - start < PATIENCE.toNanos()) {
+            busy = master.getMatchingBlockIds((Function1<BlockId, Object> & Serializable) BlockId::isRDD, true)
+                    .nonEmpty();
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
     }
 
     /** The last thing that a worker does for an application is to remove its executors' folders, once they have exited. */

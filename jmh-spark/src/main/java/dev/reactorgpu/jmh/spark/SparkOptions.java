@@ -47,6 +47,8 @@ final class SparkOptions {
                     .set("spark.executor.cores", local.group(2))
                     .set("spark.executor.memory", local.group(3) + "m")
                     .set("spark.master.rest.enabled", "false")
+                    // That is the default everywhere but in a local cluster.
+                    .set("spark.shuffle.readHostLocalDisk", "true")
                     .set(
                             "spark.cores.max",
                             Integer.toString(Integer.parseInt(local.group(1)) * Integer.parseInt(local.group(2))))

@@ -76,6 +76,8 @@ final class Scenarios {
                 "1m",
                 "spark.reactor-gpu.broadcast-limit",
                 "0",
+                "spark.shuffle.readHostLocalDisk",
+                "false",
                 "spark.shuffle.io.maxRetries",
                 "0"));
         if (kind == BackendKind.CPU) {

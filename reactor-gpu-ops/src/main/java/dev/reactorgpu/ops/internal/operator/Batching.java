@@ -40,13 +40,7 @@ public final class Batching {
 
     /** Joins neighbouring tables of one partition for as long as they stay within this many bytes. */
     public static Flux<PartitionedTable> coalesce(OperatorContext context, Flux<PartitionedTable> input, long bytes) {
-        return coalesce(context, input, bytes, Stages.WINDOW);
-    }
-
-    /** The same, with no more than so many tables in flight. */
-    public static Flux<PartitionedTable> coalesce(
-            OperatorContext context, Flux<PartitionedTable> input, long bytes, int window) {
-        return Stages.apply(input, new Stages.Options(context.name(), window, true), () -> new Gathering(context) {
+        return Stages.apply(input, Stages.Options.named(context.name()), () -> new Gathering(context) {
 
             private @Nullable HashPartition partition;
 

@@ -5,22 +5,20 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Failures;
-import dev.reactorgpu.internal.flow.HostTask;
-import dev.reactorgpu.internal.flow.Operator;
-import dev.reactorgpu.internal.flow.Result;
-import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.RowCopier;
 import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.util.Owned;
+import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
+import dev.reactorgpu.internal.util.Threads;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /** Makes tables of blocks. They wait on the host until a step needs them. */
@@ -35,77 +33,65 @@ public final class BlockReader {
         public void close() {}
     }
 
-    /** Gives the tables that the blocks were cut from, unless they are larger than this context's usual size. It reads on the thread that requests them. */
+    /** Gives the tables that blocks on the heap were cut from, unless they are larger than this context's usual size. It reads on the thread that requests them. */
     public static Flux<GpuTable> asWritten(BlockSource source, Schema schema, Engine engine) {
         return groups(source, engine, Block::continued)
                 .map(group -> Internals.publish(
-                        Failures.guarded("Reading " + ORIGIN, () -> table(group, source, schema, engine))));
+                        Failures.guarded("Reading " + ORIGIN, () -> table(group.blocks, source, schema, engine))));
     }
 
-    /** Gives each stored block alone, and the others up to the usual size of a table. It iterates on the thread that requests them. */
+    /** Groups blocks up to the usual size of a table. It iterates on the thread that requests them. */
     public static Flux<Group> groups(Iterable<Block> blocks, Engine engine) {
         return groups(blocks, engine, block -> true);
     }
 
     private static Flux<Group> groups(Iterable<Block> blocks, Engine engine, Predicate<Block> joinsNext) {
-        return Flux.generate(
-                () -> new Grouping(blocks.iterator(), engine.batchBytes(), joinsNext), (grouping, sink) -> {
-                    List<Block> next = Failures.guarded("Reading " + ORIGIN, grouping::next);
-                    if (next.isEmpty()) {
-                        sink.complete();
-                    } else {
-                        sink.next(new Group(next));
-                    }
-                    return grouping;
-                });
-    }
-
-    private static final class Grouping {
-        private final Iterator<Block> rest;
-        private final long mostBytes;
-        private final Predicate<Block> joinsNext;
-        private @Nullable Block waiting;
-
-        Grouping(Iterator<Block> rest, long mostBytes, Predicate<Block> joinsNext) {
-            this.rest = rest;
-            this.mostBytes = mostBytes;
-            this.joinsNext = joinsNext;
-        }
-
-        List<Block> next() {
-            List<Block> group = new ArrayList<>();
-            for (long bytes = 0; bytes < mostBytes && (waiting != null || rest.hasNext()); ) {
-                Block block = waiting != null ? waiting : rest.next();
-                waiting = null;
-                if (block.stored() && !group.isEmpty()) {
-                    waiting = block;
-                    break;
-                }
-                group.add(block);
-                bytes += block.bytes();
-                if (block.stored() || !joinsNext.test(block)) {
-                    break;
-                }
+        return Flux.generate(blocks::iterator, (rest, sink) -> {
+            List<Block> group = Failures.guarded("Reading " + ORIGIN, () -> next(rest, engine.batchBytes(), joinsNext));
+            if (group.isEmpty()) {
+                sink.complete();
+            } else {
+                sink.next(new Group(group));
             }
-            return group;
+            return rest;
+        });
+    }
+
+    private static List<Block> next(Iterator<Block> rest, long mostBytes, Predicate<Block> joinsNext) {
+        List<Block> group = new ArrayList<>();
+        boolean joins = true;
+        for (long bytes = 0; joins && bytes < mostBytes && rest.hasNext(); ) {
+            Block block = rest.next();
+            group.add(block);
+            bytes += block.bytes();
+            joins = joinsNext.test(block);
         }
+        return group;
     }
 
-    /** Reads the groups on I/O threads, and emits them in order. */
-    public static Flux<TableHandle> read(Flux<Group> groups, BlockSource source, Schema schema, Engine engine) {
-        Operator<Group, TableHandle> reading =
-                group -> List.of((HostTask<TableHandle>) () -> Result.of(table(group, source, schema, engine)));
-        return Stages.apply(groups, Stages.Options.named("Reading " + ORIGIN), () -> reading);
+    /** Gives a table for each stored block and one for each run of the others, in order. It reads them side by side, and {@code adopt} takes each over. */
+    public static <T> List<T> read(
+            Group group, BlockSource source, Schema schema, Engine engine, Function<TableHandle, T> adopt) {
+        List<List<Block>> parts = new ArrayList<>();
+        boolean inRun = false;
+        for (Block block : group.blocks) {
+            if (block.stored() || !inRun) {
+                parts.add(new ArrayList<>());
+            }
+            parts.get(parts.size() - 1).add(block);
+            inRun = !block.stored();
+        }
+        return Parallel.map(parts, Threads.cores(), part -> adopt.apply(table(part, source, schema, engine)));
     }
 
-    private static TableHandle table(Group group, BlockSource source, Schema schema, Engine engine) {
+    private static TableHandle table(List<Block> blocks, BlockSource source, Schema schema, Engine engine) {
         Resource hold = engine.hold();
         try (hold) {
             engine.requireOpen();
-            Block first = group.blocks.get(0);
+            Block first = blocks.get(0);
             return first.stored()
                     ? engine.adoptForTransfer(memory -> first.open(schema, source, memory), schema, ORIGIN)
-                    : engine.adopt(join(group.blocks, schema, engine.hostAllocator()), schema, ORIGIN);
+                    : engine.adopt(join(blocks, schema, engine.hostAllocator()), schema, ORIGIN);
         }
     }
 

@@ -3,8 +3,10 @@ package dev.reactorgpu.spark.internal.driver;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.spark.internal.block.Block;
 import dev.reactorgpu.spark.internal.block.BlockSource;
+import dev.reactorgpu.spark.internal.ship.TaskSerialization;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.task.ExecutorBlocks;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Iterator;
@@ -12,7 +14,9 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.FetchFailedException;
 import org.apache.spark.shuffle.ShuffleHandle;
+import org.apache.spark.storage.BlockManagerId;
 import scala.Product2;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -20,9 +24,35 @@ import scala.jdk.javaapi.CollectionConverters;
 record BucketReader(InputLocation.Buckets wanted, ShuffleHandle shuffle, TaskContext task) implements BlockSource {
     @Override
     public void read(byte[] address, List<ByteBuffer> targets) {
-        ExecutorBlocks.read(address, targets, shuffle.shuffleId(), task);
+        ExecutorBlocks.Address block = TaskSerialization.unpack(address, ExecutorBlocks.Address.class);
+        try {
+            ExecutorBlocks.read(block, targets);
+        } catch (IOException e) {
+            String message = "The shuffle's block " + block.name() + " cannot be read from " + block.executor() + ": "
+                    + e.getMessage();
+            // When this task has failed, Spark repeats the one that wrote the block.
+            task.setFetchFailed(new FetchFailedException(
+                    locationOfOutput(block),
+                    shuffle.shuffleId(),
+                    block.attempt(),
+                    block.task(),
+                    wanted.from(),
+                    message,
+                    e));
+            throw new GpuException(message, e);
+        }
     }
 
+    /** Spark forgets an output only if it is named by where Spark has it, which may be a shuffle service or an executor that took it over. */
+    private BlockManagerId locationOfOutput(ExecutorBlocks.Address block) {
+        var outputs = SparkEnv.get()
+                .mapOutputTracker()
+                .getMapSizesByExecutorId(
+                        shuffle.shuffleId(), block.task(), block.task() + 1, wanted.from(), wanted.to());
+        return outputs.hasNext() ? outputs.next()._1() : block.executor();
+    }
+
+    @SuppressWarnings("deprecation") // Spark 4.0 has no other way to the manager.
     private Iterator<Product2<Integer, byte[]>> fetch(int from, int to) {
         return CollectionConverters.asJava(SparkEnv.get()
                 .shuffleManager()

@@ -18,6 +18,7 @@ import dev.reactorgpu.spark.internal.ship.TaskSerialization;
 import dev.reactorgpu.spark.internal.stage.CachedPart;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.stage.Routing;
+import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import dev.reactorgpu.spark.internal.stage.TaskReport;
 import dev.reactorgpu.spark.internal.task.TaskRun;
@@ -35,6 +36,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.util.CollectionAccumulator;
 import reactor.core.Exceptions;
@@ -49,6 +51,7 @@ final class SparkStager implements Stager {
     private final Sizing sizing;
     private final Map<Integer, StageReports> reportsOfStages = new ConcurrentHashMap<>();
     private final Map<StageReports, Integer> attemptsThatMayDiffer = new ConcurrentHashMap<>();
+    private final Map<Integer, Integer> readers = new ConcurrentHashMap<>();
     private final Map<Integer, ClusterCacheVersion> caches = new ConcurrentHashMap<>();
     private final Set<BackendKind> backends = ConcurrentHashMap.newKeySet();
     private final Queue<Measured> measured = new ConcurrentLinkedQueue<>();
@@ -137,6 +140,15 @@ final class SparkStager implements Stager {
                         .anyMatch(cache -> cache.run().stager().mayHaveChanged());
     }
 
+    /** Spark repeats all that a running job has made of a changed output. It knows nothing of a stage that read the output in an earlier job. */
+    void requireUnmixed() {
+        caches.values().forEach(ClusterCacheVersion::requireUnchanged);
+        if (readers.values().stream().anyMatch(count -> count > 1) && mayHaveChanged()) {
+            throw new GpuException(
+                    "An executor was lost with rows that several stages read, and computing them again may have given others, as after a limit. Run the plan again.");
+        }
+    }
+
     /** Takes where the tasks ran, if they say. */
     private void ended(Fragment fragment, List<TaskReport.Executor> executors) {
         for (int i = 0; i < executors.size(); i++) {
@@ -146,7 +158,16 @@ final class SparkStager implements Stager {
                     .leaves(CachedPart.class)
                     .forEach(part -> cacheOf(part).place(part.index(), location));
         }
-        caches.values().forEach(ClusterCacheVersion::requireUnchanged);
+        fragment.tasks().stream()
+                .flatMap(task -> task.leaves(StageInput.class))
+                // A sort's sample only places its cuts, and any cuts are right.
+                .filter(input -> !(input.selection() instanceof StageInput.Limits))
+                .flatMap(input -> input.location() instanceof InputLocation.Buckets buckets
+                        ? Stream.of(buckets.stage())
+                        : Stream.empty())
+                .distinct()
+                .forEach(stage -> readers.merge(stage, 1, Integer::sum));
+        requireUnmixed();
         executors.forEach(executor -> backends.add(executor.backend()));
         reportsOfStages
                 .values()

@@ -28,7 +28,6 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
-import org.apache.spark.shuffle.FetchFailedException;
 import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.BlockManager;
 import org.apache.spark.storage.BlockManagerId;
@@ -41,7 +40,7 @@ import scala.reflect.ClassTag;
 
 /**
  * Keeps large blocks as files of Spark's block manager, which encrypts, serves and removes them. They go there straight from pinned memory, on any
- * number of threads. The shuffle only has their addresses, and a block that cannot be read counts as a failed fetch of the output that names it.
+ * number of threads. The shuffle only has their addresses.
  */
 public final class ExecutorBlocks implements BlockStore {
     private static final AtomicInteger NUMBERS = new AtomicInteger();
@@ -52,9 +51,8 @@ public final class ExecutorBlocks implements BlockStore {
     private final Queue<BlockId> written = new ConcurrentLinkedQueue<>();
     private volatile boolean failed;
 
-    /** @param server what Spark knows as the location of the task's output, which may be a shuffle service */
-    private record Address(
-            BlockManagerId executor, BlockManagerId server, long attempt, int task, String name, String path)
+    /** Where a block lies, and which attempt of which task wrote it. */
+    public record Address(BlockManagerId executor, long attempt, int task, String name, String path)
             implements Serializable {}
 
     /**
@@ -80,7 +78,6 @@ public final class ExecutorBlocks implements BlockStore {
         put(id, new ChunkedByteBuffer(buffers.toArray(ByteBuffer[]::new)));
         return TaskSerialization.pack(new Address(
                 manager.blockManagerId(),
-                manager.shuffleServerId(),
                 task.taskAttemptId(),
                 task.partitionId(),
                 id.name(),
@@ -114,9 +111,8 @@ public final class ExecutorBlocks implements BlockStore {
                 .orElseThrow();
     }
 
-    /** Reads a block that a task of this shuffle wrote. If that fails, so must the reading task, and Spark then repeats the writing one. */
-    public static void read(byte[] address, List<ByteBuffer> targets, int shuffle, TaskContext task) {
-        Address block = TaskSerialization.unpack(address, Address.class);
+    /** Fills the targets with a block of any executor. */
+    public static void read(Address block, List<ByteBuffer> targets) throws IOException {
         try (ReadableByteChannel in = open(block)) {
             for (ByteBuffer target : targets) {
                 while (target.hasRemaining()) {
@@ -125,22 +121,17 @@ public final class ExecutorBlocks implements BlockStore {
                     }
                 }
             }
-        } catch (IOException e) {
-            String message = "The shuffle's block " + block.name + " cannot be read from " + block.executor + ": "
-                    + e.getMessage();
-            task.setFetchFailed(
-                    new FetchFailedException(block.server, shuffle, block.attempt, block.task, 0, message, e));
-            throw new GpuException(message, e);
         }
     }
 
     /** Executors on one machine read each other's files, as they do in Spark's own shuffle. */
     private static ReadableByteChannel open(Address block) throws IOException {
         SparkEnv spark = SparkEnv.get();
-        if (block.executor.host().equals(spark.blockManager().blockManagerId().host())
-                && spark.conf().getBoolean("spark.shuffle.readHostLocalDisk", true)
-                && !spark.serializerManager().encryptionEnabled()
-                && Files.isReadable(Path.of(block.path))) {
+        BlockManagerId self = spark.blockManager().blockManagerId();
+        boolean near = block.executor.equals(self)
+                || (block.executor.host().equals(self.host())
+                        && spark.conf().getBoolean("spark.shuffle.readHostLocalDisk", true));
+        if (near && !spark.serializerManager().encryptionEnabled() && Files.isReadable(Path.of(block.path))) {
             return FileChannel.open(Path.of(block.path));
         }
         CompletableFuture<ManagedBuffer> fetched = new CompletableFuture<>();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.Failures;
+import dev.reactorgpu.internal.flow.HostTask;
 import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.host.HostTable;
@@ -13,7 +14,6 @@ import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
-import dev.reactorgpu.ops.internal.operator.Batching;
 import dev.reactorgpu.ops.internal.operator.Columns;
 import dev.reactorgpu.ops.internal.operator.KernelContext;
 import dev.reactorgpu.ops.internal.operator.MemoryEstimate;
@@ -37,6 +37,9 @@ import reactor.core.scheduler.Scheduler;
 /** Makes the tables of one of a task's inputs. */
 final class StageReader {
     private static final TermBuilder T = new TermBuilder("an exchange");
+
+    /** The blocks of so many keep all I/O threads busy. */
+    private static final int TABLES_AHEAD = 4;
 
     private final StageInput input;
     private final RowType columns;
@@ -88,14 +91,21 @@ final class StageReader {
         return requireNonNull(block.limits());
     }
 
-    /** The blocks are joined on the device, and only a few tables ahead, like those of a scan. */
     private Flux<PartitionedTable> tables(Iterable<Block> blocks) {
         Engine engine = context.query().engine();
-        Flux<PartitionedTable> parts = BlockReader.read(
-                        BlockReader.groups(blocks, engine).subscribeOn(taskThread), source, input.schema(), engine)
-                .map(handle -> context.adopt(handle, columns));
-        return Batching.coalesce(
-                context, parts, engine.batchBytes(), (int) Math.min(Stages.WINDOW, engine.batchesAhead()));
+        return context.inOrder(
+                BlockReader.groups(blocks, engine).subscribeOn(taskThread),
+                (int) Math.min(TABLES_AHEAD, engine.batchesAhead()),
+                group -> List.of((HostTask<PartitionedTable>) () -> joined(BlockReader.read(
+                        group, source, input.schema(), engine, handle -> context.adopt(handle, columns)))));
+    }
+
+    /** Joining them on the device spares the host a copy. */
+    private Result<PartitionedTable> joined(List<PartitionedTable> parts) {
+        return parts.size() == 1
+                ? Result.of(parts.get(0))
+                : Result.then(context.task(
+                        parts, PartitionedTable.bytes(parts), step -> Result.of(step.keep(step.open(parts), null))));
     }
 
     /** The device compares the keys, because it has sorted them. */
