@@ -31,8 +31,12 @@ public final class IoInternals {
 
     /** See {@link DatasetFooters#of}. */
     public static Mono<DatasetFooters> footers(ParquetSource source, int mostFiles) {
-        return Mono.deferContextual(
-                context -> source.inspect(spec -> DatasetFooters.of(spec, ReadSet.listenerIn(context), mostFiles)));
+        return footers(source, mostFiles, false);
+    }
+
+    public static Mono<DatasetFooters> footers(ParquetSource source, int mostFiles, boolean cached) {
+        return Mono.deferContextual(context ->
+                source.inspect(spec -> DatasetFooters.of(spec, ReadSet.listenerIn(context), mostFiles, cached)));
     }
 
     /** See {@link DatasetFooters#ofSplit}. */
@@ -52,7 +56,8 @@ public final class IoInternals {
 
     /** The files whose folders may match. It blocks, and lists them unless the source is {@link #reading} some already. */
     public static Split list(ParquetSource source) {
-        return ParquetDataset.describe(source.spec()).whole();
+        ParquetScanSpec spec = source.spec();
+        return (spec.split() == null ? ParquetDataset.describe(spec) : ParquetDataset.ofSplit(spec)).whole();
     }
 
     public static ParquetSource reading(ParquetSource source, Split split) {

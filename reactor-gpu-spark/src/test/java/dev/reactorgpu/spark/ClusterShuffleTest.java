@@ -234,4 +234,31 @@ class ClusterShuffleTest {
             assertThat(lost).isTrue();
         }
     }
+
+    @Test
+    void fewGroupsNeedOneMoreStageWhateverFollows() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU, "task-size=16m")) {
+            Frame totals = keyed(local, "rows", 30_000, 1000)
+                    .groupBy("k")
+                    .aggregate(Aggregate.sum("n").as("total"));
+            Frame best = totals.filter(col("total")
+                            .gt(totals.aggregate(Aggregate.max("total").as("most"))
+                                    .select(col("most").minus(100))
+                                    .scalar()))
+                    .sort(col("total").desc());
+            assertThat(local.rows(best.select("k"))).containsExactly(row(999L), row(998L), row(997L), row(996L));
+            assertThat(local.takeStages()).extracting(StageProfile::tasks).containsExactly(3, 1);
+        }
+    }
+
+    @Test
+    void aChainOfSmallSharedPlansDoesNotGrowBeyondBounds() {
+        try (LocalSpark local = new LocalSpark(BackendKind.CPU)) {
+            Frame rows = keyed(local, "rows", 1, 1);
+            for (int i = 0; i < 30; i++) {
+                rows = rows.join(rows.select(col("n").as("same")), JoinType.SEMI, JoinOn.on("n", "same"));
+            }
+            assertThat(local.rows(rows)).hasSize(1);
+        }
+    }
 }

@@ -35,9 +35,13 @@ public final class DatasetFooters {
         rowIds = ids != null && ids.areDistinct() ? ids : null;
     }
 
-    /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. */
-    public static DatasetFooters of(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
-        return of(new ParquetDataset(spec, listener, Math.max(mostFiles, FEW_FILES)), mostFiles);
+    /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. If they are {@code cached}, they stay in this process. */
+    public static DatasetFooters of(
+            ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles, boolean cached) {
+        return of(
+                new ParquetDataset(
+                        spec, listener, Math.max(mostFiles, FEW_FILES), cached ? FooterCache.ON_CLUSTER : null),
+                mostFiles);
     }
 
     /**

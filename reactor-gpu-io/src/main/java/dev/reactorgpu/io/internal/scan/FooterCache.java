@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The most recently used footers, by their files' versions. Thread-safe. */
 final class FooterCache {
-    /** An executor's tasks read the same files again and again. */
-    static final FooterCache OF_TASKS = new FooterCache(DatasetFooters.MOST_CHUNKS);
+    /** On a cluster, the driver and each stage's tasks need the same footers one after the other. */
+    static final FooterCache ON_CLUSTER = new FooterCache(DatasetFooters.MOST_CHUNKS);
 
     private final long mostChunks;
     private final Map<StoredFile, Footer> footers = new LinkedHashMap<>(16, 0.75f, true);

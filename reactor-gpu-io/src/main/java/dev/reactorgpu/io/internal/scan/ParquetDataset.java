@@ -65,7 +65,7 @@ public final class ParquetDataset {
 
     /** Reads no more than the listing and the schema need. */
     public static ParquetDataset describe(ParquetScanSpec spec) {
-        return new ParquetDataset(spec, ReadSet.ListingListener.NONE, 0);
+        return new ParquetDataset(spec, ReadSet.ListingListener.NONE, 0, null);
     }
 
     /** The same for files that have been listed already. */
@@ -73,22 +73,22 @@ public final class ParquetDataset {
         return new ParquetDataset(spec, () -> listed, 0, new FooterReader(null));
     }
 
-    /** The same for a task's split, with the footers that earlier tasks have read. */
-    static ParquetDataset ofSplit(ParquetScanSpec spec) {
-        return new ParquetDataset(spec, List::of, 0, new FooterReader(FooterCache.OF_TASKS));
+    /** The same for a split on a cluster, with the footers that this process has read before. */
+    public static ParquetDataset ofSplit(ParquetScanSpec spec) {
+        return new ParquetDataset(spec, List::of, 0, new FooterReader(FooterCache.ON_CLUSTER));
     }
 
     /**
      * @param mostFiles with no more files than this, the caller will want their footers. Unless a partition key could rule
      *     files out, the first of those then come with the one that gives the schema
      */
-    ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles) {
+    ParquetDataset(ParquetScanSpec spec, ReadSet.ListingListener listener, int mostFiles, @Nullable FooterCache cache) {
         this(
                 spec,
                 () -> new DatasetLister(spec.storages(), ParquetFormat.INSTANCE, listener)
                         .list(spec.locations(), spec.union(), spec.declared() != null),
                 mostFiles,
-                new FooterReader(null));
+                new FooterReader(cache));
     }
 
     private ParquetDataset(

@@ -62,7 +62,7 @@ public final class ParquetScan {
 
     private static Planning open(Engine engine, ParquetScanSpec spec, ReadSet.ListingListener listener) {
         return () -> {
-            ParquetDataset dataset = new ParquetDataset(spec, listener, Integer.MAX_VALUE);
+            ParquetDataset dataset = new ParquetDataset(spec, listener, Integer.MAX_VALUE, null);
             return new ParquetScan(engine, dataset, dataset.schema(), dataset.readSchema()).plan(0, false);
         };
     }

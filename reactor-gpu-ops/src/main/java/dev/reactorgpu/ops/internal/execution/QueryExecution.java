@@ -34,6 +34,7 @@ import dev.reactorgpu.ops.internal.optimizer.EnforceRequirements;
 import dev.reactorgpu.ops.internal.optimizer.LateMaterialization;
 import dev.reactorgpu.ops.internal.optimizer.Optimizer;
 import dev.reactorgpu.ops.internal.plan.Plan;
+import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.source.ScanHints;
@@ -47,6 +48,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -111,12 +113,15 @@ public final class QueryExecution implements Scope.Stage {
                         })));
     }
 
-    /** Runs a physical plan that was made elsewhere, and whose sources are splits. */
-    public static Flux<GpuTable> runPhysical(Plan plan, Engine engine) {
+    /** Runs a physical plan that was made elsewhere, and whose sources are splits. This thread gives each node to {@code connect} first. */
+    public static Flux<GpuTable> runPhysical(Plan plan, UnaryOperator<PlanNode> connect, Engine engine) {
+        Query query = Query.of(plan).map(part -> part.mapNodes(connect));
         return run(
                 unused -> {},
                 execution -> Flux.defer(() -> planning(() -> execution.start(
-                                Query.of(LateMaterialization.apply(withOpenSplits(plan))), plan.output(), engine)))
+                                query.map(QueryExecution::withOpenSplits).map(LateMaterialization::apply),
+                                plan.output(),
+                                engine)))
                         .subscribeOn(Threads.signals()));
     }
 

@@ -20,6 +20,11 @@ public interface TableSource {
      * @param needsStatistics whether they are worth some time, because the plan has several sources
      * @param mayHaveTop whether they are worth a little time, because a top may read far less with them
      * @param needsEngine whether the run has no context of its own, and takes {@link TableSnapshot#engine}
+     * @param onCluster whether this is a cluster's driver, which keeps what it has learnt about files for later runs
      */
-    record Options(Scope scope, boolean needsStatistics, boolean mayHaveTop, boolean needsEngine) {}
+    record Options(Scope scope, boolean needsStatistics, boolean mayHaveTop, boolean needsEngine, boolean onCluster) {
+        public Options(Scope scope, boolean needsStatistics, boolean mayHaveTop, boolean needsEngine) {
+            this(scope, needsStatistics, mayHaveTop, needsEngine, false);
+        }
+    }
 }

@@ -40,7 +40,7 @@ public record Block(
 
     /** Copies the table to the heap. */
     public static Block of(HostTable table) {
-        ByteBuffer payload = allocate(table.bytes());
+        ByteBuffer payload = ByteBuffer.allocate(heapBytes(table.bytes()));
         views(table).forEach(payload::put);
         return of(table, false, payload.array());
     }
@@ -61,11 +61,11 @@ public record Block(
         shape.children().forEach(child -> put(child, out));
     }
 
-    private static ByteBuffer allocate(long bytes) {
+    private static int heapBytes(long bytes) {
         if (bytes > Integer.MAX_VALUE - 16) {
             throw new GpuException("A row of " + Sizes.format(bytes) + " is too large to send between executors.");
         }
-        return ByteBuffer.allocate((int) bytes);
+        return (int) bytes;
     }
 
     private static List<ByteBuffer> views(HostTable table) {
@@ -92,7 +92,7 @@ public record Block(
         if (!stored) {
             return this;
         }
-        ByteBuffer buffers = allocate(size);
+        ByteBuffer buffers = ByteBuffer.allocate(heapBytes(size));
         source.read(payload, List.of(buffers));
         return new Block(number, continued, rows, size, shapes, false, buffers.array(), limits);
     }
@@ -129,7 +129,7 @@ public record Block(
     /** The record that goes into Spark's shuffle. */
     public byte[] encode() {
         byte[] keys = limits == null ? new byte[0] : limits.encode();
-        return allocate((long) HEADER_BYTES + shapes.length + payload.length + keys.length)
+        return ByteBuffer.allocate(heapBytes((long) HEADER_BYTES + shapes.length + payload.length + keys.length))
                 .putInt(number)
                 .put((byte) (continued ? 1 : 0))
                 .putInt(rows)

@@ -25,7 +25,7 @@ public record RowSpan(int bucket, int from, int to) {
         double rowBytes = (double) tableBytes / Math.max(1, bounds[bounds.length - 1]);
         List<RowSpan> spans = new ArrayList<>();
         for (int bucket = 0; bucket + 1 < bounds.length; bucket++) {
-            long rows = bounds[bucket + 1] - bounds[bucket];
+            long rows = (long) bounds[bucket + 1] - bounds[bucket];
             long count = Math.min(rows, Sizes.clamp(Math.round(rows * rowBytes / blockBytes), 1, MOST_FOR_BUCKET));
             for (long i = 0; i < count; i++) {
                 spans.add(new RowSpan(

@@ -35,7 +35,6 @@ import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import dev.reactorgpu.spark.internal.block.BlockReader;
-import dev.reactorgpu.spark.internal.plan.Exchanges;
 import dev.reactorgpu.spark.internal.plan.ExplainStager;
 import dev.reactorgpu.spark.internal.plan.Fragment;
 import dev.reactorgpu.spark.internal.plan.Sizing;
@@ -78,7 +77,7 @@ public final class ClusterRun {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.daemons("reactor-gpu-driver"));
     private final Jobs jobs;
     private final SparkStager stager;
-    private final Exchanges exchanges;
+
     private final DriverInputs inputs;
 
     /** Its shuffles and sources, which a cache keeps beyond its end. Closing the last reference blocks. */
@@ -89,7 +88,7 @@ public final class ClusterRun {
 
         jobs = new Jobs(spark);
         stager = new SparkStager(spark.sc(), jobs, settings);
-        exchanges = new Exchanges(stager, stager.sizing());
+
         inputs = new DriverInputs(Math.max(LEAST_FLUX_BYTES, requireNonNullElse(settings.broadcastBytes(), 0L)));
         held = new Shared<>(() -> {
             try (jobs) {
@@ -148,7 +147,7 @@ public final class ClusterRun {
     public Flux<GpuTable> results(UnresolvedPlan unresolved, Engine engine) {
         return inputs.analyze(unresolved)
                 .flatMapMany(plan -> onThread(() -> {
-                            return new ResultPages(lastStage(shipped(plan)), stager, jobs);
+                            return new ResultPages(planner(shipped(plan), false).lastStage(), stager, jobs);
                         })
                         .flatMapMany(pages -> BlockReader.asWritten(
                                         () -> pages, plan.output().schema(), engine)
@@ -195,13 +194,15 @@ public final class ClusterRun {
     }
 
     private List<StagedFiles> stage(Query query, @Nullable TableOperator last, DatasetWrite write, boolean shuffles) {
-        Fragment fragment = lastStage(query);
+        StagePlanner planner = planner(query, last != null);
+        Fragment fragment = planner.lastStage();
         if (last != null) {
             fragment = Fragment.of(
                     fragment.tasks().stream().map(task -> task.endingIn(last)).toList());
         }
         if (shuffles) {
-            fragment = exchanges.bySinkKeys(fragment, write.handle().spec().keys());
+            fragment = planner.exchanges()
+                    .bySinkKeys(fragment, write.handle().spec().keys());
             if (fragment.columns().size() == 0) {
                 return List.of();
             }
@@ -225,9 +226,11 @@ public final class ClusterRun {
     Mono<Boolean> cache(UnresolvedPlan unresolved, String name, Predicate<ClusterCacheVersion> replace) {
         return inputs.analyze(unresolved)
                 .flatMap(plan -> onThread(() -> {
-                    Fragment last = lastStage(shipped(plan));
-                    Fragment fragment =
-                            last.tasks().stream().allMatch(TaskPlan::isRepeatable) ? last : exchanges.materialize(last);
+                    StagePlanner planner = planner(shipped(plan), false);
+                    Fragment last = planner.lastStage();
+                    Fragment fragment = last.tasks().stream().allMatch(TaskPlan::isRepeatable)
+                            ? last
+                            : planner.exchanges().materialize(last, planner.estimate());
                     // The parts are blocks of an RDD that has no others.
                     RDD<?> owner = spark.emptyRDD().rdd();
                     List<CachedPart> parts = IntStream.range(0, fragment.tasks().size())
@@ -248,8 +251,7 @@ public final class ClusterRun {
                 }));
     }
 
-    /** Runs all stages but the last, and returns that. */
-    private Fragment lastStage(Query query) {
+    private StagePlanner planner(Query query, boolean endsInFunction) {
         query.walk().forEach(step -> {
             if (step.node() instanceof ScanNode scan && scan.table() instanceof ClusterCacheVersion cache) {
                 if (cache.run().spark.sc() != spark.sc()) {
@@ -258,7 +260,7 @@ public final class ClusterRun {
                 stager.use(cache);
             }
         });
-        return new StagePlanner(query, exchanges).lastStage();
+        return new StagePlanner(query, endsInFunction, stager, stager.sizing());
     }
 
     /** Describes the stages that estimated sizes would give. It runs no job. */
@@ -269,8 +271,7 @@ public final class ClusterRun {
                     ExplainStager explained = new ExplainStager(sizing);
 
                     StagePlanner planner = new StagePlanner(
-                            query.map(plan -> plan.mapNodes(DriverInputs::withoutRows)),
-                            new Exchanges(explained, sizing));
+                            query.map(plan -> plan.mapNodes(DriverInputs::withoutRows)), false, explained, sizing);
                     explained.run(planner.lastStage(), Routing.ByTask.WHOLE, planner.estimate());
                     return explained.toString();
                 }));

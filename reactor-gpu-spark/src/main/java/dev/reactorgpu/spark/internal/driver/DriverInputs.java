@@ -54,7 +54,7 @@ final class DriverInputs {
     Mono<Plan> analyze(UnresolvedPlan unresolved) {
 
         TableSource.Options options =
-                new TableSource.Options(scope, unresolved.sources().size() > 1, false, false);
+                new TableSource.Options(scope, unresolved.sources().size() > 1, false, false, true);
         return Flux.fromIterable(unresolved.sources())
                 .concatMap(source -> Mono.justOrEmpty(rowsOnDriver(source))
                         .flatMap(this::read)

@@ -10,16 +10,30 @@ import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** The ways to move rows between tasks. Each ends a stage, runs it, and begins the next. */
 public final class Exchanges {
     private final Stager stager;
     private final Sizing sizing;
+    private final boolean relational;
     private final KeyFilters filters = new KeyFilters();
 
-    public Exchanges(Stager stager, Sizing sizing) {
+    /** @param relational whether the cost of the stages goes with their bytes */
+    Exchanges(Stager stager, Sizing sizing, boolean relational) {
         this.stager = stager;
         this.sizing = sizing;
+        this.relational = relational;
+    }
+
+    /** A single task needs no further exchange, which saves more than several would on few rows. */
+    private boolean suitsOneTask(long bytes) {
+        return relational && sizing.suitsOneTask(bytes);
+    }
+
+    /** Where each task's buckets begin, and their count. */
+    List<Integer> bounds(long[] bytes) {
+        return suitsOneTask(LongStream.of(bytes).sum()) ? List.of(0, bytes.length) : sizing.bounds(bytes);
     }
 
     Stager stager() {
@@ -81,8 +95,8 @@ public final class Exchanges {
     }
 
     /** The same rows from a shuffle, where they stay as they are even if computing them again would give others. */
-    public Fragment materialize(Fragment fragment) {
-        return read(run(fragment, Routing.ByTask.WHOLE, Double.NaN));
+    public Fragment materialize(Fragment fragment, double estimate) {
+        return read(run(fragment, Routing.ByTask.WHOLE, estimate));
     }
 
     /**
@@ -93,7 +107,7 @@ public final class Exchanges {
         StageOutput runs = run(fragment, sizing.sorted(order), estimate);
         int count = (int) Math.min(runs.rows(), sizing.tasksFor(runs.totalBytes()));
         List<Block> cuts = List.of();
-        if (count > 1) {
+        if (count > 1 && !suitsOneTask(runs.totalBytes())) {
             TaskPlan sample = runs.select(runs.columns().select(order.keys()), new StageInput.Limits(), 0);
             Routing evenly = new Routing.Sample(Math.max(1, (2 * runs.blocks() + count - 1) / count));
             cuts = stager.collect(run(
@@ -117,6 +131,6 @@ public final class Exchanges {
 
     /** As many tasks as the output's size calls for. */
     Fragment read(StageOutput output) {
-        return output.read(sizing.bounds(output.bytes()));
+        return output.read(bounds(output.bytes()));
     }
 }

@@ -4,14 +4,9 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.optimizer.PlanEstimator;
-import dev.reactorgpu.ops.internal.plan.EarlierMatchNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
-import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
-import dev.reactorgpu.ops.internal.plan.Query;
-import dev.reactorgpu.ops.internal.plan.SearchNode;
-import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.spark.internal.stage.Routing;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.HashMap;
@@ -54,7 +49,7 @@ final class FirstSide implements KeyFilters.Source {
     static FirstSide begin(StagePlanner planner, JoinNode node, Plan join, int side) {
         FirstSide first = new FirstSide(planner.exchanges(), planner.estimator(), node, join, side);
         Plan input = join.input(side);
-        if (isSmall(input, planner.estimator(), planner.exchanges().sizing())) {
+        if (planner.isSmall(input)) {
             Fragment planned = input.accept(planner.inOneTask());
             first.fragment = () -> planned;
         } else {
@@ -70,30 +65,12 @@ final class FirstSide implements KeyFilters.Source {
         return first;
     }
 
-    /** Whether it reads and gives little, and runs no function of the user's, whose cost is unknown. */
-    static boolean isSmall(Plan plan, PlanEstimator estimator, Sizing sizing) {
-        return estimator.scannedBytes(plan) < sizing.smallBytes()
-                && estimator.bytes(plan) < sizing.smallBytes()
-                && plan.walk()
-                        .map(Plan::node)
-                        .noneMatch(step -> step instanceof TransformNode
-                                || step instanceof MapGroupsNode
-                                || step instanceof EarlierMatchNode
-                                || step instanceof SearchNode);
-    }
-
     Fragment fragment() {
         return fragment.get();
     }
 
-    /** What any task can run to get these very rows, if that costs less than a stage. */
     Optional<TaskPlan> copy() {
-        TaskPlan task = fragment().tasks().get(0);
-        return Optional.of(task)
-                .filter(only -> fragment().isSingle()
-                        && only.isRepeatable()
-                        && isSmall(
-                                only.plan(), new PlanEstimator(new Query(only.plan(), List.of())), exchanges.sizing()));
+        return SmallPlans.copy(fragment(), exchanges.sizing());
     }
 
     /** Runs its stage, unless that has run. */

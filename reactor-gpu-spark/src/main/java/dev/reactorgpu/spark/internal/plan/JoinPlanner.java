@@ -41,9 +41,14 @@ final class JoinPlanner {
         return planner.estimator().bytes(plan.input(input));
     }
 
-    /** A smaller side that cannot be broadcast still goes first, so that its keys can filter the other. */
+    /** The larger side goes first if it needs no stage. A smaller one that cannot be broadcast does so that its keys can filter the other. */
     private int firstSide() {
         int smaller = estimate(0) < estimate(1) ? 0 : 1;
+        if (node.mayBroadcast(1 - smaller)
+                && planner.isSmall(plan.input(1 - smaller))
+                && !planner.isSmall(plan.input(smaller))) {
+            return 1 - smaller;
+        }
         boolean onlyLarger = !node.mayBroadcast(smaller) && node.mayBroadcast(1 - smaller);
         return onlyLarger
                         && !(partitions(node)
@@ -104,7 +109,7 @@ final class JoinPlanner {
             long[] both = IntStream.range(0, one.bytes().length)
                     .mapToLong(i -> one.bytes()[i] + other.bytes()[i])
                     .toArray();
-            rest = other.read(exchanges.sizing().bounds(both));
+            rest = other.read(exchanges.bounds(both));
         }
         return together(one.read(rest.bounds()), rest);
     }

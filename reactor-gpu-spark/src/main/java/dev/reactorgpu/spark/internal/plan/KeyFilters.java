@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
  */
 final class KeyFilters {
     private final Map<Plan, List<Filter>> byScan = new HashMap<>();
-    private final Map<TableSnapshot, Plan> scanOfSplit = new IdentityHashMap<>();
+    private final IdentityHashMap<TableSnapshot, Plan> scanOfSplit = new IdentityHashMap<>();
 
     /** Ids that no plan's column has, nor any of an executor's own. */
     private final AtomicLong ids = new AtomicLong(Long.MAX_VALUE);

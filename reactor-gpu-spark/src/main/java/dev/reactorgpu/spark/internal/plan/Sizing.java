@@ -60,6 +60,11 @@ public record Sizing(
         return Math.min(taskBytes / SMALL_PARTS, broadcastLimit(deviceBudget));
     }
 
+    /** Whether one task reads so many bytes of an exchange in about the time that a stage costs. */
+    boolean suitsOneTask(long bytes) {
+        return bytes < taskBytes / SMALL_PARTS / 2;
+    }
+
     /** Whether giving every executor so many bytes moves no more than writing and reading the other side would. That one's size may be NaN. */
     boolean isWorthCopying(double bytes, double otherBytes) {
         return bytes < smallBytes() || !(bytes * (executors - 1) > 2 * otherBytes);

@@ -16,7 +16,6 @@ import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.spark.internal.block.Block;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
-import dev.reactorgpu.spark.internal.stage.Routing;
 import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
@@ -29,17 +28,24 @@ import org.jspecify.annotations.Nullable;
  * that one measured. Sides of joins are planned on threads of their own. For one run.
  */
 public final class StagePlanner implements PropertyVisitor<Fragment> {
+    /** Shared plans that use each other would otherwise double a task's plan again and again. */
+    private static final int MOST_REPEATED_STEPS = 64;
+
     private final Query query;
     private final LongToIntFunction splits;
     private final Exchanges exchanges;
     private final PlanEstimator estimator;
     private final List<SharedOutput> shared;
 
-    /** Takes an optimised query, whose fluxes are {@link DriverTable}s. */
-    public StagePlanner(Query query, Exchanges exchanges) {
+    /**
+     * Takes an optimised query, whose fluxes are {@link DriverTable}s.
+     *
+     * @param endsInFunction whether a user's operator will follow the last stage
+     */
+    public StagePlanner(Query query, boolean endsInFunction, Stager stager, Sizing sizing) {
         this.query = query;
-        this.exchanges = exchanges;
-        splits = exchanges.sizing()::tasksFor;
+        exchanges = new Exchanges(stager, sizing, !endsInFunction && SmallPlans.isRelational(query.walk()));
+        splits = sizing::tasksFor;
         estimator = new PlanEstimator(query);
         shared = query.shared().stream().map(SharedOutput::new).toList();
     }
@@ -57,7 +63,11 @@ public final class StagePlanner implements PropertyVisitor<Fragment> {
         return new StagePlanner(this, bytes -> 1);
     }
 
-    Exchanges exchanges() {
+    boolean isSmall(Plan plan) {
+        return SmallPlans.isSmall(plan, estimator, exchanges.sizing());
+    }
+
+    public Exchanges exchanges() {
         return exchanges;
     }
 
@@ -65,20 +75,24 @@ public final class StagePlanner implements PropertyVisitor<Fragment> {
         return estimator;
     }
 
-    /** The first consumer runs it, and the others wait. */
+    /** The first consumer runs it, and the others wait. A small one is left for each of them to compute. */
     private final class SharedOutput {
         private final Plan source;
-        private @Nullable StageOutput output;
+        private @Nullable Fragment rows;
 
         SharedOutput(Plan source) {
             this.source = source;
         }
 
-        synchronized StageOutput get() {
-            if (output == null) {
-                output = exchanges.run(source.accept(StagePlanner.this), Routing.ByTask.WHOLE, estimator.bytes(source));
+        synchronized Fragment get() {
+            if (rows == null) {
+                Fragment planned = source.accept(StagePlanner.this);
+                boolean repeated = SmallPlans.copy(planned, exchanges.sizing())
+                        .filter(task -> task.plan().walk().count() <= MOST_REPEATED_STEPS)
+                        .isPresent();
+                rows = repeated ? planned : exchanges.materialize(planned, estimator.bytes(source));
             }
-            return output;
+            return rows;
         }
     }
 
@@ -123,7 +137,7 @@ public final class StagePlanner implements PropertyVisitor<Fragment> {
 
     @Override
     public Fragment visitShared(SharedNode node, Plan plan) {
-        return exchanges.read(shared.get(node.number()).get());
+        return shared.get(node.number()).get();
     }
 
     /** An empty first input gives every task the nullability of the whole. */

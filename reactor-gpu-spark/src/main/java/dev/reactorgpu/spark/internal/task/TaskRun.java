@@ -49,7 +49,7 @@ public final class TaskRun {
     public record Loaded(TaskReport.Executor executor, TableStatistics statistics) {}
 
     private Flux<GpuTable> tables(TaskPlan plan) {
-        Flux<GpuTable> planned = QueryExecution.runPhysical(plan.plan().mapNodes(this::connect), engine);
+        Flux<GpuTable> planned = QueryExecution.runPhysical(plan.plan(), this::connect, engine);
         return plan.last() == null ? planned : planned.transform(plan.last());
     }
 

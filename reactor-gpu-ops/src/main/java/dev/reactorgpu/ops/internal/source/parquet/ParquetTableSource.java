@@ -20,7 +20,7 @@ public record ParquetTableSource(ParquetSource source) implements TableSource {
     @Override
     public Mono<TableSnapshot> open(Options options) {
         int mostFiles = options.needsStatistics() ? Integer.MAX_VALUE : options.mayHaveTop() ? MOST_FILES_FOR_TOP : 0;
-        return IoInternals.footers(source, mostFiles)
+        return IoInternals.footers(source, mostFiles, options.onCluster())
                 .map(footers -> new ParquetSnapshot(
                         IoInternals.reading(source, footers.listing()),
                         footers.schema(),
