@@ -56,13 +56,6 @@ final class ClusterCacheVersion implements TableSnapshot, Resource {
         locations.set(part, location);
     }
 
-    void requireUnchanged() {
-        if (run.stager().mayHaveChanged()) {
-            throw new GpuException(origin()
-                    + " lost rows with an executor, and computing them again may have given others. Refresh it.");
-        }
-    }
-
     @Override
     public String name() {
         return parts.get(0).name();

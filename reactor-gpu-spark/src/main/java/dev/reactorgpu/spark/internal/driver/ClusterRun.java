@@ -20,11 +20,9 @@ import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.write.Committed;
 import dev.reactorgpu.io.internal.write.DatasetWrite;
-import dev.reactorgpu.io.internal.write.StagedFiles;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
-import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.optimizer.Optimizer;
 import dev.reactorgpu.ops.internal.plan.EventTimeNode;
 import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
@@ -46,7 +44,6 @@ import dev.reactorgpu.spark.internal.stage.CachedPart;
 import dev.reactorgpu.spark.internal.stage.Routing;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -55,7 +52,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
@@ -184,42 +180,14 @@ public final class ClusterRun {
                                 spec,
                                 write.isRepeated()
                                         ? Committed.REPEATED
-                                        : write.commit(stage(
-                                                query,
+                                        : write.commit(WriteStages.run(
+                                                planner(query, last != null),
+                                                stager,
                                                 last,
                                                 write,
                                                 shuffles && !spec.keys().isEmpty())));
                     }
                 }));
-    }
-
-    private List<StagedFiles> stage(Query query, @Nullable TableOperator last, DatasetWrite write, boolean shuffles) {
-        StagePlanner planner = planner(query, last != null);
-        Fragment fragment = planner.lastStage();
-        if (last != null) {
-            fragment = Fragment.of(
-                    fragment.tasks().stream().map(task -> task.endingIn(last)).toList());
-        }
-        if (shuffles) {
-            fragment = planner.exchanges()
-                    .bySinkKeys(fragment, write.handle().spec().keys());
-            if (fragment.columns().size() == 0) {
-                return List.of();
-            }
-        }
-        List<StagedFiles> staged = stager.write(fragment, write.handle(), false);
-        Optional<Schema> schema = staged.stream()
-                .flatMap(part -> Stream.ofNullable(part.schema()))
-                .findFirst();
-        if (schema.isPresent()
-                && write.needsFileForSchema()
-                && staged.stream().allMatch(part -> part.files().isEmpty())) {
-            return stager.write(
-                    Fragment.of(List.of(TaskPlan.withoutRows(new SymbolAllocator().columns(schema.get())))),
-                    write.handle(),
-                    true);
-        }
-        return staged;
     }
 
     /** Leaves the plan's rows on the executors, and gives {@code replace} the version that owns them. */

@@ -18,7 +18,7 @@ final class ResultPages implements Iterator<Block> {
     /** A task's further output goes into its last page. */
     private static final int PAGES_FOR_TASK = 1024;
 
-    private final SparkStager stager;
+    private final RepeatedStages repeated;
     private final StageReports reports;
     private final Jobs jobs;
     private final long pageBytes;
@@ -28,7 +28,7 @@ final class ResultPages implements Iterator<Block> {
     private int nextBucket;
 
     ResultPages(Fragment last, SparkStager stager, Jobs jobs) {
-        this.stager = stager;
+        repeated = stager.repeated();
         this.jobs = jobs;
         pageBytes = stager.sizing().pageBytes();
         output = stager.run(last, new Routing.ByTask(PAGES_FOR_TASK, pageBytes), Double.NaN);
@@ -64,7 +64,7 @@ final class ResultPages implements Iterator<Block> {
             }
         }
         List<Block> blocks = buckets.isEmpty() ? List.of() : jobs.fetch(buckets);
-        stager.requireUnmixed();
+        repeated.requireUnmixed();
         if (reports.attempts() == attempts) {
             fetched.addAll(blocks);
             nextBucket = end;

@@ -18,7 +18,6 @@ import dev.reactorgpu.spark.internal.ship.TaskSerialization;
 import dev.reactorgpu.spark.internal.stage.CachedPart;
 import dev.reactorgpu.spark.internal.stage.InputLocation;
 import dev.reactorgpu.spark.internal.stage.Routing;
-import dev.reactorgpu.spark.internal.stage.StageInput;
 import dev.reactorgpu.spark.internal.stage.TaskPlan;
 import dev.reactorgpu.spark.internal.stage.TaskReport;
 import dev.reactorgpu.spark.internal.task.TaskRun;
@@ -36,7 +35,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.util.CollectionAccumulator;
 import reactor.core.Exceptions;
@@ -50,8 +48,8 @@ final class SparkStager implements Stager {
     private final ClusterSettings settings;
     private final Sizing sizing;
     private final Map<Integer, StageReports> reportsOfStages = new ConcurrentHashMap<>();
-    private final Map<StageReports, Integer> attemptsThatMayDiffer = new ConcurrentHashMap<>();
-    private final Map<Integer, Integer> readers = new ConcurrentHashMap<>();
+    private final RepeatedStages repeated = new RepeatedStages();
+
     private final Map<Integer, ClusterCacheVersion> caches = new ConcurrentHashMap<>();
     private final Set<BackendKind> backends = ConcurrentHashMap.newKeySet();
     private final Queue<Measured> measured = new ConcurrentLinkedQueue<>();
@@ -74,6 +72,7 @@ final class SparkStager implements Stager {
     void use(ClusterCacheVersion cache) {
         caches.put(cache.id(), cache);
         jobs.borrow(cache.run().jobs());
+        repeated.watch(cache.run().stager().repeated, cache.origin());
     }
 
     @Override
@@ -91,7 +90,7 @@ final class SparkStager implements Stager {
         StageReports reports = new StageReports(packed);
         reportsOfStages.put(stage, reports);
         if (mayDiffer) {
-            attemptsThatMayDiffer.put(reports, reports.attempts());
+            repeated.watch(reports);
         }
         ended(fragment, reports.latest().stream().map(TaskReport::executor).toList());
         StageOutput output = reports.output(stage, fragment.columns(), routing);
@@ -128,25 +127,12 @@ final class SparkStager implements Stager {
         }
     }
 
+    RepeatedStages repeated() {
+        return repeated;
+    }
+
     StageReports reports(StageOutput output) {
         return requireNonNull(reportsOfStages.get(output.stage()));
-    }
-
-    /** Whether Spark has repeated a task that may have given other rows the second time, in this run or for one of its caches. */
-    boolean mayHaveChanged() {
-        return attemptsThatMayDiffer.entrySet().stream()
-                        .anyMatch(stage -> stage.getKey().attempts() != stage.getValue())
-                || caches.values().stream()
-                        .anyMatch(cache -> cache.run().stager().mayHaveChanged());
-    }
-
-    /** Spark repeats all that a running job has made of a changed output. It knows nothing of a stage that read the output in an earlier job. */
-    void requireUnmixed() {
-        caches.values().forEach(ClusterCacheVersion::requireUnchanged);
-        if (readers.values().stream().anyMatch(count -> count > 1) && mayHaveChanged()) {
-            throw new GpuException(
-                    "An executor was lost with rows that several stages read, and computing them again may have given others, as after a limit. Run the plan again.");
-        }
     }
 
     /** Takes where the tasks ran, if they say. */
@@ -158,16 +144,8 @@ final class SparkStager implements Stager {
                     .leaves(CachedPart.class)
                     .forEach(part -> cacheOf(part).place(part.index(), location));
         }
-        fragment.tasks().stream()
-                .flatMap(task -> task.leaves(StageInput.class))
-                // A sort's sample only places its cuts, and any cuts are right.
-                .filter(input -> !(input.selection() instanceof StageInput.Limits))
-                .flatMap(input -> input.location() instanceof InputLocation.Buckets buckets
-                        ? Stream.of(buckets.stage())
-                        : Stream.empty())
-                .distinct()
-                .forEach(stage -> readers.merge(stage, 1, Integer::sum));
-        requireUnmixed();
+        repeated.read(fragment);
+        repeated.requireUnmixed();
         executors.forEach(executor -> backends.add(executor.backend()));
         reportsOfStages
                 .values()
