@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
+import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.util.Owned;
@@ -27,6 +28,7 @@ import reactor.core.publisher.Mono;
 
 /** k-means as plans over a cache of the unit vectors. Each round is one plan, in which every task adds up its own. For one subscription. */
 final class DistributedKMeans {
+    private static final String STEP = "k-means";
     private static final String VECTORS =
             KMeansTasks.MEASURED_VECTORS.symbols().get(0).label();
     private static final String WIDTH =
@@ -50,16 +52,21 @@ final class DistributedKMeans {
     Mono<Lloyd.Fitted> fit(Frame rows) {
         String column = settings.column();
         long seed = lloyd.nextSeed();
+        String name = STEP + "(" + column + ")";
         return sampledShare(rows)
                 .flatMap(share -> Mono.using(
-                        () -> caching.apply(
-                                rows.select(column)
-                                        .transform(
-                                                tables -> KMeansTasks.unitVectors(tables, column, share, seed),
-                                                KMeansTasks.MEASURED_VECTORS.schema()),
-                                "k-means(" + column + ")"),
+                        () -> caching.apply(unitVectors(rows.select(column), name, share, seed), name),
                         cache -> fitCached(cache.frame()),
                         FrameCache::close));
+    }
+
+    private static Frame unitVectors(Frame lists, String name, double share, long seed) {
+        TableOperator scaling = tables -> QueryExecution.transform(
+                tables,
+                name,
+                KMeansTasks.MEASURED_VECTORS,
+                (context, own, columns) -> KMeansTasks.unitVectors(context, own, columns, share, seed));
+        return lists.transform(scaling, KMeansTasks.MEASURED_VECTORS.schema());
     }
 
     /** A sample is drawn row by row, so it must aim at enough more than the clusters to have as many. */
@@ -104,15 +111,33 @@ final class DistributedKMeans {
         long sampleSeed = lloyd.nextSeed();
         long seed = lloyd.nextSeed();
         Schema schema = KMeansTasks.VECTORS.schema();
-        Frame chosen = vectors.transform(tables -> KMeansTasks.sample(tables, share, sampleSeed), schema)
+        Frame chosen = vectors.transform(
+                        tables -> QueryExecution.transform(
+                                tables,
+                                STEP,
+                                KMeansTasks.VECTORS,
+                                (context, own, columns) -> KMeansTasks.sample(context, own, share, sampleSeed)),
+                        schema)
                 .limit(rows)
-                .transform(tables -> KMeansTasks.start(tables, width, clusters, seed), schema);
+                .transform(
+                        tables -> QueryExecution.transform(
+                                tables,
+                                STEP,
+                                KMeansTasks.VECTORS,
+                                (context, own, columns) -> KMeansTasks.start(context, own, width, clusters, seed)),
+                        schema);
         return read(chosen, clusters, parts -> HostMatrix.of(parts.get(0), clusters, width));
     }
 
     private Mono<ClusterMeans> round(Frame vectors, HostMatrix centroids) {
         return read(
-                vectors.transform(tables -> KMeansTasks.sums(tables, centroids), KMeansTasks.SUMS.schema()),
+                vectors.transform(
+                        tables -> QueryExecution.transform(
+                                tables,
+                                STEP,
+                                KMeansTasks.SUMS,
+                                (context, own, columns) -> KMeansTasks.sums(context, own, centroids)),
+                        KMeansTasks.SUMS.schema()),
                 centroids.rows() * (Matrix.stride(centroids.width()) + 1),
                 parts -> new ClusterMeans(parts, centroids));
     }
@@ -121,7 +146,7 @@ final class DistributedKMeans {
     private <T> Mono<T> read(Frame outputs, int rows, Function<List<HostColumn>, T> reader) {
         return QueryExecution.consume(
                 running.apply(outputs),
-                "k-means(" + settings.column() + ")",
+                STEP,
                 (context, tables, columns) -> Batching.toRows(context, tables, rows)
                         .collectList()
                         .map(parts -> {
