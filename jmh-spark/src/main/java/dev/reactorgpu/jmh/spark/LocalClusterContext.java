@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -55,24 +56,23 @@ final class LocalClusterContext extends JavaSparkContext {
     /** A run does not wait for its shuffles to be removed, and the executors answer only when they have been. */
     private void awaitRemovedBlocks() {
         BlockManagerMaster master = sc().env().blockManager().master();
-        long start = System.nanoTime();
-        boolean busy = true;
-        while (busy && System.nanoTime() - start < PATIENCE.toNanos()) {
-            busy = master.getMatchingBlockIds((Function1<BlockId, Object> & Serializable) BlockId::isRDD, true)
-                    .nonEmpty();
-            LockSupport.parkNanos(PAUSE.toNanos());
-        }
+        waitWhile(() -> master.getMatchingBlockIds((Function1<BlockId, Object> & Serializable) BlockId::isRDD, true)
+                .nonEmpty());
     }
 
     /** The last thing that a worker does for an application is to remove its executors' folders, once they have exited. */
     private static void awaitIdleWorkers(SparkConf conf) {
+        waitWhile(() -> Stream.of(Utils$.MODULE$.getOrCreateLocalRootDirs(conf))
+                .map(root -> new File(root).list((parent, name) -> name.startsWith("executor-")))
+                .anyMatch(folders -> folders != null && folders.length > 0));
+    }
+
+    private static void waitWhile(BooleanSupplier condition) {
         long start = System.nanoTime();
         boolean busy = true;
         while (busy && System.nanoTime() - start < PATIENCE.toNanos()) {
-            busy = Stream.of(Utils$.MODULE$.getOrCreateLocalRootDirs(conf))
-                    .map(root -> new File(root).list((parent, name) -> name.startsWith("executor-")))
-                    .anyMatch(folders -> folders != null && folders.length > 0);
-            // Also after the last look, for the thread that removed them to finish.
+            busy = condition.getAsBoolean();
+            // Also after the last look, for the thread that did the work to finish.
             LockSupport.parkNanos(PAUSE.toNanos());
         }
     }

@@ -228,9 +228,7 @@ final class Scenarios {
             return tables;
         };
         Frame ids = Frame.scan(job.source()).select("id");
-        Schema schema = ids.toFlux(rig.gpu)
-                .as(GpuFlux.use(tables -> tables.map(GpuTable::schema)))
-                .blockFirst();
+        Schema schema = ids.schema().block();
         AtomicInteger failedFetches = new AtomicInteger();
         spark.sc().addSparkListener(new SparkListener() {
             @Override
@@ -248,9 +246,7 @@ final class Scenarios {
     private void lostGpu() {
         String marker = folder.resolve("lost").toString();
         Frame ids = Frame.scan(job.source()).select("id");
-        Schema schema = ids.toFlux(rig.gpu)
-                .as(GpuFlux.use(tables -> tables.map(GpuTable::schema)))
-                .blockFirst();
+        Schema schema = ids.schema().block();
         List<String> removed = new CopyOnWriteArrayList<>();
         try (FrameCache cache = cluster.cache(ids.distinct(), "ids")) {
             cache.refresh().block();

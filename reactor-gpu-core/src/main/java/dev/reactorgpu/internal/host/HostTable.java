@@ -42,6 +42,13 @@ public record HostTable(int rows, List<HostColumn> columns) implements Resource 
         return buffers;
     }
 
+    /** Views of all the bytes of {@link #buffers}, in that order. They are valid for as long as the table is. */
+    public List<ByteBuffer> views() {
+        return buffers().stream()
+                .flatMap(buffer -> Buffers.views(buffer, 0, buffer.capacity()).stream())
+                .toList();
+    }
+
     /** Copies the table into one block from the given source. It may block. */
     public HostTable copy(LongFunction<ArrowBuf> memory) {
         HostTable copy = Shape.allocate(rows, Shape.of(this), memory);

@@ -1,14 +1,12 @@
 package dev.reactorgpu.internal.spill;
 
 import dev.reactorgpu.error.SpillException;
-import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.Shape;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Counters;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -142,15 +140,9 @@ public final class SpillStore {
 
     /** Borrows the table. */
     Spilled writeToDisk(HostTable table) {
-        Spilled spilled = new OnDisk(table.rows(), table.bytes(), Shape.of(table), file.write(views(table)), this);
+        Spilled spilled = new OnDisk(table.rows(), table.bytes(), Shape.of(table), file.write(table.views()), this);
         counters.add(Counter.SPILLED_TO_DISK_BYTES, table.bytes());
         return spilled;
-    }
-
-    private static List<ByteBuffer> views(HostTable table) {
-        return table.buffers().stream()
-                .flatMap(buffer -> Buffers.views(buffer, 0, buffer.capacity()).stream())
-                .toList();
     }
 
     private record OnDisk(int rows, long bytes, List<Shape> shapes, SpillFile.Extent extent, SpillStore store)
@@ -159,7 +151,7 @@ public final class SpillStore {
         public HostTable copy(LongFunction<ArrowBuf> memory) {
             try (Owned owned = new Owned()) {
                 HostTable table = owned.add(Shape.allocate(rows, shapes, memory));
-                extent.read(views(table));
+                extent.read(table.views());
                 store.counters.add(Counter.READ_FROM_SPILL_FILE_BYTES, bytes);
                 return owned.handOver(table);
             }

@@ -34,7 +34,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -124,16 +123,6 @@ final class CacheVersion implements ResidentSnapshot, RowFetcher, Resource {
     @Override
     public TableStatistics statistics() {
         return statistics;
-    }
-
-    @Override
-    public Set<Capability> capabilities() {
-        return Set.of(Capability.PROJECTION, Capability.REREAD);
-    }
-
-    @Override
-    public Pushdown pushdown(ColumnPredicate condition) {
-        return Pushdown.INEXACT;
     }
 
     @Override

@@ -37,9 +37,8 @@ final class SegmentStatistics {
             }
             List<TableStatistics.Range> each =
                     known.stream().map(Optional::orElseThrow).toList();
-            TableStatistics.Range all = each.stream()
-                    .reduce((a, b) -> new TableStatistics.Range(Math.min(a.min(), b.min()), Math.max(a.max(), b.max())))
-                    .orElseThrow();
+            TableStatistics.Range all =
+                    each.stream().reduce(TableStatistics.Range::span).orElseThrow();
             ranges.put(name, all);
             if (each.stream().mapToDouble(TableStatistics.Range::count).sum()
                     <= MOST_OVERLAP * each.size() * all.count()) {

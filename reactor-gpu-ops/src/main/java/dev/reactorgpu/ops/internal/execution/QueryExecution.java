@@ -49,7 +49,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -126,9 +125,7 @@ public final class QueryExecution implements Scope.Stage {
     }
 
     private static Plan withOpenSplits(Plan plan) {
-        List<TableSnapshot> splits = plan.walk()
-                .flatMap(step -> step.node() instanceof ScanNode scan ? Stream.of(scan.table()) : Stream.empty())
-                .toList();
+        List<TableSnapshot> splits = plan.tables().toList();
         Iterator<TableSnapshot> opened =
                 Parallel.map(splits, Threads.cores(), TableSnapshot::openSplit).iterator();
         // Both walks meet the leaves from left to right.
@@ -266,8 +263,8 @@ public final class QueryExecution implements Scope.Stage {
     }
 
     private static Engine engineOf(Query query) {
-        return query.walk()
-                .flatMap(plan -> plan.node() instanceof ScanNode scan ? scan.table().engine().stream() : Stream.empty())
+        return query.tables()
+                .flatMap(table -> table.engine().stream())
                 .findFirst()
                 .orElseThrow(
                         () -> new GpuException(

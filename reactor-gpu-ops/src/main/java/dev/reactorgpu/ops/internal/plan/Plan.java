@@ -4,6 +4,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
+import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -132,6 +133,11 @@ public final class Plan implements Serializable {
         for (Plan input : inputs) {
             input.walk(depth + 1, action);
         }
+    }
+
+    /** What its scans read, from left to right. */
+    public Stream<TableSnapshot> tables() {
+        return walk().flatMap(step -> step.node instanceof ScanNode scan ? Stream.of(scan.table()) : Stream.empty());
     }
 
     /** A line for each node, indented under its consumer. */

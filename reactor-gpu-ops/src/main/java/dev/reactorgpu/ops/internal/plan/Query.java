@@ -31,7 +31,16 @@ public record Query(Plan root, List<Plan> shared) {
 
     /** Every step of the root and of the shared plans. */
     public Stream<Plan> walk() {
-        return Stream.concat(Stream.of(root), shared.stream()).flatMap(Plan::walk);
+        return plans().flatMap(Plan::walk);
+    }
+
+    /** What the scans of the root and of the shared plans read. */
+    public Stream<TableSnapshot> tables() {
+        return plans().flatMap(Plan::tables);
+    }
+
+    private Stream<Plan> plans() {
+        return Stream.concat(Stream.of(root), shared.stream());
     }
 
     /** How many consumers each shared plan has. */

@@ -28,8 +28,7 @@ public record TableStatistics(double rows, Map<String, Range> ranges, Set<String
         Map<String, Double> bytes = new HashMap<>();
         Set<String> clustered = new HashSet<>();
         for (TableStatistics part : filled) {
-            part.ranges.forEach((column, range) ->
-                    ranges.merge(column, range, (a, b) -> new Range(Math.min(a.min, b.min), Math.max(a.max, b.max))));
+            part.ranges.forEach((column, range) -> ranges.merge(column, range, Range::span));
             part.bytes.forEach((column, size) -> bytes.merge(column, size, Double::sum));
             clustered.addAll(part.clustered);
         }
@@ -47,6 +46,11 @@ public record TableStatistics(double rows, Map<String, Range> ranges, Set<String
 
     /** The least and the greatest integer that a column stores: its values, days or ticks, or a decimal's digits. */
     public record Range(long min, long max) implements Serializable {
+        /** The least range that holds both. */
+        public Range span(Range other) {
+            return new Range(Math.min(min, other.min), Math.max(max, other.max));
+        }
+
         /** How many integers lie within it. */
         public double count() {
             return Math.max(0, (double) max - (double) min + 1);

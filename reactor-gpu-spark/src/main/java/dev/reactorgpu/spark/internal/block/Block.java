@@ -1,7 +1,6 @@
 package dev.reactorgpu.spark.internal.block;
 
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.Shape;
@@ -41,13 +40,13 @@ public record Block(
     /** Copies the table to the heap. */
     public static Block of(HostTable table) {
         ByteBuffer payload = ByteBuffer.allocate(heapBytes(table.bytes()));
-        views(table).forEach(payload::put);
+        table.views().forEach(payload::put);
         return of(table, false, payload.array());
     }
 
     /** Writes the table to the store. */
     public static Block stored(HostTable table, BlockStore store) {
-        return of(table, true, store.write(views(table)));
+        return of(table, true, store.write(table.views()));
     }
 
     private static Block of(HostTable table, boolean stored, byte[] payload) {
@@ -66,12 +65,6 @@ public record Block(
             throw new GpuException("A row of " + Sizes.format(bytes) + " is too large to send between executors.");
         }
         return (int) bytes;
-    }
-
-    private static List<ByteBuffer> views(HostTable table) {
-        return table.buffers().stream()
-                .flatMap(buffer -> Buffers.views(buffer, 0, buffer.capacity()).stream())
-                .toList();
     }
 
     public Block numbered(int position, boolean more) {
@@ -106,10 +99,10 @@ public record Block(
                 throw new IllegalStateException("A block does not have the columns " + schema);
             }
             if (stored) {
-                source.read(payload, views(table));
+                source.read(payload, table.views());
             } else {
                 int at = 0;
-                for (ByteBuffer view : views(table)) {
+                for (ByteBuffer view : table.views()) {
                     view.put(payload, at, view.capacity());
                     at += view.capacity();
                 }

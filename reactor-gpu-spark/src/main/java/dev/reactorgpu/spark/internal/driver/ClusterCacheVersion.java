@@ -4,14 +4,13 @@ import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.ops.internal.source.ColumnPredicate;
 import dev.reactorgpu.ops.internal.source.ScanRequest;
+import dev.reactorgpu.ops.internal.source.StoredSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import dev.reactorgpu.spark.internal.stage.CachedPart;
 import dev.reactorgpu.spark.internal.task.TaskRun;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
@@ -19,7 +18,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 
 /** A cache as one load left it on the executors. It keeps that load's run open, from whose shuffles and broadcasts a lost part is computed again. Thread-safe. */
-final class ClusterCacheVersion implements TableSnapshot, Resource {
+final class ClusterCacheVersion implements StoredSnapshot, Resource {
     private final ClusterRun run;
     private final List<CachedPart> parts;
     private final TableStatistics statistics;
@@ -74,16 +73,6 @@ final class ClusterCacheVersion implements TableSnapshot, Resource {
     @Override
     public TableStatistics statistics() {
         return statistics;
-    }
-
-    @Override
-    public Set<Capability> capabilities() {
-        return Set.of(Capability.PROJECTION, Capability.REREAD);
-    }
-
-    @Override
-    public Pushdown pushdown(ColumnPredicate condition) {
-        return Pushdown.INEXACT;
     }
 
     @Override

@@ -29,7 +29,6 @@ import dev.reactorgpu.ops.internal.plan.MapGroupsNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
 import dev.reactorgpu.ops.internal.plan.Query;
-import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.TransformNode;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import dev.reactorgpu.spark.internal.block.BlockReader;
@@ -220,8 +219,8 @@ public final class ClusterRun {
     }
 
     private StagePlanner planner(Query query, boolean endsInFunction) {
-        query.walk().forEach(step -> {
-            if (step.node() instanceof ScanNode scan && scan.table() instanceof ClusterCacheVersion cache) {
+        query.tables().forEach(table -> {
+            if (table instanceof ClusterCacheVersion cache) {
                 if (cache.run().spark.sc() != spark.sc()) {
                     throw new GpuException(cache.origin() + " belongs to another Spark application.");
                 }

@@ -49,10 +49,7 @@ public record TaskPlan(Plan plan, @Nullable TableOperator last) {
 
     /** What its scans read, as far as that is of this kind. */
     public <T extends TableSnapshot> Stream<T> leaves(Class<T> kind) {
-        return plan.walk()
-                .flatMap(step -> step.node() instanceof ScanNode scan && kind.isInstance(scan.table())
-                        ? Stream.of(kind.cast(scan.table()))
-                        : Stream.empty());
+        return plan.tables().filter(kind::isInstance).map(kind::cast);
     }
 
     /** All that it may read, also to compute a cache's part again. */

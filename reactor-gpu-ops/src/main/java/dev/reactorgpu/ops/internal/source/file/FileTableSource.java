@@ -14,13 +14,13 @@ import dev.reactorgpu.io.internal.filescan.FileScanSpec;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.source.ColumnPredicate;
 import dev.reactorgpu.ops.internal.source.ScanRequest;
+import dev.reactorgpu.ops.internal.source.StoredSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSource;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import dev.reactorgpu.ops.internal.source.parquet.ParquetFilters;
 import dev.reactorgpu.ops.internal.source.parquet.ParquetTableSource;
 import java.util.List;
-import java.util.Set;
 import java.util.function.LongToIntFunction;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -49,7 +49,7 @@ public record FileTableSource(FileScanSpec spec) implements TableSource {
     }
 
     /** The files that one listing found, or a split of them. */
-    private record FileSnapshot(FileDataset dataset, Schema schema) implements TableSnapshot {
+    private record FileSnapshot(FileDataset dataset, Schema schema) implements StoredSnapshot {
         @Override
         public String name() {
             return "Scan";
@@ -63,16 +63,6 @@ public record FileTableSource(FileScanSpec spec) implements TableSource {
         @Override
         public TableStatistics statistics() {
             return TableStatistics.UNKNOWN;
-        }
-
-        @Override
-        public Set<Capability> capabilities() {
-            return Set.of(Capability.PROJECTION, Capability.REREAD);
-        }
-
-        @Override
-        public Pushdown pushdown(ColumnPredicate condition) {
-            return Pushdown.INEXACT;
         }
 
         @Override

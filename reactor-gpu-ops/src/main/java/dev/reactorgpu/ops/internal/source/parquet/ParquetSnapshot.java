@@ -21,12 +21,12 @@ import dev.reactorgpu.ops.internal.source.RowCheck;
 import dev.reactorgpu.ops.internal.source.RowFetcher;
 import dev.reactorgpu.ops.internal.source.ScanHints;
 import dev.reactorgpu.ops.internal.source.ScanRequest;
+import dev.reactorgpu.ops.internal.source.StoredSnapshot;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongToIntFunction;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -38,7 +38,7 @@ import reactor.core.publisher.Flux;
  *
  * <p>Conditions skip folders and row groups, and leave the rows of the others to the plan.
  */
-final class ParquetSnapshot implements TableSnapshot, Serializable {
+final class ParquetSnapshot implements StoredSnapshot, Serializable {
     private static final long serialVersionUID = 1L;
 
     private final ParquetSource source;
@@ -73,16 +73,6 @@ final class ParquetSnapshot implements TableSnapshot, Serializable {
     @Override
     public TableStatistics statistics() {
         return statistics;
-    }
-
-    @Override
-    public Set<Capability> capabilities() {
-        return Set.of(Capability.PROJECTION, Capability.REREAD);
-    }
-
-    @Override
-    public Pushdown pushdown(ColumnPredicate condition) {
-        return Pushdown.INEXACT;
     }
 
     @Override
