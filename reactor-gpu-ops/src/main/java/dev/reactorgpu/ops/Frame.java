@@ -10,6 +10,7 @@ import dev.reactorgpu.Internals;
 import dev.reactorgpu.MapOptions;
 import dev.reactorgpu.TableFunction;
 import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.flow.FunctionRunner;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Sizes;
@@ -23,6 +24,7 @@ import dev.reactorgpu.ops.internal.analyzer.AsOfAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.EventTimeAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.JoinAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.MapGroupsAnalyzer;
+import dev.reactorgpu.ops.internal.analyzer.ParameterValues;
 import dev.reactorgpu.ops.internal.analyzer.PivotAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
 import dev.reactorgpu.ops.internal.analyzer.SampleAnalyzer;
@@ -35,6 +37,7 @@ import dev.reactorgpu.ops.internal.analyzer.WindowAnalyzer;
 import dev.reactorgpu.ops.internal.analyzer.WindowCall;
 import dev.reactorgpu.ops.internal.cache.TableCache;
 import dev.reactorgpu.ops.internal.execution.Explain;
+import dev.reactorgpu.ops.internal.execution.PreparedPlans;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.LimitNode;
@@ -76,11 +79,17 @@ public final class Frame {
     /** What this is the union of, or else only itself. A chain of unions is one step, however long it is. */
     private final List<UnresolvedPlan> branches;
 
+    /** Set if it runs through plans that are kept. Frames that are made of it do not. */
+    private final @Nullable Prepared prepared;
+
+    record Prepared(PreparedPlans plans, ParameterValues values) {}
+
     Frame(UnresolvedPlan plan) {
-        this(plan, List.of(plan));
+        this(plan, List.of(plan), null);
     }
 
-    private Frame(UnresolvedPlan plan, List<UnresolvedPlan> branches) {
+    Frame(UnresolvedPlan plan, List<UnresolvedPlan> branches, @Nullable Prepared prepared) {
+        this.prepared = prepared;
         this.plan = plan;
         this.branches = branches;
     }
@@ -248,7 +257,8 @@ public final class Frame {
                                         all.stream().map(analyzer::open).toList()))
                         .named("union")
                         .streaming(Streaming.ALL),
-                all);
+                all,
+                null);
     }
 
     /** The distinct rows that the other has too. Columns are matched by name, and nulls equal each other. */
@@ -589,7 +599,11 @@ public final class Frame {
     @Experimental
     public Flux<GpuTable> toFlux(GpuContext gpu, Consumer<Profile> profiles) {
         requireNonNull(profiles);
-        return QueryExecution.run(plan, requireNonNull(gpu), operators -> profiles.accept(new Profile(operators)));
+        Engine engine = Internals.engine(requireNonNull(gpu));
+        Consumer<List<QueryExecution.Measured>> report = operators -> profiles.accept(new Profile(operators));
+        return prepared == null
+                ? QueryExecution.run(plan, engine, report)
+                : QueryExecution.run(prepared.plans, prepared.values, gpu, report);
     }
 
     /**

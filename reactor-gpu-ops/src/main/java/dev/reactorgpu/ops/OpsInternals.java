@@ -1,12 +1,19 @@
 package dev.reactorgpu.ops;
 
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.ops.internal.analyzer.ParameterValues;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.cache.CacheSource;
+import dev.reactorgpu.ops.internal.execution.PreparedPlans;
+import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import reactor.core.publisher.Mono;
 
 /** The door from a frame to its plan, for this project's other modules. It is not part of the API. */
 public final class OpsInternals {
@@ -14,6 +21,25 @@ public final class OpsInternals {
 
     public static UnresolvedPlan plan(Frame frame) {
         return frame.plan;
+    }
+
+    public static Frame frame(UnresolvedPlan plan) {
+        return new Frame(plan);
+    }
+
+    /** A frame that runs by itself as the kept plans do with these values, which must give the same rows. */
+    public static Frame frame(UnresolvedPlan plan, PreparedPlans plans, ParameterValues values) {
+        return new Frame(plan, List.of(plan), new Frame.Prepared(plans, values));
+    }
+
+    /** Runs the frame, and drops its rows. */
+    public static Mono<Profile> profile(Frame frame, Engine engine) {
+        return Mono.defer(() -> {
+            AtomicReference<Profile> profile = new AtomicReference<>();
+            return QueryExecution.run(frame.plan, engine, operators -> profile.set(new Profile(operators)))
+                    .doOnNext(GpuTable::close)
+                    .then(Mono.fromSupplier(profile::get));
+        });
     }
 
     public static FrameCache cache(CacheSource<?> rows) {

@@ -29,11 +29,7 @@ public final class AggregateAnalyzer {
             columns.add(column);
             outputs.add(new Analyzer.NamedTerm(key.name(), column));
         }
-        Grouped grouped = group(
-                input,
-                columns,
-                calls,
-                calls.stream().map(call -> call.arguments(input)).toList());
+        Grouped grouped = group(input, columns, calls);
         for (int i = 0; i < calls.size(); i++) {
             outputs.add(new Analyzer.NamedTerm(calls.get(i).name(), grouped.results.get(i)));
         }
@@ -42,7 +38,16 @@ public final class AggregateAnalyzer {
     }
 
     /** A row for each group, and each call's result in terms of its columns. */
-    record Grouped(Plan plan, List<Term> results) {}
+    public record Grouped(Plan plan, List<Term> results) {}
+
+    /** Without keys there is no row for no rows. The results then hold for a row whose columns are all null. */
+    public static Grouped group(PlanBuilder input, List<Symbol> keys, List<AggregateCall> calls) {
+        return group(
+                input,
+                keys,
+                calls,
+                calls.stream().map(call -> call.arguments(input)).toList());
+    }
 
     /** Calls that need different rows are computed apart, and their groups are joined. */
     static Grouped group(

@@ -21,8 +21,8 @@ import java.util.Set;
 
 /** The state of analysing one plan. Each step gives a plan whose columns are labelled with their names, which differ. */
 public final class Analyzer {
-    final SymbolAllocator symbols = new SymbolAllocator();
-    final Parameters parameters;
+    public final SymbolAllocator symbols = new SymbolAllocator();
+    public final Parameters parameters;
 
     private final Map<TableSource, TableSnapshot> snapshots;
     private final Map<TableSource, Plan> scans = new HashMap<>();
@@ -62,6 +62,11 @@ public final class Analyzer {
 
     public PlanBuilder open(UnresolvedPlan unresolved) {
         return new PlanBuilder(this, analyze(unresolved));
+    }
+
+    /** Begins a step on a plan that is resolved already. Its labels need to differ only if the step looks names up. */
+    public PlanBuilder open(Plan plan) {
+        return new PlanBuilder(this, plan);
     }
 
     /** A column of a step's result. */

@@ -41,7 +41,7 @@ public final class EndlessSteps {
             if (!step.streaming.allows(inputs)) {
                 throw EndlessInput.refusal(requireNonNull(step.name), remedy(step.streaming));
             }
-            result = !inputs.isEmpty() && step.streaming != Streaming.ENDS;
+            result = !inputs.isEmpty() && step.streaming != Streaming.ENDS && step.streaming != Streaming.AS_PLANNED;
             known.put(step, result);
         }
         return result;

@@ -7,7 +7,6 @@ import dev.reactorgpu.ops.internal.registry.FunctionRegistry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -15,7 +14,6 @@ import java.util.function.Function;
 /** Turns one expression into a term, unless it is so large that planning it would overflow the stack or never end. */
 final class ExpressionAnalyzer {
     private static final int DEEPEST = 2_000;
-    private static final int MOST_OPERATIONS = 100_000;
 
     /** A chain of one of these counts as one call on all its operands, however long it is. */
     private static final Set<String> CHAINED = Set.of(LogicFunctions.AND.name(), LogicFunctions.OR.name());
@@ -24,7 +22,7 @@ final class ExpressionAnalyzer {
     private final Function<String, Term> columns;
     private final Function<UnresolvedPlan, Term> subqueries;
     private final Parameters parameters;
-    private final IdentityHashMap<Term, Integer> sizes = new IdentityHashMap<>();
+    private final OperationCount sizes = new OperationCount();
     private int written;
 
     private ExpressionAnalyzer(
@@ -50,6 +48,8 @@ final class ExpressionAnalyzer {
     private Term term(UnresolvedExpr expression, int depth) {
         if (expression instanceof UnresolvedExpr.Name name) {
             return columns.apply(name.column());
+        } else if (expression instanceof UnresolvedExpr.Resolved resolved) {
+            return resolved.term();
         } else if (expression instanceof UnresolvedExpr.Subquery subquery) {
             return subqueries.apply(subquery.plan());
         } else if (depth > DEEPEST) {
@@ -65,7 +65,7 @@ final class ExpressionAnalyzer {
             arguments.add(term(operand, depth + 1));
         }
         Term term = FunctionRegistry.scalar(call.function).resolve(new TermBuilder(call.toString()), arguments);
-        requireFew(size(term));
+        requireFew(sizes.of(term));
         return term;
     }
 
@@ -93,24 +93,9 @@ final class ExpressionAnalyzer {
         }
     }
 
-    /** The operations that a walk of the term meets. Some functions use an argument several times. */
-    private int size(Term term) {
-        if (!(term instanceof Term.Call call)) {
-            return 0;
-        }
-        Integer size = sizes.get(call);
-        if (size == null) {
-            size = (int) Math.min(
-                    Integer.MAX_VALUE,
-                    1 + call.arguments().stream().mapToLong(this::size).sum());
-            sizes.put(call, size);
-        }
-        return size;
-    }
-
     private void requireFew(int operations) {
-        if (operations > MOST_OPERATIONS) {
-            throw tooLarge("it takes more than " + MOST_OPERATIONS
+        if (operations > OperationCount.MOST) {
+            throw tooLarge("it takes more than " + OperationCount.MOST
                     + " operations, where a part counts each time that it is used");
         }
     }

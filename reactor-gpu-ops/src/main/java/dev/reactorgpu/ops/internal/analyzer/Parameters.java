@@ -33,7 +33,7 @@ public final class Parameters {
         return new Parameters(values, guards);
     }
 
-    Literal resolve(UnresolvedExpr.Parameter parameter) {
+    public Literal resolve(UnresolvedExpr.Parameter parameter) {
         String name = parameter.name();
         if (values == null) {
             throw new GpuException("Parameter \"" + name
@@ -46,6 +46,11 @@ public final class Parameters {
         }
         Literal value = values.get(name, parameter.type());
         return guards == null ? value : guards.parameter(name, value);
+    }
+
+    /** Whether the plan will serve later runs too, so that it must not depend on the time. */
+    public boolean arePlaceholders() {
+        return guards != null;
     }
 
     /** Checks that the analysis had a use for every value. */

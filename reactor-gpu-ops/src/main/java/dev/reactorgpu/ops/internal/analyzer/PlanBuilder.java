@@ -82,7 +82,7 @@ public final class PlanBuilder {
     }
 
     /** The plan with all columns that were asked for so far. */
-    Plan plan() {
+    public Plan plan() {
         plan = plan.with(pending);
         pending.clear();
         return plan;

@@ -14,7 +14,9 @@ public enum Streaming {
     EITHER,
     ALL,
     /** It takes only some rows of the first input, and so ends. */
-    ENDS;
+    ENDS,
+    /** Only its plan tells. That is checked when it starts, and so are the steps that follow. */
+    AS_PLANNED;
 
     /** A side streams unless the join must know which rows of the other side never match. */
     public static Streaming of(JoinKind kind) {
@@ -32,7 +34,7 @@ public enum Streaming {
                     case FIRST, ENDS -> endless.equals(List.of(0));
                     case SECOND -> endless.equals(List.of(1));
                     case EITHER -> endless.size() == 1 && endless.get(0) < 2;
-                    case ALL -> true;
+                    case ALL, AS_PLANNED -> true;
                 };
     }
 }

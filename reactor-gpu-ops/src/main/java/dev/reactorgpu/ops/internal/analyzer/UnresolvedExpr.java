@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.analyzer;
 
 import dev.reactorgpu.ops.internal.expr.SortOrder;
+import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import java.util.List;
@@ -24,6 +25,14 @@ public sealed interface UnresolvedExpr {
         @Override
         public String toString() {
             return abridged(text);
+        }
+    }
+
+    /** A term over the step's input, for a front end that resolves names itself. */
+    record Resolved(Term term) implements UnresolvedExpr {
+        @Override
+        public String toString() {
+            return abridged(term instanceof Term.Call call ? call.source() : term.toString());
         }
     }
 

@@ -20,6 +20,7 @@ public final class UnresolvedPlan {
     private final Set<TableSource> sources;
     private final int steps;
     private final boolean sorts;
+    private final boolean streamsAsPlanned;
     final List<UnresolvedPlan> inputs;
     final Function<Analyzer, Plan> analysis;
 
@@ -32,6 +33,7 @@ public final class UnresolvedPlan {
         sources = Set.of(source);
         steps = 0;
         sorts = false;
+        streamsAsPlanned = false;
         inputs = List.of();
         name = null;
         streaming = Streaming.WAITS;
@@ -47,6 +49,7 @@ public final class UnresolvedPlan {
     public UnresolvedPlan(Stream<UnresolvedPlan> inputs, Function<Analyzer, Plan> analysis, boolean sorts) {
         List<UnresolvedPlan> all = inputs.toList();
         this.sorts = sorts || all.stream().anyMatch(UnresolvedPlan::sorts);
+        streamsAsPlanned = all.stream().anyMatch(UnresolvedPlan::streamsAsPlanned);
         steps = 1 + all.stream().mapToInt(input -> input.steps).max().orElse(0);
         sources = all.size() == 1
                 ? all.get(0).sources
@@ -63,6 +66,7 @@ public final class UnresolvedPlan {
         sources = other.sources;
         steps = other.steps;
         sorts = other.sorts;
+        streamsAsPlanned = other.streamsAsPlanned || streaming == Streaming.AS_PLANNED;
         inputs = other.inputs;
         analysis = other.analysis;
         this.name = name;
@@ -82,6 +86,11 @@ public final class UnresolvedPlan {
     /** Whether some step is a sort or a top. */
     public boolean sorts() {
         return sorts;
+    }
+
+    /** Whether some step is {@link Streaming#AS_PLANNED}. */
+    public boolean streamsAsPlanned() {
+        return streamsAsPlanned;
     }
 
     public List<TableSource> sources() {

@@ -20,6 +20,7 @@ import dev.reactorgpu.ops.internal.plan.WindowNode;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,7 +29,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * Turns window functions into steps that never hold a whole partition. A total is an aggregate that is joined back, and so is a range
@@ -58,17 +58,31 @@ public final class WindowAnalyzer {
             List<UnresolvedExpr> partitionBy,
             List<UnresolvedExpr.Sorted> orderBy,
             List<WindowCall> calls) {
+        Iterator<Term> results = add(
+                        rows,
+                        partitionBy,
+                        orderBy,
+                        calls.stream().map(WindowCall::form).toList())
+                .iterator();
+        List<Analyzer.NamedTerm> outputs = new ArrayList<>();
+        rows.visible().forEach(column -> outputs.add(Analyzer.NamedTerm.of(column)));
+        calls.forEach(call -> outputs.add(new Analyzer.NamedTerm(call.name(), results.next())));
+        return rows.output(outputs);
+    }
+
+    /** Extends the rows, and gives each call's result in terms of their columns. */
+    public static List<Term> add(
+            PlanBuilder rows,
+            List<UnresolvedExpr> partitionBy,
+            List<UnresolvedExpr.Sorted> orderBy,
+            List<WindowCall.Form> calls) {
         List<Symbol> partition = partitionBy.stream().map(rows::key).distinct().toList();
-        List<WindowCall.Form> forms =
-                calls.stream().map(WindowCall::form).distinct().toList();
+        List<WindowCall.Form> forms = Lists.distinct(calls);
         boolean needsOrder = !forms.stream().allMatch(WindowAnalyzer::isTotal);
         WindowAnalyzer window =
                 new WindowAnalyzer(rows, partition, needsOrder ? rows.ordering(orderBy) : Ordering.NONE);
         window.add(forms);
-        return rows.output(Stream.concat(
-                        rows.visible().stream().map(Analyzer.NamedTerm::of),
-                        calls.stream().map(call -> new Analyzer.NamedTerm(call.name(), window.result(call.form()))))
-                .toList());
+        return calls.stream().map(window::result).toList();
     }
 
     private static boolean isTotal(WindowCall.Form form) {

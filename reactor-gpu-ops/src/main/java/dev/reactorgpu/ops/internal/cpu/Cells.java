@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.reactorgpu.internal.host.Buffers;
 import dev.reactorgpu.internal.host.ColumnBuilder;
 import dev.reactorgpu.internal.host.HostColumn;
+import dev.reactorgpu.internal.host.HostTable;
 import dev.reactorgpu.internal.host.Layout;
+import dev.reactorgpu.internal.host.TableBuilder;
 import dev.reactorgpu.ops.internal.expr.FloatList;
+import dev.reactorgpu.ops.internal.expr.Term.Literal;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.expr.Values;
 import java.math.BigDecimal;
@@ -62,6 +65,19 @@ public final class Cells {
                                 .putLong(low)
                                 .array()),
                         scale);
+    }
+
+    /** Takes a literal of its type for each cell. */
+    public static HostTable table(List<ValueType> types, List<List<Literal>> rows, BufferAllocator allocator) {
+        try (TableBuilder builder =
+                new TableBuilder(types.stream().map(type -> type.field("value")).toList(), allocator)) {
+            for (List<Literal> row : rows) {
+                for (int i = 0; i < types.size(); i++) {
+                    append(builder.column(i), types.get(i), row.get(i).value());
+                }
+            }
+            return builder.build(rows.size());
+        }
     }
 
     static HostColumn column(ValueType type, int rows, Values.Reader values, BufferAllocator allocator) {

@@ -1,11 +1,13 @@
 package dev.reactorgpu.ops.internal.execution;
 
+import dev.reactorgpu.internal.flow.EndlessInput;
 import dev.reactorgpu.ops.internal.operator.EndlessMark;
 import dev.reactorgpu.ops.internal.plan.EventTimeNode;
 import dev.reactorgpu.ops.internal.plan.ExpandNode;
 import dev.reactorgpu.ops.internal.plan.ExplodeNode;
 import dev.reactorgpu.ops.internal.plan.FilterNode;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
+import dev.reactorgpu.ops.internal.plan.LimitNode;
 import dev.reactorgpu.ops.internal.plan.OffsetNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.PlanNode;
@@ -22,6 +24,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import reactor.util.context.ContextView;
 
 /** Finds the fluxes whose rows reach a node of a plan without anything waiting for their end. */
 final class LiveInputs {
@@ -46,6 +49,32 @@ final class LiveInputs {
                 || node instanceof TransformNode
                 || node instanceof EventTimeNode
                 || node instanceof UnionNode;
+    }
+
+    /** Refuses each step that would wait for the end of an endless input, and tells the subscriber if the output is endless. */
+    void check(ContextView subscriber) {
+        query.walk().filter(plan -> !(plan.node() instanceof LimitNode)).forEach(plan -> {
+            EndlessInput refusal = EndlessInput.refusing(
+                    plan.node().describe().split(" ", 2)[0],
+                    "Put a limit before it, or aggregate with groupBy(...).window(...) on the frame.");
+            for (int i = 0; i < plan.inputs().size(); i++) {
+                if (!streams(plan.node(), i)) {
+                    listen(plan.input(i), refusal);
+                }
+            }
+            EndlessMark right = plan.node() instanceof JoinNode ? of(plan.input(1)) : null;
+            if (right != null) {
+                listen(plan.input(0), () -> right.listen(refusal));
+            }
+        });
+        listen(query.root(), () -> EndlessInput.announce(subscriber));
+    }
+
+    private void listen(Plan plan, EndlessInput listener) {
+        EndlessMark mark = of(plan);
+        if (mark != null) {
+            mark.listen(listener);
+        }
     }
 
     /** Tells whether the plan's output is endless, or is null if it cannot be. */

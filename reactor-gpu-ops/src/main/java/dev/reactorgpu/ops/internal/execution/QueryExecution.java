@@ -78,23 +78,25 @@ public final class QueryExecution implements Scope.Stage {
     /**
      * Analyses, optimises and runs the plan.
      *
-     * @param gpu null to run where the first table of a flux lies
+     * @param engine null to run where the first table of a flux lies
      * @param report is called once everything has stopped, before the terminal signal
      */
     public static Flux<GpuTable> run(
-            UnresolvedPlan unresolved, @Nullable GpuContext gpu, Consumer<List<Measured>> report) {
+            UnresolvedPlan unresolved, @Nullable Engine engine, Consumer<List<Measured>> report) {
         return run(report, execution -> {
-            if (gpu == null && !unresolved.sources().stream().allMatch(TableSource::bringsContext)) {
+            if (engine == null && !unresolved.sources().stream().allMatch(TableSource::bringsContext)) {
                 throw new GpuException(
                         "An operator cannot scan files. Use Frame.from and toFlux, or read the source into a flux.");
             }
             return execution
-                    .openToRun(unresolved, gpu == null)
+                    .openToRun(unresolved, engine == null)
                     .flatMapMany(snapshots -> planning(() -> {
                         Plan plan = unresolved.analyze(snapshots);
                         Query query = Query.of(plan);
                         return execution.start(
-                                physical(query), plan.output(), gpu != null ? Internals.engine(gpu) : engineOf(query));
+                                execution.checked(unresolved, physical(query)),
+                                plan.output(),
+                                engine != null ? engine : engineOf(query));
                     }));
         });
     }
@@ -108,7 +110,10 @@ public final class QueryExecution implements Scope.Stage {
                         .openToRun(plans.unresolved(), false)
                         .flatMapMany(snapshots -> planning(() -> {
                             PreparedPlans.Physical plan = plans.plan(snapshots, values);
-                            return execution.start(plan.query(), plan.output(), Internals.engine(gpu));
+                            return execution.start(
+                                    execution.checked(plans.unresolved(), plan.query()),
+                                    plan.output(),
+                                    Internals.engine(gpu));
                         })));
     }
 
@@ -306,6 +311,13 @@ public final class QueryExecution implements Scope.Stage {
     @Override
     public void abandon() {
         var unused = end();
+    }
+
+    private Query checked(UnresolvedPlan unresolved, Query physical) {
+        if (unresolved.streamsAsPlanned()) {
+            new LiveInputs(physical).check(subscriber);
+        }
+        return physical;
     }
 
     private Flux<TableHandle> start(Query query, RowType output, Engine engine) {

@@ -3,6 +3,7 @@ package dev.reactorgpu.ops.internal.function;
 import static dev.reactorgpu.ops.internal.function.FunctionBuilder.named;
 
 import dev.reactorgpu.ops.internal.expr.CudaForm;
+import dev.reactorgpu.ops.internal.expr.Fault;
 import dev.reactorgpu.ops.internal.expr.Operation;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
@@ -55,6 +56,19 @@ public final class ConditionalFunctions {
 
     public static final ScalarFunction IS_NOT_NULL =
             named("is_not_null").takes(Parameter.ANY).expandsTo((t, a) -> t.not(t.isNull(a.get(0))));
+
+    /** True, or an error if a subquery that stands for one value gave this many rows, and that is more than one. */
+    public static final Primitive AT_MOST_ONE_ROW = FunctionBuilder.internal("at_most_one_row")
+            .explainedBy((call, values) -> "a subquery that is used as a value gave " + values.apply(0) + " rows")
+            .failsWhen(call -> true)
+            .propagatesNulls()
+            .onHost(call -> a -> {
+                if ((Long) a[0] > 1) {
+                    throw Fault.BAD_VALUE.in(call, a);
+                }
+                return true;
+            })
+            .onDevice(CudaForm.statements(call -> "if (v#0 > 1) #BAD_VALUE else v#r = true;"));
 
     private ConditionalFunctions() {}
 

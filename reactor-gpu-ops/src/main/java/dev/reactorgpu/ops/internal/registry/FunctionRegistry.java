@@ -47,6 +47,7 @@ import dev.reactorgpu.ops.internal.function.cudf.VectorFunctions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -104,6 +105,10 @@ public final class FunctionRegistry {
 
     public static ScalarFunction scalar(String name) {
         return find(SCALARS, name, "function");
+    }
+
+    public static Optional<ScalarFunction> findScalar(String name) {
+        return Optional.ofNullable(SCALARS.get(normalize(name)));
     }
 
     public static AggregateFunction aggregate(String name) {
