@@ -24,6 +24,7 @@
     <module>reactor-gpu-test</module>
     <module>reactor-gpu-io</module>
     <module>reactor-gpu-ops</module>
+    <module>reactor-gpu-sql</module>
     <module>reactor-gpu-spark</module>
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
@@ -98,6 +99,11 @@
       <dependency>
         <groupId>dev.reactorgpu</groupId>
         <artifactId>reactor-gpu-ops</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reactorgpu</groupId>
+        <artifactId>reactor-gpu-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -240,6 +246,7 @@
                     <excludes>
                       <exclude>org.springframework*</exclude>
                       <exclude>org.apache.spark</exclude>
+                      <exclude>org.apache.calcite*</exclude>
                       <exclude>org.apache.hadoop</exclude>
                       <exclude>org.duckdb</exclude>
                     </excludes>

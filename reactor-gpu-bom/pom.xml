@@ -42,6 +42,11 @@
       </dependency>
       <dependency>
         <groupId>dev.reactorgpu</groupId>
+        <artifactId>reactor-gpu-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reactorgpu</groupId>
         <artifactId>reactor-gpu-spark</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,82 @@
+package dev.reactorgpu.sql.internal.parser;
+
+import static org.apache.calcite.sql.parser.babel.SqlBabelParserImplConstants.DQID;
+import static org.apache.calcite.sql.parser.babel.SqlBabelParserImplConstants.EOF;
+
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.calcite.sql.parser.babel.SimpleCharStream;
+import org.apache.calcite.sql.parser.babel.SqlBabelParserImplTokenManager;
+import org.apache.calcite.sql.parser.babel.Token;
+import org.apache.calcite.sql.parser.babel.TokenMgrError;
+
+/** Runs Calcite's lexer, and refuses a query that is too large for its parser. */
+final class Lexer {
+    static final int MOST_CHARACTERS = 1_000_000;
+    private static final int MOST_TOKENS = 100_000;
+    private static final int DEEPEST = 100;
+    private static final Pattern COMMENT = Pattern.compile("--[^\r\n]*|/\\*.*?\\*/", Pattern.DOTALL);
+
+    private Lexer() {}
+
+    /** The last token is the end of the text. */
+    static List<Token> tokens(QueryText text) {
+        // The lexer ends a comment only at a line's end.
+        SimpleCharStream characters = new SimpleCharStream(new StringReader(text.all() + "\n"), 1, 1) {
+            {
+                tabSize = 1;
+            }
+        };
+        SqlBabelParserImplTokenManager lexer = new SqlBabelParserImplTokenManager(characters, DQID);
+        List<Token> tokens = new ArrayList<>();
+        int depth = 0;
+        int end = 0;
+        while (true) {
+            Token token = next(lexer, characters);
+            int start = token.kind == EOF ? text.all().length() : text.offset(token.beginLine, token.beginColumn);
+            if (start > end + 1
+                    && COMMENT.matcher(text.all().substring(end, start))
+                            .replaceAll("")
+                            .contains("//")) {
+                throw new QueryError(
+                        tokens.isEmpty() ? token : tokens.get(tokens.size() - 1),
+                        "The operator // is not supported. Use div(a, b), or -- for a comment.");
+            }
+            end = text.offset(token.endLine, token.endColumn + 1);
+            tokens.add(token);
+            depth = Math.max(0, depth + nesting(token));
+            if (token.kind == EOF) {
+                return tokens;
+            } else if (depth > DEEPEST) {
+                throw new QueryError(token, "Parentheses, brackets and CASE can be nested " + DEEPEST + " deep.");
+            } else if (tokens.size() > MOST_TOKENS) {
+                throw new QueryError(
+                        token,
+                        "A query can have " + MOST_TOKENS
+                                + " words, values and signs. Register a long list as a table.");
+            }
+        }
+    }
+
+    private static Token next(SqlBabelParserImplTokenManager lexer, SimpleCharStream characters) {
+        try {
+            return lexer.getNextToken();
+        } catch (TokenMgrError e) {
+            throw new QueryError(
+                    characters.getBeginLine(),
+                    characters.getBeginColumn(),
+                    "Syntax error: a character that SQL does not have, or a quote or a comment without an end.");
+        }
+    }
+
+    private static int nesting(Token token) {
+        return switch (token.image.toUpperCase(Locale.ROOT)) {
+            case "(", "[", "CASE" -> 1;
+            case ")", "]", "END" -> -1;
+            default -> 0;
+        };
+    }
+}
