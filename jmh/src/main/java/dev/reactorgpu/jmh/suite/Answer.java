@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** The expected rows of a query, each value as text and null as "null". */
@@ -18,8 +19,11 @@ public record Answer(List<List<String>> rows) {
     /** Sums of floats depend on the order of their terms. */
     private static final double FLOAT_TOLERANCE = 1e-9;
 
-    /** Says how the actual rows differ, if they do. Only rows that tie in the given columns may swap places. */
-    public Optional<String> difference(List<Row> actual, List<String> orderedBy) {
+    /** Says how the actual rows differ, if they do. Only rows that tie in the given keys may swap places. A key is a column's name in any case,
+     * or its number from 1. If one is neither, only equal rows tie. */
+    public Optional<String> difference(List<Row> actual, List<String> keys) {
+        List<Integer> orderedBy =
+                actual.isEmpty() ? List.of() : positions(actual.get(0).schema().getFields(), keys);
         if (actual.size() != rows.size()) {
             return Optional.of(actual.size() + " rows instead of " + rows.size());
         }
@@ -40,7 +44,20 @@ public record Answer(List<List<String>> rows) {
         return Optional.empty();
     }
 
-    private static boolean ties(Row a, Row b, List<String> columns) {
+    private static List<Integer> positions(List<Field> columns, List<String> keys) {
+        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
+        List<List<Integer>> named = keys.stream()
+                .map(key -> all.stream()
+                        .filter(i ->
+                                key.equalsIgnoreCase(columns.get(i).getName()) || key.equals(String.valueOf(i + 1)))
+                        .toList())
+                .toList();
+        return named.contains(List.of())
+                ? all
+                : named.stream().flatMap(List::stream).toList();
+    }
+
+    private static boolean ties(Row a, Row b, List<Integer> columns) {
         return columns.stream().allMatch(column -> Objects.equals(a.get(column), b.get(column)));
     }
 

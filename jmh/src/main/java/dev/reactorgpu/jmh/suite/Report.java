@@ -10,11 +10,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Prints the table of times, a line as soon as it is known. */
 final class Report {
     private final PrintWriter out;
+    private final IntFunction<String> labels;
     private final List<Line> lines = new ArrayList<>();
 
     /**
@@ -28,9 +30,11 @@ final class Report {
             double duckDbSeconds,
             long bytesRead,
             long spilledBytes,
+            int rows,
             Optional<String> problem) {}
 
-    Report(PrintWriter out) {
+    Report(PrintWriter out, IntFunction<String> labels) {
+        this.labels = labels;
         this.out = out;
         out.printf("%-7s %10s %10s %7s %11s %11s%n", "Query", "ms", "DuckDB ms", "ratio", "read", "spilled");
     }
@@ -43,7 +47,7 @@ final class Report {
         lines.add(line);
         out.printf(
                 "%s %11s %11s  %s%n",
-                times(String.valueOf(line.query), line.seconds, line.duckDbSeconds),
+                times(labels.apply(line.query), line.seconds, line.duckDbSeconds),
                 Sizes.format(line.bytesRead),
                 Sizes.format(line.spilledBytes),
                 line.problem.map(text -> "DIFFERS: " + text).orElse("matches"));
@@ -65,7 +69,7 @@ final class Report {
         out.println("Slower than DuckDB: "
                 + lines.stream()
                         .filter(line -> line.seconds > line.duckDbSeconds)
-                        .map(Line::query)
+                        .map(line -> labels.apply(line.query))
                         .toList());
         out.println("Device peak " + Sizes.format(stats.peakDeviceBytes()) + " of " + Sizes.format(stats.deviceBudget())
                 + ", spilled " + Sizes.format(stats.spilledBytes()) + ", to disk "
@@ -74,6 +78,8 @@ final class Report {
         if (!stats.decodedColumns().isEmpty()) {
             out.println("Columns decoded: " + stats.decodedColumns());
         }
+        out.println(lines.stream().filter(line -> line.rows > 0).count() + " of " + lines.size()
+                + " answers are not empty");
         out.println(lines.stream().filter(line -> line.problem.isEmpty()).count() + " of " + lines.size() + " match");
     }
 
@@ -83,7 +89,7 @@ final class Report {
                 title,
                 lines.stream()
                         .flatMap(line -> Stream.of(
-                                new Chart.Bar("Q" + line.query + " reactor-gpu", line.seconds, true),
+                                new Chart.Bar("Q" + labels.apply(line.query) + " reactor-gpu", line.seconds, true),
                                 new Chart.Bar("DuckDB", line.duckDbSeconds, false)))
                         .toList());
     }

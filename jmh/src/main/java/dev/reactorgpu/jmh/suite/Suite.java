@@ -25,6 +25,11 @@ public interface Suite {
 
     int queryCount();
 
+    /** What people call a query. The parts of one have a letter after its number. */
+    default String label(int number) {
+        return String.valueOf(number);
+    }
+
     /** Takes the frame of each table by its name. */
     Query query(int number, Function<String, Frame> tables);
 

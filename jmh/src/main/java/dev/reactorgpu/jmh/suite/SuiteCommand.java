@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,9 @@ public abstract class SuiteCommand implements Callable<Integer> {
     private @Nullable Path folder;
 
     @Option(names = "--queries", split = ",", paramLabel = "N", description = "Runs only these.")
-    private List<Integer> numbers = new ArrayList<>();
+    private List<String> chosen = new ArrayList<>();
+
+    private List<Integer> numbers = List.of();
 
     @Option(
             names = "--warm-ups",
@@ -160,18 +163,16 @@ public abstract class SuiteCommand implements Callable<Integer> {
                 Path.of(
                         System.getProperty("java.io.tmpdir"),
                         "reactor-gpu-" + requireNonNull(spec).name())));
-        require(
-                numbers.stream().allMatch(n -> n >= 1 && n <= suite.queryCount()),
-                "Each of --queries must be from 1 to " + suite.queryCount() + ".");
+        numbers = chosen.isEmpty()
+                ? defaultQueries(suite)
+                : chosen.stream().flatMap(label -> named(suite, label).stream()).toList();
         require(
                 requireNonNullElse(runs, 1) >= 1 && requireNonNullElse(duckDbRuns, 1) >= 1,
                 "There must be at least one run.");
         require(
                 requireNonNullElse(warmUps, 0) >= 0 && requireNonNullElse(duckDbWarmUps, 0) >= 0,
                 "Warm-ups cannot be negative.");
-        if (numbers.isEmpty()) {
-            numbers = defaultQueries(suite);
-        }
+
         prepare(suite);
         try (GpuContext gpu = context.open()) {
             Repeats defaults = defaultRepeats(gpu.backend());
@@ -186,7 +187,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
             Report report;
             try (Owned caches = new Owned()) {
                 Function<String, Frame> tables = cached ? load(suite, gpu, caches) : suite::scan;
-                report = measure(number -> suite.query(number, tables), references, ours, gpu);
+                report = measure(suite, number -> suite.query(number, tables), references, ours, gpu);
             }
             if (chart != null && report.allMatch()) {
                 report.draw(
@@ -194,6 +195,15 @@ public abstract class SuiteCommand implements Callable<Integer> {
             }
             return report.allMatch() ? 0 : 1;
         }
+    }
+
+    private List<Integer> named(Suite suite, String label) {
+        List<Integer> found = IntStream.rangeClosed(1, suite.queryCount())
+                .filter(number -> suite.label(number).matches(Pattern.quote(label) + "[a-z]?"))
+                .boxed()
+                .toList();
+        require(!found.isEmpty(), "Each of --queries must be from 1 to " + suite.label(suite.queryCount()) + ".");
+        return found;
     }
 
     private void prepare(Suite suite) {
@@ -268,7 +278,11 @@ public abstract class SuiteCommand implements Callable<Integer> {
     }
 
     private Report measure(
-            IntFunction<Query> queries, Map<Integer, Reference> references, Repeats repeats, GpuContext gpu) {
+            Suite suite,
+            IntFunction<Query> queries,
+            Map<Integer, Reference> references,
+            Repeats repeats,
+            GpuContext gpu) {
         Map<Integer, Report.Line> failed = new HashMap<>();
         for (int round = 0; round < repeats.warmUps; round++) {
             for (int number : numbers) {
@@ -276,7 +290,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
                 line.problem().ifPresent(unused -> failed.put(number, line));
             }
         }
-        Report report = new Report(out());
+        Report report = new Report(out(), suite::label);
         for (int number : numbers) {
             AtomicReference<Profile> profile = new AtomicReference<>();
             report.add(
@@ -331,6 +345,7 @@ public abstract class SuiteCommand implements Callable<Integer> {
                 reference.seconds(),
                 after.bytesRead() - before.bytesRead(),
                 after.spilledBytes() - before.spilledBytes(),
+                reference.answer().rows().size(),
                 problem);
     }
 }

@@ -43,6 +43,9 @@ public class TpchCommand extends SuiteCommand {
                     + " or pyarrow's with Zstd and nullable columns.")
     private TpchData.Writer writer = TpchData.Writer.SINK;
 
+    @Option(names = "--sql", description = "Runs the specification's SQL, and not the frames.")
+    private boolean sql;
+
     public static void main(String[] arguments) {
         System.exit(commandLine(new TpchCommand()).execute(arguments));
     }
@@ -55,7 +58,7 @@ public class TpchCommand extends SuiteCommand {
     protected Suite suite(Path folder) {
         double factor = scale();
         require(factor >= SMALLEST_SCALE && factor <= Generator.LARGEST_SCALE, "--scale must be from 0.01 to 10000.");
-        return new TpchSuite(new TpchData(folder, factor, writer));
+        return new TpchSuite(new TpchData(folder, factor, writer), sql);
     }
 
     @Override

@@ -113,7 +113,7 @@ class TpchTest {
         assertThat(run(new TpchCommand(), 0, options))
                 .contains("2 answers and times are from an earlier run")
                 .endsWith("2 of 2 match");
-        Files.setLastModifiedTime(new TpchSuite(data).files().get(0), FileTime.fromMillis(0));
+        Files.setLastModifiedTime(new TpchSuite(data, false).files().get(0), FileTime.fromMillis(0));
         assertThat(run(new TpchCommand(), 0, options)).doesNotContain("earlier run");
     }
 
