@@ -79,16 +79,7 @@
           <groupId>org.apache.commons</groupId>
           <artifactId>commons-dbcp2</artifactId>
         </exclusion>
-        <exclusion>
-          <groupId>org.apache.commons</groupId>
-          <artifactId>commons-math3</artifactId>
-        </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.google.guava</groupId>
-      <artifactId>guava</artifactId>
-      <version>33.4.8-jre</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

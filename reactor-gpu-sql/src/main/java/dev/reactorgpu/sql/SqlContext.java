@@ -2,7 +2,6 @@ package dev.reactorgpu.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.cache.CacheBuilder;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
@@ -10,11 +9,11 @@ import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.OpsInternals;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
-import dev.reactorgpu.sql.internal.parser.Dialect;
 import dev.reactorgpu.sql.internal.parser.Name;
 import dev.reactorgpu.sql.internal.parser.ParsedQuery;
 import dev.reactorgpu.sql.internal.parser.QueryError;
 import dev.reactorgpu.sql.internal.parser.QueryText;
+import dev.reactorgpu.sql.internal.parser.SyntaxAdapter;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,10 +33,8 @@ import reactor.core.publisher.Mono;
  * cluster. It holds no rows, so there is nothing to close. Thread-safe.
  */
 public final class SqlContext {
-    /** The cache holds statements with so many characters in all, and each counts as at least a thousandth of that. */
-    private static final int CACHED_CHARACTERS = 2_000_000;
-
-    private static final int LEAST_WEIGHT = CACHED_CHARACTERS / 1_000;
+    private static final int MOST_CACHED = 256;
+    private static final int LONGEST_CACHED = 20_000;
 
     private static final String WARM_UP = """
             WITH t(k, v, d) AS (VALUES ('a', 1.5, DATE '2000-01-01'))
@@ -47,12 +44,7 @@ public final class SqlContext {
             GROUP BY t.k ORDER BY 2 DESC LIMIT 1""";
 
     private final NavigableMap<String, Frame> tables = new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final Map<String, Statement> statements = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumWeight(CACHED_CHARACTERS)
-            .<String, Statement>weigher((sql, statement) -> Math.max(LEAST_WEIGHT, sql.length()))
-            .build()
-            .asMap();
+    private final Map<String, Statement> statements = RecentlyUsed.map(MOST_CACHED);
 
     private volatile @Nullable Function<String, Frame> paths;
 
@@ -138,7 +130,9 @@ public final class SqlContext {
                     .toList();
             if (statement == null || !statement.reads(inputs)) {
                 statement = new Statement(query, inputs);
-                statements.put(sql, statement);
+                if (sql.length() <= LONGEST_CACHED) {
+                    statements.put(sql, statement);
+                }
             }
             return statement.bind(values);
         } catch (QueryError e) {
@@ -150,7 +144,7 @@ public final class SqlContext {
     }
 
     private Frame table(SqlIdentifier identifier, Map<String, Frame> byPath) {
-        Optional<String> path = Dialect.path(identifier);
+        Optional<String> path = SyntaxAdapter.path(identifier);
         if (path.isPresent()) {
             Function<String, Frame> frames = paths;
             if (frames == null) {

@@ -2,7 +2,6 @@ package dev.reactorgpu.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.cache.CacheBuilder;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.OpsInternals;
 import dev.reactorgpu.ops.internal.analyzer.Analyzer;
@@ -37,11 +36,7 @@ final class Statement {
     final ParsedQuery query;
     private final IdentityHashMap<SqlIdentifier, UnresolvedPlan> tables = new IdentityHashMap<>();
     private final List<UnresolvedPlan> inputs;
-    private final Map<List<ValueType>, PreparedPlans> plans = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumSize(MOST_SIGNATURES)
-            .<List<ValueType>, PreparedPlans>build()
-            .asMap();
+    private final Map<List<ValueType>, PreparedPlans> plans = RecentlyUsed.map(MOST_SIGNATURES);
 
     /** Takes a frame's plan for each of the query's tables, in their order. */
     Statement(ParsedQuery query, List<UnresolvedPlan> inputs) {

@@ -85,11 +85,16 @@ final class Analysis {
         return column;
     }
 
+    /** Counts a table or a query, each of which may make the plan deeper. */
+    void count(SqlNode place) {
+        if (++tableCount > MOST_TABLES) {
+            throw new QueryError(place, "A query can have " + MOST_TABLES + " tables and SELECTs in all.");
+        }
+    }
+
     /** The same rows in columns that no other table of the query has, since a column is all that tells two tables apart. */
     Plan instance(SqlNode place, Plan table) {
-        if (++tableCount > MOST_TABLES) {
-            throw new QueryError(place, "A query can read tables in " + MOST_TABLES + " places.");
-        }
+        count(place);
         boolean isFirst = Collections.disjoint(used, table.symbols());
         used.addAll(table.symbols());
         return isFirst

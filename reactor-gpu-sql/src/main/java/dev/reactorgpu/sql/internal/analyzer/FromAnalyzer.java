@@ -11,9 +11,9 @@ import dev.reactorgpu.ops.internal.plan.Conditions;
 import dev.reactorgpu.ops.internal.plan.JoinKind;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.ProjectNode;
-import dev.reactorgpu.sql.internal.parser.Dialect;
 import dev.reactorgpu.sql.internal.parser.Name;
 import dev.reactorgpu.sql.internal.parser.QueryError;
+import dev.reactorgpu.sql.internal.parser.SyntaxAdapter;
 import dev.reactorgpu.sql.internal.parser.SyntaxTrees;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ final class FromAnalyzer {
             return aliased(
                     item,
                     within.table(name),
-                    Dialect.path(name).isPresent() ? null : name.names.get(name.names.size() - 1));
+                    SyntaxAdapter.path(name).isPresent() ? null : name.names.get(name.names.size() - 1));
         } else if (SyntaxTrees.isQuery(source)) {
             return aliased(item, within.query(source).computed(), null);
         }

@@ -10,9 +10,9 @@ import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.sql.internal.function.Interval;
 import dev.reactorgpu.sql.internal.function.SqlFunctions;
 import dev.reactorgpu.sql.internal.function.SqlTypes;
-import dev.reactorgpu.sql.internal.parser.Dialect;
 import dev.reactorgpu.sql.internal.parser.Name;
 import dev.reactorgpu.sql.internal.parser.QueryError;
+import dev.reactorgpu.sql.internal.parser.SyntaxAdapter;
 import dev.reactorgpu.sql.internal.parser.SyntaxTrees;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +61,7 @@ final class Operators {
             Map.entry("LIKE", "like"),
             Map.entry("ILIKE", "ilike"),
             Map.entry("RLIKE", "matches"),
-            Map.entry("POSIX REGEX CASE SENSITIVE", "regexp_full_match"),
+            Map.entry("POSIX REGEX CASE SENSITIVE", "matches"),
             Map.entry("BETWEEN ASYMMETRIC", "between"),
             Map.entry("ARRAY", "array"),
             Map.entry("*", "*"),
@@ -234,7 +234,7 @@ final class Operators {
                     .times(t, Literal.of(value.getSign()));
         }
         List<SqlNode> parts = SyntaxTrees.children(part);
-        if (SyntaxTrees.functionName(part).equals(Dialect.INTERVAL)) {
+        if (SyntaxTrees.functionName(part).equals(SyntaxAdapter.INTERVAL)) {
             return Interval.parse(t, string(parts.get(0)));
         }
         Function<Integer, @Nullable Interval> operand = i -> expressions
@@ -277,10 +277,10 @@ final class Operators {
     private Term subscript() {
         String function = SyntaxTrees.functionName(operands.get(1));
         List<SqlNode> arguments = SyntaxTrees.children(operands.get(1));
-        if (function.equals(Dialect.AT_TIME_ZONE)) {
+        if (function.equals(SyntaxAdapter.AT_TIME_ZONE)) {
             return SqlFunctions.apply(t, "timezone", expressions.term(arguments.get(0)), term(0));
         }
-        return function.equals(Dialect.CAST) && arguments.size() == 1
+        return function.equals(SyntaxAdapter.CAST) && arguments.size() == 1
                 ? SqlTypes.cast(t, term(0), SqlTypes.named(string(arguments.get(0))))
                 : apply("item", operands);
     }
@@ -295,8 +295,8 @@ final class Operators {
             return width == null ? requireNonNull(time) : width.bucket(t, term(1));
         }
         return switch (name) {
-            case Dialect.CAST -> SqlTypes.cast(t, term(0), type());
-            case Dialect.TRY_CAST -> t.tryCast(term(0), type());
+            case SyntaxAdapter.CAST -> SqlTypes.cast(t, term(0), type());
+            case SyntaxAdapter.TRY_CAST -> t.tryCast(term(0), type());
             case "position" ->
                 operands.size() == 2 ? apply(name, List.of(operands.get(1), operands.get(0))) : apply(name, operands);
             case "date_add" -> operands.size() == 2 ? sum(1) : apply("+", operands);

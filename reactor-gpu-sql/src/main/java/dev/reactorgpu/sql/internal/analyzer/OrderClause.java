@@ -11,9 +11,9 @@ import dev.reactorgpu.ops.internal.plan.LimitNode;
 import dev.reactorgpu.ops.internal.plan.OffsetNode;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.SortNode;
-import dev.reactorgpu.sql.internal.parser.Dialect;
 import dev.reactorgpu.sql.internal.parser.Name;
 import dev.reactorgpu.sql.internal.parser.QueryError;
+import dev.reactorgpu.sql.internal.parser.SyntaxAdapter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -64,7 +64,7 @@ record OrderClause(
     static boolean isAll(SqlNode item) {
         return item instanceof SqlIdentifier name
                 && name.isSimple()
-                && name.getSimple().equals(Dialect.ALL);
+                && name.getSimple().equals(SyntaxAdapter.ALL);
     }
 
     /** The index of the output column that a number stands for, or -1 for anything else. */

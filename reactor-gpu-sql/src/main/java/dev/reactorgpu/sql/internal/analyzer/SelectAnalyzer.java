@@ -22,6 +22,7 @@ final class SelectAnalyzer {
     private ExpressionTranslator expressions;
 
     SelectAnalyzer(QueryAnalyzer level, SqlSelect select, OrderClause order) {
+        level.analysis.count(select);
         this.level = level;
         this.select = select;
         this.order = order;

@@ -7,6 +7,7 @@ import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.calcite.sql.parser.babel.SimpleCharStream;
 import org.apache.calcite.sql.parser.babel.SqlBabelParserImplTokenManager;
@@ -18,6 +19,15 @@ final class Lexer {
     static final int MOST_CHARACTERS = 1_000_000;
     private static final int MOST_TOKENS = 100_000;
     private static final int DEEPEST = 100;
+
+    /** The parser takes quadratic time for the operators of one expression. */
+    private static final int MOST_OPERATORS = 2_000;
+
+    private static final Set<String> OPERATORS = Set.of(
+            "+ - * / % & << || = <> != < <= > >= <=> ~ !~ :: [ . AND OR NOT IS IN LIKE ILIKE RLIKE BETWEEN EXISTS AT"
+                    .split(" "));
+    private static final Set<String> SEPARATORS = Set.of(", SELECT WHERE ON HAVING WHEN THEN".split(" "));
+
     private static final Pattern COMMENT = Pattern.compile("--[^\r\n]*|/\\*.*?\\*/", Pattern.DOTALL);
 
     private Lexer() {}
@@ -33,6 +43,7 @@ final class Lexer {
         SqlBabelParserImplTokenManager lexer = new SqlBabelParserImplTokenManager(characters, DQID);
         List<Token> tokens = new ArrayList<>();
         int depth = 0;
+        int[] operators = new int[DEEPEST + 2];
         int end = 0;
         while (true) {
             Token token = next(lexer, characters);
@@ -47,9 +58,20 @@ final class Lexer {
             }
             end = text.offset(token.endLine, token.endColumn + 1);
             tokens.add(token);
-            depth = Math.max(0, depth + nesting(token));
+            String word = token.image.toUpperCase(Locale.ROOT);
+            operators[depth] = SEPARATORS.contains(word) ? 0 : operators[depth] + (OPERATORS.contains(word) ? 1 : 0);
+            if (operators[depth] > MOST_OPERATORS) {
+                throw new QueryError(
+                        token,
+                        "An expression can have " + MOST_OPERATORS
+                                + " operators in a row. A list after IN can be longer.");
+            }
+            depth = Math.max(0, depth + nesting(word));
+            operators[Math.min(depth + 1, DEEPEST + 1)] = 0;
             if (token.kind == EOF) {
                 return tokens;
+            } else if (word.equals("'") || word.equals("\"")) {
+                throw new QueryError(token, "Syntax error: a quote without an end.");
             } else if (depth > DEEPEST) {
                 throw new QueryError(token, "Parentheses, brackets and CASE can be nested " + DEEPEST + " deep.");
             } else if (tokens.size() > MOST_TOKENS) {
@@ -68,12 +90,12 @@ final class Lexer {
             throw new QueryError(
                     characters.getBeginLine(),
                     characters.getBeginColumn(),
-                    "Syntax error: a character that SQL does not have, or a quote or a comment without an end.");
+                    "Syntax error: a character that SQL does not have, or a comment without an end.");
         }
     }
 
-    private static int nesting(Token token) {
-        return switch (token.image.toUpperCase(Locale.ROOT)) {
+    private static int nesting(String word) {
+        return switch (word) {
             case "(", "[", "CASE" -> 1;
             case ")", "]", "END" -> -1;
             default -> 0;

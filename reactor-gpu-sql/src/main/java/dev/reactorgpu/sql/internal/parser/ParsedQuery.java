@@ -64,8 +64,8 @@ public record ParsedQuery(
                     "A query begins with SELECT, WITH or VALUES."
                             + (tokens.isAtEnd() ? "" : " " + Fault.quote(tokens.peek(0).image) + " is not supported."));
         }
-        Dialect dialect = new Dialect(tokens);
-        dialect.respell();
+        SyntaxAdapter adapter = new SyntaxAdapter(tokens);
+        adapter.respell();
         while (tokens.has(0, ";")) {
             tokens.take();
         }
@@ -73,7 +73,7 @@ public record ParsedQuery(
             throw new QueryError(tokens.peek(0), "Several statements at once are not supported.");
         }
         SqlNode root = parse(tokens.output, tokens.peek(0));
-        return new ParsedQuery(text, mode, root, List.copyOf(dialect.parameters), new TableReferences(root));
+        return new ParsedQuery(text, mode, root, List.copyOf(adapter.parameters), new TableReferences(root));
     }
 
     private static SqlNode parse(List<Token> tokens, Token end) {

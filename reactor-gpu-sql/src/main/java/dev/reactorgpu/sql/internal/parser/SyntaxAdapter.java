@@ -16,7 +16,7 @@ import org.apache.calcite.sql.parser.babel.Token;
  * Respells the tokens of PostgreSQL's and DuckDB's syntax that Calcite's parser refuses or reads in another way. Left alone, it would cast
  * the whole sum in {@code 1 + a::int}, and take the {@code SEMI} of a semi join for an alias.
  */
-public final class Dialect {
+public final class SyntaxAdapter {
     /** These take a value and then a string. In a subscript they have only the string, and apply to what precedes it. */
     public static final String CAST = "::cast";
 
@@ -36,6 +36,12 @@ public final class Dialect {
             "DATE",
             "DATETIME",
             "DEFINE",
+            "DELETE",
+            "DROP",
+            "GRANT",
+            "INSERT",
+            "SET",
+            "UPDATE",
             "FRIDAY",
             "MEASURE",
             "MERGE",
@@ -143,6 +149,7 @@ public final class Dialect {
         boolean hasSelect;
         boolean inFrom;
         boolean isOrdered;
+        boolean isWindow;
 
         Group(String function, int start) {
             this.function = function;
@@ -150,7 +157,7 @@ public final class Dialect {
         }
     }
 
-    Dialect(TokenCursor tokens) {
+    SyntaxAdapter(TokenCursor tokens) {
         this.tokens = tokens;
     }
 
@@ -177,6 +184,7 @@ public final class Dialect {
         }
         boolean isName = (tokens.isWord(0) && tokens.has(-1, "."))
                 || (NAMES.contains(word) && !isTypedLiteral())
+                || isOutOfItsClause(word)
                 || (isCall && FUNCTIONS.contains(word))
                 || (isCall && word.equals("TRIM") && hasSeveralArguments())
                 || (isCall && word.equals("UNNEST") && !isAtTable())
@@ -185,6 +193,23 @@ public final class Dialect {
             tokens.addName(tokens.take().image);
         }
         return isName;
+    }
+
+    /** Whether a keyword that belongs to one clause stands elsewhere, and so is a name. */
+    private boolean isOutOfItsClause(String word) {
+        boolean countsRows = tokens.has(1, "ONLY") || tokens.has(-2, "OFFSET") || tokens.has(-3, "OFFSET", ":");
+        return switch (word) {
+            case "ROWS", "RANGE" ->
+                !countsRows
+                        && !(groups.element().isWindow
+                                && !Set.of(",", ")", "ASC", "DESC", "NULLS", "ORDER", "ROWS", "RANGE")
+                                        .contains(tokens.word(1)));
+            case "ROW" -> !countsRows && !tokens.has(-1, "CURRENT") && !tokens.has(1, "(");
+            case "CURRENT" -> !tokens.has(1, "ROW");
+            case "NEXT" -> !tokens.has(-1, "FETCH");
+            case "PARTITION" -> !tokens.has(1, "BY");
+            default -> false;
+        };
     }
 
     private boolean isAtTable() {
@@ -380,6 +405,9 @@ public final class Dialect {
             }
             groups.push(new Group(followsName ? before : "", tokens.output.size()));
             groups.element().inFrom = inFrom;
+            groups.element().isWindow = before.equals("OVER")
+                    || (before.equals("AS")
+                            && !Set.of("SELECT", "WITH", "VALUES", "(").contains(tokens.word(0)));
             return true;
         } else if ((word.equals(")") || word.equals("]")) && groups.size() > 1) {
             groups.pop();

@@ -1,0 +1,54 @@
+-- One query to a line, with » before the place of its fault, and after " => " a part of the message.
+SELECT »nmae FROM people => There is no column "nmae". Did you mean "name"?
+SELECT p.»cty FROM people p => Did you mean "city"?
+SELECT »"NAME" FROM people => Did you mean "name"?
+SELECT »q.id FROM people p => There is no table "q"
+SELECT * FROM »peple => There is no table "peple". Did you mean "people"?
+SELECT * FROM »'people.parquet' => Paths are not allowed
+SELECT »uper(name) FROM people => Did you mean "upper"?
+SELECT address.zip, »address.stret FROM people => Did you mean "street"?
+SELECT »CAST(id AS INTEGR) FROM people => Did you mean "INTEGER"?
+SELECT »city FROM people, cities => "city" is ambiguous: it can be people.city or cities.city
+SELECT 1 FROM people, »people => two tables named "people"
+SELECT city, »name FROM people GROUP BY city => "name" must be in GROUP BY
+SELECT city FROM people GROUP BY city HAVING EXISTS (SELECT 1 FROM cities WHERE size = »id) => "id" must be in GROUP BY
+SELECT 1 FROM people WHERE EXISTS (SELECT »size FROM cities GROUP BY city) => "size" must be in GROUP BY
+SELECT id FROM people WHERE »sum(id) > 1 => An aggregate cannot be in WHERE
+SELECT sum(»max(id)) FROM people => inside another aggregate
+SELECT id FROM people WHERE »rank() OVER (ORDER BY id) = 1 => A window function can be only
+SELECT »rank() FROM people => needs OVER
+SELECT id FROM people ORDER BY »2 => There is no column number 2
+SELECT DISTINCT city FROM people ORDER BY »id => With DISTINCT
+SELECT »name + 1 FROM people => name is string, but a number is needed
+SELECT id FROM people WHERE »id => bool is needed
+SELECT id FROM people WHERE »born > '17/05/1990' => does not spell a value
+SELECT »sum(name) FROM people => a number is needed
+SELECT »upper(name, 1) FROM people => takes 1 arguments
+SELECT id FROM people UNION »SELECT city FROM cities => Column 1 is string here and int32 before
+SELECT id FROM people UNION »SELECT 1, 2 => This has 2 columns
+SELECT »(SELECT id, name FROM people) => must have one column
+SELECT 1 FROM people JOIN »cities => needs ON or USING
+SELECT 1 FROM people JOIN cities »USING (id) => USING needs its columns on both sides
+SELECT id FROM people again »extra => Syntax error
+SELECT id FROM people WHERE (id = »1 => ends too early
+SELECT »'open FROM people => without an end
+»SELECT ? => has the parameters [1]
+SELECT 1; »SELECT 2 => Several statements
+»DROP TABLE people => "DROP" is not supported
+»  => A query begins with SELECT
+SELECT »7 // 2 => The operator // is not supported
+SELECT 2 »^ 3 => The operator ^ is not supported
+WITH RECURSIVE »r AS (SELECT 1) SELECT * FROM r => WITH RECURSIVE is not supported
+SELECT »DISTINCT ON (city) id FROM people => DISTINCT ON is not supported
+SELECT 1 FROM people »ASOF JOIN cities ON id >= size => ASOF is not supported
+SELECT 1 FROM »people TABLESAMPLE BERNOULLI(10) => TABLESAMPLE is not supported
+SELECT 1 FROM people, »UNNEST(tags) WITH ORDINALITY => WITH ORDINALITY is not supported
+SELECT lag(id) »IGNORE NULLS OVER (ORDER BY id) FROM people => IGNORE NULLS is not supported
+SELECT sum(id) OVER »(ORDER BY id ROWS 1 PRECEDING EXCLUDE CURRENT ROW) FROM people => EXCLUDE in a window's frame is not supported
+SELECT »name SIMILAR TO 'a' FROM people => SIMILAR TO is not supported
+SELECT »id BETWEEN SYMMETRIC 2 AND 1 FROM people => BETWEEN SYMMETRIC is not supported
+SELECT »regexp_replace(name, 'a', 'b') FROM people => only with the option 'g'
+SELECT »first(name) FROM people => needs ORDER BY
+SELECT »INTERVAL 1 MONTH => supported only where it is added
+SELECT (SELECT »sum(id) FROM cities) FROM people => only the outer query's columns is not supported
+SELECT 1 FROM people p FULL JOIN cities ON »size IN (SELECT 1) => FULL JOIN is not supported
