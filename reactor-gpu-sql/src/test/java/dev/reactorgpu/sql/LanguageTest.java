@@ -15,7 +15,6 @@ import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -30,19 +29,8 @@ class LanguageTest {
 
     @OnBothBackends
     void queriesGiveDuckDbsAnswers(BackendKind kind) throws SQLException {
-        try (Rig rig = Rig.open(kind);
-                Oracle oracle = Samples.open(folder)) {
-            assertAll(Samples.lines("language.sql").stream().map(line -> () -> {
-                String[] texts = line.split(" <=> DuckDB: ");
-                List<String> expected = assertDoesNotThrow(() -> oracle.expected(texts[texts.length - 1]), line);
-                List<String> actual = assertDoesNotThrow(
-                        () -> Oracle.rows(oracle.sql.query(texts[0]).toFlux(rig.gpu)), line);
-                if (texts[0].matches("(?i).*ORDER BY[^()]*(\\([^()]*\\)[^()]*)*")) {
-                    assertThat(actual).as("%s", line).isEqualTo(expected);
-                } else {
-                    assertThat(actual).as("%s", line).containsExactlyInAnyOrderElementsOf(expected);
-                }
-            }));
+        try (Rig rig = Rig.open(kind)) {
+            Samples.compareLanguage(folder, frame -> frame.toFlux(rig.gpu));
         }
     }
 

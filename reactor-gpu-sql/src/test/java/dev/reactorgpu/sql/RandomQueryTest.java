@@ -1,81 +1,19 @@
 package dev.reactorgpu.sql;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertAll;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
-
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Compares random queries with DuckDB. {@code -Dqueries} sets their number, and {@code -Dseed} the first one's seed. */
-@Timeout(value = 1, unit = TimeUnit.HOURS)
+@Timeout(value = 1, unit = java.util.concurrent.TimeUnit.HOURS)
 class RandomQueryTest {
-    private static final int FIRST_SEED = Integer.getInteger("seed", 0);
-    private static final int QUERIES_ON_SAME_TABLES = 100;
-    private static final int LONGEST = 3_000;
-
-    @TempDir
-    Path folder;
-
-    private int compared;
-    private int withRows;
-
+    /** On the GPU, nearly every step of a plan compiles a kernel. */
     @OnBothBackends
-    void randomQueriesMatchDuckDb(BackendKind kind) {
-        // On the GPU, nearly every step of a plan compiles a kernel.
-        int count = Integer.getInteger("queries", kind == BackendKind.GPU ? 20 : 500);
+    void randomQueriesMatchDuckDb(BackendKind kind, @TempDir Path folder) {
         try (Rig rig = Rig.open(kind)) {
-            assertAll(IntStream.range(FIRST_SEED, FIRST_SEED + count)
-                    .boxed()
-                    .collect(Collectors.groupingBy(seed -> seed / QUERIES_ON_SAME_TABLES))
-                    .entrySet()
-                    .stream()
-                    .map(seeds -> () -> check(rig, seeds.getKey(), seeds.getValue())));
+            new RandomComparison(folder, frame -> frame.toFlux(rig.gpu)).check(kind == BackendKind.GPU ? 20 : 500);
         }
-        assertThat(compared).as("queries that DuckDB answered").isGreaterThanOrEqualTo(count * 2 / 3);
-        assertThat(withRows).as("answers with rows").isGreaterThanOrEqualTo(count / 2);
-    }
-
-    private void check(Rig rig, int dataSeed, List<Integer> seeds) throws SQLException, IOException {
-        try (Oracle oracle = new Oracle(Files.createDirectory(folder.resolve("tables-" + dataSeed)))) {
-            RandomQueries data = new RandomQueries(~dataSeed);
-            for (String table : RandomQueries.TABLES) {
-                oracle.table(table, data.table());
-            }
-            // An oracle should compute what was written.
-            oracle.execute("PRAGMA disable_optimizer");
-            assertAll(seeds.stream().map(seed -> () -> check(rig, oracle, seed)));
-        }
-    }
-
-    private void check(Rig rig, Oracle oracle, int seed) {
-        String query = new RandomQueries(seed).query();
-        if (query.length() > LONGEST) {
-            return;
-        }
-        List<String> expected;
-        try {
-            expected = oracle.expected(query);
-        } catch (SQLException e) {
-            // DuckDB refuses some correlated outer joins.
-            return;
-        }
-        String what = "seed " + seed + ": " + query;
-        assertThat(assertDoesNotThrow(() -> Oracle.rows(oracle.sql.query(query).toFlux(rig.gpu)), what))
-                .as(what)
-                .containsExactlyInAnyOrderElementsOf(expected);
-        compared++;
-        withRows += expected.isEmpty() ? 0 : 1;
     }
 }

@@ -1,16 +1,23 @@
 package dev.reactorgpu.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.reactorgpu.GpuTable;
+import dev.reactorgpu.ops.Frame;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Function;
+import reactor.core.publisher.Flux;
 
 /** Two small tables with most types and with nulls, and the queries over them that the tests keep in files. */
-final class Samples {
+public final class Samples {
     private Samples() {}
 
     static Oracle open(Path folder) throws SQLException {
@@ -27,6 +34,23 @@ final class Samples {
                 .table(
                         "cities",
                         "FROM (VALUES ('Oslo', 1::BIGINT), ('Oslo', 4), ('Lima', NULL), ('Riga', 2), (NULL, 6)) t(city, size)");
+    }
+
+    /** Takes the way to run a frame. */
+    public static void compareLanguage(Path folder, Function<Frame, Flux<GpuTable>> runner) throws SQLException {
+        try (Oracle oracle = open(folder)) {
+            assertAll(lines("language.sql").stream().map(line -> () -> {
+                String[] texts = line.split(" <=> DuckDB: ");
+                List<String> expected = assertDoesNotThrow(() -> oracle.expected(texts[texts.length - 1]), line);
+                List<String> actual =
+                        assertDoesNotThrow(() -> Oracle.rows(runner.apply(oracle.sql.query(texts[0]))), line);
+                if (texts[0].matches("(?i).*ORDER BY[^()]*(\\([^()]*\\)[^()]*)*")) {
+                    assertThat(actual).as("%s", line).isEqualTo(expected);
+                } else {
+                    assertThat(actual).as("%s", line).containsExactlyInAnyOrderElementsOf(expected);
+                }
+            }));
+        }
     }
 
     static List<String> lines(String resource) {

@@ -26,6 +26,7 @@ import dev.reactorgpu.ops.internal.source.ColumnPredicate;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,14 +36,12 @@ import org.jspecify.annotations.Nullable;
  * would have removed.
  *
  * @param conditions on the visited plan's columns. None can fail
+ * @param shared hears of those that reach each use of a shared plan
  */
-record FilterPushdown(List<Term> conditions) implements PropertyVisitor<Plan> {
-    static Plan apply(Plan plan) {
-        return push(plan, List.of());
-    }
-
-    private static Plan push(Plan plan, List<Term> conditions) {
-        return plan.accept(new FilterPushdown(conditions));
+record FilterPushdown(List<Term> conditions, BiConsumer<SharedNode, List<Term>> shared)
+        implements PropertyVisitor<Plan> {
+    private Plan push(Plan plan, List<Term> others) {
+        return plan.accept(new FilterPushdown(others, shared));
     }
 
     private static List<Term> both(List<Term> first, List<Term> second) {
@@ -79,6 +78,7 @@ record FilterPushdown(List<Term> conditions) implements PropertyVisitor<Plan> {
 
     @Override
     public Plan visitShared(SharedNode node, Plan plan) {
+        shared.accept(node, conditions);
         return plan.filter(Lists.distinct(conditions));
     }
 
@@ -108,7 +108,7 @@ record FilterPushdown(List<Term> conditions) implements PropertyVisitor<Plan> {
         return node.has(UnaryNode.Trait.COMMUTES_WITH_FILTERS)
                 ? pushThrough(
                         plan, symbol -> node.sourceOf(symbol, plan.input(0).output()))
-                : plan.mapInputs(FilterPushdown::apply).filter(Lists.distinct(conditions));
+                : plan.mapInputs(input -> push(input, List.of())).filter(Lists.distinct(conditions));
     }
 
     private Plan pushThrough(Plan plan, Function<Symbol, @Nullable Term> passed) {
@@ -118,7 +118,8 @@ record FilterPushdown(List<Term> conditions) implements PropertyVisitor<Plan> {
             if (condition.contains(term -> term instanceof Symbol symbol && passed.apply(symbol) == null)) {
                 above.add(condition);
             } else {
-                below.add(condition.replace(symbol -> requireNonNull(passed.apply(symbol))));
+                Term moved = condition.replace(symbol -> requireNonNull(passed.apply(symbol)));
+                below.addAll(moved.symbols().isEmpty() && Conditions.isAlwaysTrue(moved) ? List.of() : List.of(moved));
             }
         }
         return plan.mapInputs(input -> push(input, below)).filter(Lists.distinct(above));

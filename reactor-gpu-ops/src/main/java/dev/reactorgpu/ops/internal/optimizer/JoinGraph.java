@@ -15,7 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A tree of inner, semi and anti joins, taken apart into what may be put together in any order. */
+/** A tree of joins, taken apart into what may be put together in any order. */
 final class JoinGraph {
     /** What the inner joins combine. */
     final List<Plan> tables = new ArrayList<>();
@@ -26,12 +26,13 @@ final class JoinGraph {
     /** The inner joins' other conditions. None can fail. */
     final List<Term> conditions = new ArrayList<>();
 
-    /** The semi and anti joins. Each only drops rows, and can do so wherever its columns are together. */
+    /** The semi, anti, left and scalar joins. Each treats every left row on its own, and can do so wherever its columns are together. */
     final List<Plan> tests = new ArrayList<>();
 
     /** All the joins, as they were. */
     final List<Plan> joins = new ArrayList<>();
 
+    private final Set<Symbol> readByInner = new HashSet<>();
     private final int mostJoins;
 
     /** It stops once it has more than so many joins, and is then incomplete. */
@@ -43,7 +44,7 @@ final class JoinGraph {
     /** A condition that can fail must see the very rows that it saw as written. */
     static boolean isMovable(Plan plan) {
         return plan.node() instanceof JoinNode join
-                && (join.kind() == JoinKind.INNER || !join.kind().pairs())
+                && !join.kind().keepsUnmatched(1)
                 && !join.nullsMatch()
                 && !join.condition().canFail();
     }
@@ -52,12 +53,15 @@ final class JoinGraph {
         if (plan.node() instanceof ProjectNode project && project.assignments().isEmpty() && isMovable(plan.input(0))) {
             add(plan.input(0));
             return;
-        } else if (!isMovable(plan) || joins.size() > mostJoins) {
+        } else if (!isMovable(plan) || joins.size() > mostJoins || addsInnerColumn(plan)) {
             tables.add(plan);
             return;
         }
         JoinNode join = (JoinNode) plan.node();
         joins.add(plan);
+        if (join.kind() == JoinKind.INNER) {
+            readByInner.addAll(join.reads());
+        }
         add(plan.input(0));
         if (join.kind() != JoinKind.INNER) {
             tests.add(plan);
@@ -75,13 +79,25 @@ final class JoinGraph {
         }
     }
 
+    /** The inner joins can come in any order only if they need nothing of the others. */
+    private boolean addsInnerColumn(Plan plan) {
+        JoinKind kind = ((JoinNode) plan.node()).kind();
+        return kind.pairs()
+                && kind != JoinKind.INNER
+                && !Collections.disjoint(readByInner, plan.input(1).symbols());
+    }
+
     /** Whether each column comes from one table, and no equality lies within one table, where no join would check it. */
     boolean isUnambiguous() {
         Set<Symbol> seen = new HashSet<>();
         return tables.stream().flatMap(table -> table.symbols().stream()).allMatch(seen::add)
                 && tests.stream()
-                        .allMatch(
-                                test -> Collections.disjoint(seen, test.input(1).symbols()))
+                        .filter(test -> ((JoinNode) test.node()).kind().pairs())
+                        .flatMap(test -> test.input(1).symbols().stream())
+                        .allMatch(seen::add)
+                && tests.stream()
+                        .allMatch(test -> ((JoinNode) test.node()).kind().pairs()
+                                || Collections.disjoint(seen, test.input(1).symbols()))
                 && equalColumns.stream()
                         .allMatch(equal -> tables.stream()
                                 .allMatch(table -> equal.stream()

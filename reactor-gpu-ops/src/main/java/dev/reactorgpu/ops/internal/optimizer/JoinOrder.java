@@ -17,13 +17,13 @@ import java.util.Set;
 
 /**
  * Reorders joins greedily: the next is the one with the least product of its rows and of the fraction of its larger input that those
- * are. The estimates are rough, so the written order stays unless the new one looks far cheaper.
+ * are. The estimates are rough, so the written order stays unless the new one looks clearly cheaper.
  */
 final class JoinOrder {
     /** The search is cubic. */
-    private static final int MOST_JOINS = 16;
+    private static final int MOST_JOINS = 24;
 
-    private static final double LEAST_GAIN = 2;
+    private static final double LEAST_GAIN = 1.2;
 
     /** Looking a row up costs about this much of making or hashing one. */
     private static final double PROBE_COST = 0.1;
@@ -71,7 +71,7 @@ final class JoinOrder {
                 .sum();
     }
 
-    /** A join that could come next, and the written semi or anti join that it stands for, if it does. */
+    /** A join that could come next, and the written one that it stands for unless it is an inner join. */
     private record Move(Plan join, List<Plan> subtrees, List<Plan> tests) {}
 
     private final class Search {
@@ -100,7 +100,14 @@ final class JoinOrder {
             return Optional.of(subtrees.get(0));
         }
 
+        /** A join that only adds columns comes last. */
         private double growth(Move move) {
+            JoinNode join = (JoinNode) move.join.node();
+            if (join.kind() == JoinKind.LEFT
+                    || (join.kind() == JoinKind.SCALAR && join.reads().isEmpty())) {
+                return Double.MAX_VALUE;
+            }
+
             double larger = move.subtrees.stream()
                     .mapToDouble(JoinOrder.this::rows)
                     .max()
@@ -162,7 +169,13 @@ final class JoinOrder {
                 return Optional.empty();
             }
             return Optional.of(new Move(
-                    Plan.of(old.withColumns(subtree.symbols()), subtree, right), List.of(subtree), List.of(written)));
+                    Plan.of(
+                            old.withColumns(
+                                    Lists.concat(subtree.symbols(), old.kind().pairs() ? right.symbols() : List.of())),
+                            subtree,
+                            right),
+                    List.of(subtree),
+                    List.of(written)));
         }
     }
 }

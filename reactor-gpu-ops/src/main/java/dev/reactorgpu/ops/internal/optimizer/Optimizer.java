@@ -8,9 +8,14 @@ public final class Optimizer {
 
     /** The result still lacks the sorts and exchanges that {@link EnforceRequirements} adds. It is safe to optimise it again. */
     public static Query optimize(Query written) {
-        Query narrow = ColumnPruning.apply(written.map(FilterPushdown::apply).map(LimitedSorts::apply));
+        Query narrow = ColumnPruning.apply(
+                SharedFilters.apply(written.map(OuterJoins::apply)).map(LimitedSorts::apply));
         PlanEstimator estimator = new PlanEstimator(narrow);
-        Query ordered = narrow.map(new SemiJoinPushdown(estimator)::apply).map(new JoinOrder(estimator)::apply);
-        return (ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered)).map(GroupedScans::apply);
+        Query ordered = narrow.map(new SemiJoinPushdown(estimator)::apply)
+                .map(new SemiJoinReduction(estimator)::apply)
+                .map(new JoinOrder(estimator)::apply);
+        return (ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered))
+                .map(Duplicates::apply)
+                .map(GroupedScans::apply);
     }
 }

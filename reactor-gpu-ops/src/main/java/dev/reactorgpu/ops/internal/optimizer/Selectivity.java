@@ -95,7 +95,12 @@ final class Selectivity {
 
     private static double ofOneValue(Term term, PlanEstimate input) {
         if (term instanceof Symbol column && input.domain(column).range() != null) {
-            return 1 / Math.max(1, input.domain(column).values());
+            // Decimals that are compared for equality tend to be whole.
+            return 1
+                    / Math.max(
+                            1,
+                            input.domain(column).values()
+                                    / Math.pow(10, column.type().scale()));
         }
         return term instanceof Literal ? 1 : EQUALITY;
     }

@@ -2,11 +2,13 @@ package dev.reactorgpu.ops.internal.optimizer;
 
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.RowType;
+import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.plan.Plan;
 import dev.reactorgpu.ops.internal.plan.Query;
 import dev.reactorgpu.ops.internal.plan.ScanNode;
 import dev.reactorgpu.ops.internal.plan.SharedNode;
+import dev.reactorgpu.ops.internal.source.ColumnPredicate;
 import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import java.util.ArrayList;
@@ -36,7 +38,7 @@ public final class SharedScans {
         Map<Rows, List<Plan>> groups = new LinkedHashMap<>();
         query.walk().forEach(plan -> {
             if (plan.node() instanceof ScanNode scan && !staysAlone.test(plan)) {
-                groups.computeIfAbsent(new Rows(scan.table(), Set.copyOf(scan.conditions())), rows -> new ArrayList<>())
+                groups.computeIfAbsent(new Rows(scan.table(), Set.copyOf(skipping(scan))), rows -> new ArrayList<>())
                         .add(plan);
             }
         });
@@ -56,11 +58,26 @@ public final class SharedScans {
                 left -= bytes;
                 SharedNode reference = new SharedNode(query.shared().size() + added.size(), all);
                 scans.forEach(scan -> references.put(scan, reference));
-                added.add(Plan.of(first.withColumns(all)));
+                added.add(Plan.of(new ScanNode(first.table(), all, skipping(first), first.rowId())));
             }
         }
         Query replaced = added.isEmpty() ? query : query.map(plan -> replace(plan, references));
         return new Query(replaced.root(), Lists.concat(replaced.shared(), added));
+    }
+
+    /** Leaves out the conditions that a filter repeats, and by which the statistics say that hardly anything is skipped. */
+    private static List<Term> skipping(ScanNode scan) {
+        TableStatistics statistics = scan.table().statistics();
+        return Lists.filter(
+                scan.conditions(),
+                condition -> ColumnPredicate.impliedBy(condition)
+                                        .map(scan.table()::pushdown)
+                                        .orElseThrow()
+                                == TableSnapshot.Pushdown.EXACT
+                        || condition.symbols().stream()
+                                .map(Symbol::label)
+                                .anyMatch(column -> statistics.clustered().contains(column)
+                                        || !statistics.ranges().containsKey(column)));
     }
 
     private static RowType union(RowType first, RowType second) {

@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.plan;
 
 import dev.reactorgpu.ops.internal.expr.Lists;
+import dev.reactorgpu.ops.internal.expr.Placeholder;
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
@@ -10,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Takes conditions apart and puts them together. */
 public final class Conditions {
@@ -37,6 +39,20 @@ public final class Conditions {
         }
         result.remove(Literal.TRUE);
         return List.copyOf(result);
+    }
+
+    /** Whether a condition on constants is known to hold, as one is after a projection has replaced its columns. */
+    public static boolean isAlwaysTrue(Term condition) {
+        if (condition instanceof Term.Call call && (call.is(LogicFunctions.AND) || call.is(LogicFunctions.OR))) {
+            Stream<Term> sides = call.arguments().stream();
+            return call.is(LogicFunctions.AND)
+                    ? sides.allMatch(Conditions::isAlwaysTrue)
+                    : sides.anyMatch(Conditions::isAlwaysTrue);
+        }
+        return Literal.TRUE.equals(
+                condition instanceof Term.Call call && !call.contains(Placeholder::is)
+                        ? T.call(call.operation(), call.type(), call.arguments().toArray(Term[]::new))
+                        : condition);
     }
 
     /** What an OR implies about only the given columns, if each of its alternatives says something about them. */

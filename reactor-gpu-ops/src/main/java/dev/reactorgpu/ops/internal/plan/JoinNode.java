@@ -39,6 +39,10 @@ public record JoinNode(
         return kind == JoinKind.SCALAR;
     }
 
+    public JoinNode withKind(JoinKind other) {
+        return new JoinNode(other, leftKeys, rightKeys, nullsMatch, condition, columns);
+    }
+
     public JoinNode withKeys(List<Symbol> left, List<Symbol> right) {
         return new JoinNode(kind, left, right, nullsMatch, condition, columns);
     }

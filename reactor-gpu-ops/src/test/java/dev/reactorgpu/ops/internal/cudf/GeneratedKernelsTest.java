@@ -12,6 +12,7 @@ import dev.reactorgpu.ops.internal.expr.SymbolAllocator;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.AggregateFunction;
+import dev.reactorgpu.ops.internal.function.ConditionalFunctions;
 import dev.reactorgpu.ops.internal.function.FunctionBuilder;
 import dev.reactorgpu.ops.internal.function.Primitive;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
@@ -32,7 +33,7 @@ class GeneratedKernelsTest {
     private static final String VALUES =
             Program.source(Evaluation.class, "values.cu", "hashing.cu", "pipeline.cu", "grouping.cu");
 
-    /** The terms for each function. Keys and the aggregates use some operations that no scalar function does. */
+    /** The terms for each function. Keys, subqueries and the aggregates use some operations that no scalar function does. */
     private static List<List<Term>> kernels() {
         List<List<Term>> kernels = new ArrayList<>();
         for (ScalarFunction function : FunctionRegistry.scalars()) {
@@ -47,6 +48,11 @@ class GeneratedKernelsTest {
                 .filter(column -> column.type().isComparable())
                 .map(new TermBuilder("a key")::key)
                 .toList());
+        kernels.add(List.of(new TermBuilder("a subquery")
+                .call(
+                        ConditionalFunctions.AT_MOST_ONE_ROW,
+                        ValueType.BOOL,
+                        new SymbolAllocator().hidden(ValueType.INT64))));
         return kernels;
     }
 

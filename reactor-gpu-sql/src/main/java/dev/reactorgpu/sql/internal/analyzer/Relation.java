@@ -61,7 +61,11 @@ final class Relation {
     /** After an aggregate, the column that each of its keys has become. */
     private Map<Term, Term> groupKeys = Map.of();
 
-    /** A value of the outer queries, and what it is for each row here. */
+    /**
+     * A value of the outer queries, and what it is for each row here.
+     *
+     * @param nullable whether a row in which that is null belongs to the outer rows in which it is, and not to none
+     */
     record Binding(Term outer, Term value, boolean nullable) {
         Binding withValue(Term other) {
             return new Binding(outer, other, nullable);
@@ -170,9 +174,7 @@ final class Relation {
             return false;
         }
         add(new Binding(key.left(), key.right(), key.nullsMatch()));
-        if (!key.nullsMatch()) {
-            conditions.add(T.not(T.isNull(key.right())));
-        }
+
         return true;
     }
 
@@ -386,7 +388,13 @@ final class Relation {
         relations.forEach(relation ->
                 relation.bindings().forEach(binding -> values.put(binding.outer.withoutSources(), binding.outer)));
         List<Term> all = List.copyOf(values.values());
-        relations.forEach(relation -> relation.bind(all));
+        for (Relation relation : relations) {
+            relation.bind(all);
+            // Beside the others' bindings, a null would be a value.
+            relation.bindings.values().stream()
+                    .filter(binding -> !binding.nullable)
+                    .forEach(binding -> relation.conditions.add(T.not(T.isNull(binding.value))));
+        }
         return all;
     }
 }
