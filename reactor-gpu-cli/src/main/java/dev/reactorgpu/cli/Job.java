@@ -81,13 +81,18 @@ final class Job implements AutoCloseable {
         Disposable progress =
                 isTerminal() ? showProgress(source.byteSize().map(bytes -> passes * bytes), line) : () -> {};
         try {
-            return requireNonNull(step.onErrorMap(
-                            error -> interrupted.get() && error.getClass() == GpuException.class,
-                            error -> new GpuException("Interrupted.", error))
-                    .block());
+            return await(step);
         } finally {
             progress.dispose();
         }
+    }
+
+    /** Runs a step whose progress is not known. */
+    <T> T await(Mono<T> step) {
+        return requireNonNull(step.onErrorMap(
+                        error -> interrupted.get() && error.getClass() == GpuException.class,
+                        error -> new GpuException("Interrupted.", error))
+                .block());
     }
 
     /** Shows the rounds once they have begun, and prints how the fit ended. */
@@ -141,7 +146,7 @@ final class Job implements AutoCloseable {
 
     /** From Java 22 on there can be a console without a terminal. */
     @SuppressWarnings("SystemConsoleNull")
-    private static boolean isTerminal() {
+    static boolean isTerminal() {
         Console console = System.console();
         try {
             return console != null

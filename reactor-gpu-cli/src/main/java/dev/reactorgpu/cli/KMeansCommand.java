@@ -43,7 +43,9 @@ final class KMeansCommand extends BaseCommand {
         require(
                 sampleRows == null || sampleRows >= clusters,
                 "--sample-rows must be at least --clusters, but is " + sampleRows + ".");
-        require(options.mode != WriteMode.APPEND, "Centroids cannot be appended, since a row's number is its id.");
+        require(
+                options.output.mode != WriteMode.APPEND,
+                "Centroids cannot be appended, since a row's number is its id.");
     }
 
     @Override

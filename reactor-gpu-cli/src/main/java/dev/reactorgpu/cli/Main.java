@@ -19,6 +19,7 @@ import reactor.core.Exceptions;
         description = "Runs dataflow jobs over Parquet, CSV, JSON lines and Arrow files on a GPU.",
         subcommands = {
             CopyCommand.class,
+            SqlCommand.class,
             CompactCommand.class,
             KMeansCommand.class,
             ClusterCommand.class,
@@ -92,7 +93,7 @@ public final class Main {
                 .execute(arguments);
     }
 
-    private int report(Exception failure, PrintWriter err) {
+    int report(Exception failure, PrintWriter err) {
         Throwable cause = Exceptions.unwrap(failure);
         boolean expected = cause instanceof GpuException || cause instanceof IllegalArgumentException;
         err.println("reactor-gpu: " + (expected ? cause.getMessage() : cause + " (--stacktrace shows more)"));

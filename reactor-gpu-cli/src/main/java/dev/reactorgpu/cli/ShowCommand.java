@@ -31,19 +31,25 @@ final class ShowCommand extends BaseCommand {
         }
         FileSource source = input.source();
         List<Field> fields = requireNonNull(source.schema().block()).getFields();
-        int width = fields.stream()
-                .mapToInt(field -> field.getName().length())
-                .max()
-                .orElse(0);
         PrintWriter out = command.getOut();
-        for (Field field : fields) {
-            out.println(field.getName() + " ".repeat(width + 2 - field.getName().length()) + typeOf(field));
-        }
+        describe(fields).forEach(out::println);
         out.println();
         if (source instanceof ParquetSource) {
             source = Timestamps.retyped(source, fields, ShowCommand::inUtc);
         }
         requireNonNull(Frame.scan(source).show(gpu, limit).block()).lines().forEach(out::println);
+    }
+
+    /** A line for each column. */
+    static List<String> describe(List<Field> fields) {
+        int width = fields.stream()
+                .mapToInt(field -> field.getName().length())
+                .max()
+                .orElse(0);
+        return fields.stream()
+                .map(field ->
+                        field.getName() + " ".repeat(width + 2 - field.getName().length()) + typeOf(field))
+                .toList();
     }
 
     /** This command shows Parquet's instants in UTC, and a frame would show them in their zone. */

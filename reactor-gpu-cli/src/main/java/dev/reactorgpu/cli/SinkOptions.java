@@ -2,7 +2,6 @@ package dev.reactorgpu.cli;
 
 import dev.reactorgpu.io.Compression;
 import dev.reactorgpu.io.CsvSink;
-import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSink;
 import dev.reactorgpu.io.JsonSink;
 import dev.reactorgpu.io.ParquetSink;
@@ -11,13 +10,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import reactor.core.publisher.Flux;
 
-/** The dataset to read and the one to write. */
-final class JobOptions extends InputOptions {
-    @Parameters(index = "1", paramLabel = "OUT", description = "A folder, local or s3://.")
-    String target = "";
+/** How to write a dataset. */
+final class SinkOptions {
 
     @Option(
             names = "--mode",
@@ -67,25 +62,17 @@ final class JobOptions extends InputOptions {
         }
     }
 
-    ParquetSink sink() {
-        return (ParquetSink) sink(DataFormat.PARQUET);
-    }
-
-    FileSink<?> sink(DataFormat format) {
-        FileSink<?> sink = common(format.sink(target));
+    FileSink<?> applyTo(FileSink<?> plain, SourceOptions input) {
+        FileSink<?> sink = withoutLimits(plain, input);
         sink = maxFileSize == null ? sink : sink.maxFileSize(maxFileSize);
         return maxOpenFiles == null ? sink : sink.maxOpenFiles(maxOpenFiles);
     }
 
     /** For a second output, which the limits on files do not apply to. */
-    ParquetSink sinkTo(String folder) {
-        return (ParquetSink) common(ParquetSink.to(folder));
-    }
-
-    private FileSink<?> common(FileSink<?> plain) {
-        FileSink<?> sink = plain.s3(s3()).mode(mode);
+    FileSink<?> withoutLimits(FileSink<?> plain, SourceOptions input) {
+        FileSink<?> sink = plain.s3(input.s3()).mode(mode);
         if (compression == Codec.SNAPPY && !(sink instanceof ParquetSink)) {
-            throw usage("--compression snappy is only for Parquet.");
+            throw input.usage("--compression snappy is only for Parquet.");
         } else if (compression != Codec.GZIP) {
             return sink.compression(Compression.valueOf(compression.name()));
         } else if (sink instanceof CsvSink csv) {
@@ -93,15 +80,6 @@ final class JobOptions extends InputOptions {
         } else if (sink instanceof JsonSink json) {
             return json.gzip();
         }
-        throw usage("--compression gzip is only for CSV and JSON lines. Choose zstd.");
-    }
-
-    /** Begins a write and abandons it, so that a folder that the mode forbids is refused before any long work. It blocks. */
-    static void requireWritable(ParquetSink sink) {
-        sink.write(Flux.error(new Abandoned())).onErrorComplete(Abandoned.class).block();
-    }
-
-    private static final class Abandoned extends RuntimeException {
-        private static final long serialVersionUID = 1L;
+        throw input.usage("--compression gzip is only for CSV and JSON lines. Choose zstd.");
     }
 }

@@ -9,15 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** The dataset to read, and how to reach S3. */
-class InputOptions {
-    @Parameters(index = "0", paramLabel = "IN", description = "A file, folder or glob, local or s3://.")
-    String location = "";
+/** How to read datasets, and how to reach S3. */
+class SourceOptions {
 
     @Option(
             names = "--input-format",
@@ -25,10 +23,6 @@ class InputOptions {
             description = "The input's format (default: by the files' extensions).")
     @Nullable
     DataFormat format;
-
-    @Option(names = "--select", split = ",", paramLabel = "COLUMN", description = "Read only these columns.")
-    @Nullable
-    List<String> columns;
 
     @Option(names = "--union-schemas", description = "Fill columns that some files lack with nulls, and widen types.")
     boolean union;
@@ -52,21 +46,21 @@ class InputOptions {
         return s3.options();
     }
 
-    /** It blocks to tell the format, once. */
-    FileSource source() {
-        if (format == null) {
-            format = requireNonNull(DataFormat.detect(location, s3()).block());
-        }
-        FileSource source = format.source(location).s3(s3());
+    /** It blocks unless the format was given. */
+    final DataFormat formatOf(String location) {
+        return format != null
+                ? format
+                : requireNonNull(DataFormat.detect(location, s3()).block());
+    }
+
+    /** Takes the options that must apply to this format. */
+    final FileSource source(String location, DataFormat found, List<OptionSpec> given) {
+        FileSource source = found.source(location).s3(s3());
         try {
-            source = text.applyTo(
-                    source,
-                    format,
-                    requireNonNull(command).commandLine().getParseResult().matchedOptions());
+            source = text.applyTo(source, found, given);
         } catch (IllegalArgumentException e) {
             throw usage(String.valueOf(e.getMessage()));
         }
-        source = columns == null ? source : source.select(columns);
         return union ? source.unionSchemas() : source;
     }
 }
