@@ -34,6 +34,10 @@
       <artifactId>reactor-gpu-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-sql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux</artifactId>
     </dependency>

@@ -54,6 +54,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-sql</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <optional>true</optional>

@@ -4,6 +4,7 @@ import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
+import dev.reactorgpu.sql.SqlException;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -57,6 +59,15 @@ final class Datasets {
         }
     }
 
+    /** The names of the folders that a request could name. It signals on a thread that may block. */
+    Flux<String> names() {
+        return Flux.using(() -> Files.list(root), Flux::fromStream, Stream::close)
+                .filter(Files::isDirectory)
+                .map(folder -> folder.getFileName().toString())
+                .filter(NAME.asMatchPredicate())
+                .subscribeOn(Schedulers.boundedElastic());
+    }
+
     Mono<ParquetSource> source(String name) {
         return find(name).map(Found::source);
     }
@@ -75,6 +86,7 @@ final class Datasets {
     /** Makes a 422 of a failure that says the request does not suit the data, and keeps the root's path out of it. */
     Throwable explain(Throwable failure) {
         boolean unsuitable = failure instanceof DatasetException
+                || failure instanceof SqlException
                 || failure instanceof IllegalArgumentException
                 || failure.getClass() == GpuException.class;
         String reason = String.valueOf(failure.getMessage()).replace(root + "/", "");

@@ -73,6 +73,7 @@ class DatasetServiceTest {
                 DatasetService.class,
                 "--service.root=" + root,
                 "--server.port=0",
+                "--service.sql-time-limit=3s",
                 "--server.shutdown=immediate",
                 "--reactor-gpu.device-memory=16MB",
                 "--reactor-gpu.max-pipelines=2");
@@ -319,6 +320,44 @@ class DatasetServiceTest {
                 .isEqualTo(200);
         assertThat(filesIn(outside)).isEqualTo(before);
         assertRowsInAnyOrder(download("/datasets/keys"), sale);
+    }
+
+    @Test
+    void answersSqlWithParameters() {
+        Reply reply = sql(
+                "?least=1000",
+                "SELECT language, count(*) AS n FROM Documents WHERE words >= :least AND id < 903 GROUP BY 1 ORDER BY 1");
+        assertThat(reply.body())
+                .isEqualToIgnoringWhitespace(
+                        "[{'language':'de','n':1},{'language':'en','n':1},{'language':'fr','n':1}]".replace('\'', '"'));
+        assertRefused(sql("", "SELECT wrds FROM documents"), 422, "Line 1, column 8");
+        assertRefused(sql("", "SELECT * FROM '../outside'"), 422, "Paths are not allowed");
+    }
+
+    @Test
+    void sqlFollowsNoLink() throws IOException {
+        Path link = Files.createSymbolicLink(root.resolve("shortcut"), outside);
+        try {
+            assertRefused(sql("", "TABLE shortcut"), 403, "symbolic link");
+        } finally {
+            Files.delete(link);
+        }
+    }
+
+    @Test
+    void aQueryEndsAtItsTimeLimit() {
+        assertRefused(
+                sql("", "SELECT sum(a.id * b.id % (c.id + 1)) FROM documents a, documents b, documents c"),
+                504,
+                "longer than 3000 ms");
+    }
+
+    private static Reply sql(String parameters, String query) {
+        return send(client.post()
+                .uri(uri("/sql" + parameters))
+                .contentType(MediaType.TEXT_PLAIN)
+                .accept(MediaType.APPLICATION_JSON)
+                .bodyValue(query));
     }
 
     @Test
