@@ -46,6 +46,23 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-sql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-sql</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>
       <version>${aws.version}</version>

@@ -15,6 +15,7 @@ import dev.reactorgpu.jmh.serving.Question.Total;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.PreparedFrame;
+import dev.reactorgpu.sql.SqlContext;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,14 @@ final class CachedSales implements AutoCloseable {
     Caller builtAnew() {
         return question ->
                 rows(totals(question.leastAmount(), question.channel()).toFlux(gpu));
+    }
+
+    Caller asSql() {
+        SqlContext sql = SqlContext.create().register("sales", cache);
+        String totals =
+                "SELECT shop, sum(amount) AS amount, count(*) AS sales FROM sales WHERE amount >= ? AND channel = ? GROUP BY shop";
+        return question -> rows(
+                sql.query(totals, question.leastAmount(), question.channel()).toFlux(gpu));
     }
 
     private Frame totals(Object leastAmount, Object channel) {

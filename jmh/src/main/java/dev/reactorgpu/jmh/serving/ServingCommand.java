@@ -72,13 +72,15 @@ public final class ServingCommand extends ContextCommand {
                     "", "queries", "median ms", "p99 ms", "queries/s", "median ms", "p99 ms");
             List<Caller> ourPrepared = nCopies(callers, cached.prepared());
             List<Caller> ourAnew = nCopies(callers, cached.builtAnew());
+            List<Caller> ourSql = nCopies(callers, cached.asSql());
             List<Caller> theirPrepared = duckDb.callers(callers);
             // Ours share most of their code, so all warm up before any is measured.
-            for (List<Caller> engine : List.of(theirPrepared, ourAnew, ourPrepared)) {
+            for (List<Caller> engine : List.of(theirPrepared, ourAnew, ourSql, ourPrepared)) {
                 warmUp(engine, questions);
             }
             double prepared = measure("prepared", ourPrepared, questions, out);
             double anew = measure("built anew", ourAnew, questions, out);
+            measure("as SQL", ourSql, questions, out);
             double theirs = measure("DuckDB", theirPrepared, questions, out);
             out.printf(
                     Locale.ROOT,

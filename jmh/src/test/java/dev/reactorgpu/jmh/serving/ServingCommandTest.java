@@ -27,6 +27,7 @@ class ServingCommandTest {
         assertThat(output.toString())
                 .containsPattern("prepared +[1-9]")
                 .containsPattern("built anew +[1-9]")
+                .containsPattern("as SQL +[1-9]")
                 .containsPattern("DuckDB +[1-9]")
                 .contains("Every answer was right");
         assertThat(status).isZero();

@@ -107,6 +107,11 @@ class TpchTest {
     }
 
     @Test
+    void theSpecificationsTextMatchesToo() {
+        assertThat(run(new TpchCommand(), 0, "--scale=0.01", "--sql")).endsWith("22 of 22 match");
+    }
+
+    @Test
     void savedAnswersServeOnlyForTheSameFiles() throws IOException {
         String[] options = {"--scale=0.01", "--queries=10,17", "--reuse-duckdb"};
         assertThat(run(new TpchCommand(), 0, options)).doesNotContain("earlier run");
