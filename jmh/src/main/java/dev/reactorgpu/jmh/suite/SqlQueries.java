@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,22 +19,25 @@ public final class SqlQueries {
     private static final Pattern LAST_ORDER = Pattern.compile("(?is).*\\bORDER\\s+BY\\b(.*?)(?:\\bLIMIT\\s+\\d+)?\\s*");
     private static final Pattern NOT_A_KEY = Pattern.compile("(?i)\\b(ASC|DESC|NULLS\\s+\\w+)\\b|\\b[a-z]\\w*\\.");
 
-    private final Suite suite;
+    private final List<String> tableNames;
+    private final IntFunction<List<String>> texts;
     private final Map<Integer, List<String>> orders = new HashMap<>();
     private SqlContext sql = SqlContext.create();
     private @Nullable Function<String, Frame> registered;
 
-    public SqlQueries(Suite suite) {
-        this.suite = suite;
+    /** Takes the statements of each query, of which all but the last make views. */
+    public SqlQueries(List<String> tableNames, IntFunction<List<String>> texts) {
+        this.tableNames = tableNames;
+        this.texts = texts;
     }
 
     public Query get(int number, Function<String, Frame> tables) {
         if (!tables.equals(registered)) {
             sql = SqlContext.create();
-            suite.tableNames().forEach(table -> sql.register(table, tables.apply(table)));
+            tableNames.forEach(table -> sql.register(table, tables.apply(table)));
             registered = tables;
         }
-        List<String> statements = suite.sql(number);
+        List<String> statements = texts.apply(number);
         for (String statement : statements.subList(0, statements.size() - 1)) {
             MatchResult view = VIEW.matcher(statement).results().findFirst().orElseThrow();
             if (!sql.tableNames().contains(view.group(1))) {

@@ -46,7 +46,7 @@ final class TpcdsSuite implements Suite {
     private final Path root;
     private final double scale;
     private final Map<Integer, List<String>> texts = new HashMap<>();
-    private final SqlQueries queries = new SqlQueries(this);
+    private final SqlQueries queries = new SqlQueries(tableNames(), this::text);
 
     TpcdsSuite(Path folder, double scale) {
         this.scale = scale;
@@ -110,9 +110,19 @@ final class TpcdsSuite implements Suite {
         return queries.get(number, tables);
     }
 
-    /** Spark quotes names with backticks, has an alias that DuckDB reserves, and has one column under the name from an older specification. */
+    /** In query 64 DuckDB would join two large tables by this inequality alone, which takes minutes from scale 30 on. */
     @Override
     public List<String> sql(int number) {
+        return List.of(
+                text(number)
+                        .get(0)
+                        .replace(
+                                "cd1.cd_marital_status <> cd2.cd_marital_status",
+                                "nullif(cd1.cd_marital_status, cd2.cd_marital_status) IS NOT NULL AND cd2.cd_marital_status IS NOT NULL"));
+    }
+
+    /** Spark quotes names with backticks, has an alias that DuckDB reserves, and has one column under the name from an older specification. */
+    private List<String> text(int number) {
         return texts.computeIfAbsent(number, unused -> {
             try (InputStream in =
                     requireNonNull(TpcdsSuite.class.getResourceAsStream("/tpcds/q" + label(number) + ".sql"))) {

@@ -22,7 +22,7 @@ final class TpchSuite implements Suite {
     /** Takes whether to run the specification's text, and not frames that were written for speed. */
     TpchSuite(TpchData data, boolean runsSql) {
         this.data = data;
-        asSql = runsSql ? new SqlQueries(this) : null;
+        asSql = runsSql ? new SqlQueries(TpchData.tableNames(), this::sql) : null;
     }
 
     @Override
