@@ -105,6 +105,10 @@ final class OperatorFactory {
     private final int[] consumers;
     private final PlanEstimator estimator;
     private final LiveInputs live;
+
+    /** A user's flux may have positions, and may care when it is subscribed to. */
+    private final boolean hasFluxes;
+
     private final HeldPositions held = new HeldPositions();
     private final DynamicFilters filters = new DynamicFilters();
     private final Map<Integer, SpillableBuffer<PartitionedTable>> shared = new HashMap<>();
@@ -117,6 +121,10 @@ final class OperatorFactory {
         consumers = query.consumers();
         estimator = new PlanEstimator(query);
         live = new LiveInputs(query);
+        hasFluxes = query.walk()
+                .map(Plan::node)
+                .anyMatch(node -> node instanceof TransformNode
+                        || (node instanceof ScanNode scan && scan.table() instanceof FluxSource.Snapshot));
     }
 
     /** The scans that may well stop early, or skip most rows by the keys of a small table, or give row ids, or cost nothing, among other plans. */
@@ -156,11 +164,7 @@ final class OperatorFactory {
     Flux<TableHandle> result(RowType output) {
         OperatorContext context = new OperatorContext(run, "The plan's end", new OperatorStats());
         Output root = make(query.root(), 0, Marking.OUTPUT, 0);
-        boolean mayHavePositions = query.walk()
-                .map(Plan::node)
-                .anyMatch(node -> node instanceof TransformNode
-                        || (node instanceof ScanNode scan && scan.table() instanceof FluxSource.Snapshot));
-        return mayHavePositions
+        return hasFluxes
                 ? Boundaries.leave(context, Pipelines.of(held.addTo(context, root.tables())), output)
                 : Boundaries.leave(root.runnerOr(context), root.pending(), output);
     }
@@ -257,11 +261,17 @@ final class OperatorFactory {
 
         @Override
         public Output visitUnion(UnionNode node, Plan plan) {
-            return finished(UnionOperator.apply(
-                    IntStream.range(0, plan.inputs().size())
-                            .mapToObj(i -> input(plan, i))
-                            .toList(),
-                    live.of(plan)));
+            List<Flux<PartitionedTable>> inputs = IntStream.range(
+                            0, plan.inputs().size())
+                    .mapToObj(i -> input(plan, i))
+                    .toList();
+            boolean startsSlowly = plan.walk()
+                    .map(Plan::node)
+                    .anyMatch(step -> step instanceof JoinNode || step instanceof AggregateNode);
+            return finished(
+                    startsSlowly && !hasFluxes
+                            ? UnionOperator.overlapping(run, inputs, plan.output())
+                            : UnionOperator.apply(inputs, live.of(plan)));
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.reactorgpu.ops.internal.operator;
 
 import dev.reactorgpu.internal.flow.Concat;
+import dev.reactorgpu.ops.internal.expr.RowType;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,9 @@ import reactor.core.publisher.Sinks;
 
 /** Emits one input after the other, or all that are left side by side once an input proves to be endless. */
 public final class UnionOperator {
+    private static final int AT_ONCE = 3;
+    private static final int LEAST_BATCHES = 8;
+
     private UnionOperator() {}
 
     public static Flux<PartitionedTable> apply(List<Flux<PartitionedTable>> inputs, @Nullable EndlessMark endless) {
@@ -30,5 +34,27 @@ public final class UnionOperator {
                 startRest
                         .asMono()
                         .as(Concat.then(Flux.fromIterable(unclaimed).flatMap(input -> input, inputs.size(), 1))));
+    }
+
+    /** The same for inputs that end and take a while to give their first table. With memory to spare, the next ones start early. */
+    public static Flux<PartitionedTable> overlapping(
+            QueryContext query, List<Flux<PartitionedTable>> inputs, RowType columns) {
+        long batchBytes = query.batchBytes();
+        if (query.memoryLimit(columns) < LEAST_BATCHES * batchBytes) {
+            return Flux.concat(inputs);
+        }
+        return Flux.defer(() -> {
+            List<SpillableBuffer<PartitionedTable>> buffers = inputs.stream()
+                    .map(input -> new SpillableBuffer<>(query.scope(), input, 1))
+                    .toList();
+            return Flux.range(0, buffers.size())
+                    .concatMap(
+                            i -> Flux.fromIterable(buffers.subList(i, Math.min(buffers.size(), i + AT_ONCE)))
+                                    .concatMap(next -> next.prefetch(batchBytes, batchBytes))
+                                    .then()
+                                    .as(Concat.then(buffers.get(i).read())),
+                            0)
+                    .doOnCancel(() -> buffers.forEach(SpillableBuffer::abandon));
+        });
     }
 }
