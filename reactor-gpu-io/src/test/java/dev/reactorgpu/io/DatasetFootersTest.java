@@ -42,8 +42,8 @@ class DatasetFootersTest {
                     .storages(location -> Interceptor.wrap(Storage.class, new LocalStorage(), calls::add));
             DatasetFooters footers = IoInternals.footers(source, 0).block();
             assertThat(footers.statistics())
-                    .isEqualTo(
-                            new DatasetStatistics(1000, Map.of("n", new IntegerRange(0, 999)), Set.of("n"), Map.of()));
+                    .isEqualTo(new DatasetStatistics(
+                            1000, Map.of("n", new IntegerRange(0, 999)), Set.of("n"), Map.of(), Map.of()));
             calls.clear();
             long[] read = Numbers.read(
                     rig,

@@ -68,7 +68,11 @@ class TableSourceTest {
         @Override
         public TableStatistics statistics() {
             return new TableStatistics(
-                    (double) count, Map.of("n", new TableStatistics.Range(0, count - 1)), Set.of("n"), Map.of());
+                    (double) count,
+                    Map.of("n", new TableStatistics.Range(0, count - 1)),
+                    Set.of("n"),
+                    Map.of(),
+                    Map.of());
         }
 
         @Override

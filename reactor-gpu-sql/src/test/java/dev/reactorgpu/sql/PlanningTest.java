@@ -110,6 +110,16 @@ class PlanningTest {
     }
 
     @Test
+    void textWithFewValuesIsNotTakenForAKey() throws SQLException {
+        oracle.table("people", "SELECT i AS id, 'kind ' || i % 3 AS kind FROM range(3000) t(i)");
+        assertThat(
+                        rowsOf(
+                                "Join",
+                                "SELECT count(*) FROM people a, people b, sales s WHERE a.kind = b.kind AND s.item = a.id AND s.day = b.id"))
+                .allMatch(rows -> rows <= 20_000);
+    }
+
+    @Test
     void scansThatSkipNothingAreShared() throws SQLException {
         assertThat(
                         rowsOf(

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Sums up the segments of a cache for the optimizer. */
@@ -20,6 +21,7 @@ final class SegmentStatistics {
         Map<String, TableStatistics.Range> ranges = new HashMap<>();
         Set<String> clustered = new HashSet<>();
         Map<String, Double> bytes = new HashMap<>();
+        Map<String, Double> distinct = new HashMap<>();
         for (int i = 0; i < fields.size(); i++) {
             int position = i;
             String name = fields.get(i).getName();
@@ -27,6 +29,9 @@ final class SegmentStatistics {
                     .map(segment -> segment.columns().get(position))
                     .toList();
             bytes.put(name, parts.stream().mapToDouble(StoredColumn::plainBytes).sum());
+            parts.stream()
+                    .flatMap(part -> Stream.ofNullable(part.dictionary()))
+                    .forEach(dictionary -> distinct.merge(name, (double) dictionary.rows(), Math::max));
             List<Optional<TableStatistics.Range>> known = parts.stream()
                     .map(StoredColumn::summary)
                     .filter(summary -> summary.nulls() < summary.rows())
@@ -45,6 +50,7 @@ final class SegmentStatistics {
                 clustered.add(name);
             }
         }
-        return new TableStatistics(segments.stream().mapToDouble(Segment::rows).sum(), ranges, clustered, bytes);
+        return new TableStatistics(
+                segments.stream().mapToDouble(Segment::rows).sum(), ranges, clustered, bytes, distinct);
     }
 }

@@ -12,8 +12,8 @@ public final class Optimizer {
                 SharedFilters.apply(written.map(OuterJoins::apply)).map(LimitedSorts::apply));
         PlanEstimator estimator = new PlanEstimator(narrow);
         Query ordered = narrow.map(new SemiJoinPushdown(estimator)::apply)
-                .map(new SemiJoinReduction(estimator)::apply)
-                .map(new JoinOrder(estimator)::apply);
+                .map(new JoinOrder(estimator)::apply)
+                .map(new SemiJoinReduction(estimator)::apply);
         return (ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered))
                 .map(Duplicates::apply)
                 .map(GroupedScans::apply);

@@ -2,6 +2,7 @@ package dev.reactorgpu.ops.internal.optimizer;
 
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
+import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.plan.JoinNode;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import java.util.Collection;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,12 +48,19 @@ record PlanEstimate(double rows, Function<Symbol, @Nullable Domain> domains) {
     /** At most how many combinations of these columns differ. */
     double combinations(Collection<Symbol> columns) {
         double product = 1;
-        double largestTable = 1;
         for (Symbol column : columns) {
             product *= Math.max(1, domain(column).values);
-            largestTable = Math.max(largestTable, domain(column).tableRows);
         }
-        return Math.min(product, Math.max(largestTable, rows));
+        return Math.min(product, largestTable(columns));
+    }
+
+    private double largestTable(Collection<Symbol> columns) {
+        return columns.stream().mapToDouble(column -> domain(column).tableRows).reduce(Math.max(1, rows), Math::max);
+    }
+
+    /** Whether it is text whose values have been counted. */
+    boolean hasFewTexts(Symbol column) {
+        return column.type().is(ValueType.Kind.STRING) && domain(column).values < domain(column).tableRows;
     }
 
     /** A column with far more rows than its range has values probably takes all of those. */
@@ -70,6 +79,10 @@ record PlanEstimate(double rows, Function<Symbol, @Nullable Domain> domains) {
 
     /** Takes the keys of both sides to be drawn from one domain, whose size each side bounds. */
     double keys(List<Symbol> own, PlanEstimate other, List<Symbol> others) {
+        // A few texts on one side are only some of the many on the other.
+        if (IntStream.range(0, own.size()).anyMatch(i -> hasFewTexts(own.get(i)) != other.hasFewTexts(others.get(i)))) {
+            return Math.min(largestTable(own), other.largestTable(others));
+        }
         return Math.max(
                 Math.min(combinations(own), other.combinations(others)),
                 Math.max(leastCombinations(own), other.leastCombinations(others)));

@@ -129,7 +129,14 @@ public final class PlanEstimator {
             double rows = statistics.rows();
             PlanEstimate all = PlanEstimate.of(rows, column -> {
                 TableStatistics.Range range = statistics.ranges().get(column.label());
-                return new PlanEstimate.Domain(range == null ? rows : Math.min(rows, range.count()), rows, range);
+                return new PlanEstimate.Domain(
+                        Math.min(
+                                rows,
+                                range == null
+                                        ? statistics.distinct().getOrDefault(column.label(), rows)
+                                        : range.count()),
+                        rows,
+                        range);
             });
             List<Term> applied = Lists.filter(
                     node.conditions(),

@@ -94,7 +94,7 @@ final class Selectivity {
     }
 
     private static double ofOneValue(Term term, PlanEstimate input) {
-        if (term instanceof Symbol column && input.domain(column).range() != null) {
+        if (term instanceof Symbol column && (input.domain(column).range() != null || input.hasFewTexts(column))) {
             // Decimals that are compared for equality tend to be whole.
             return 1
                     / Math.max(
@@ -102,6 +102,7 @@ final class Selectivity {
                             input.domain(column).values()
                                     / Math.pow(10, column.type().scale()));
         }
+
         return term instanceof Literal ? 1 : EQUALITY;
     }
 }

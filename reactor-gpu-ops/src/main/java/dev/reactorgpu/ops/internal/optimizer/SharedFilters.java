@@ -4,6 +4,7 @@ import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.Term;
 import dev.reactorgpu.ops.internal.expr.Term.Literal;
+import dev.reactorgpu.ops.internal.function.LogicFunctions;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
 import dev.reactorgpu.ops.internal.plan.Conditions;
 import dev.reactorgpu.ops.internal.plan.Plan;
@@ -48,7 +49,10 @@ final class SharedFilters {
                             .withoutSources())
                     .distinct()
                     .toList();
-            if (!alternatives.contains(Literal.TRUE)) {
+            // A negation drops little, and is often just what another consumer leaves.
+            if (alternatives.stream()
+                    .noneMatch(term -> term.equals(Literal.TRUE)
+                            || (term instanceof Term.Call call && call.is(LogicFunctions.NOT)))) {
                 common.addAll(Conditions.split(T.or(alternatives)));
             }
         }

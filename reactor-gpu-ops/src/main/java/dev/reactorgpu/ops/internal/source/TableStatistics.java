@@ -15,10 +15,20 @@ import java.util.Set;
  * @param ranges of some columns. They must hold, because sums are narrowed by them
  * @param clustered the columns for which a dynamic filter may well skip many rows
  * @param bytes an estimate of the size of all rows, for some columns whose values vary in size
+ * @param distinct a rough count of the different values, for some such columns that have few
  */
-public record TableStatistics(double rows, Map<String, Range> ranges, Set<String> clustered, Map<String, Double> bytes)
+public record TableStatistics(
+        double rows,
+        Map<String, Range> ranges,
+        Set<String> clustered,
+        Map<String, Double> bytes,
+        Map<String, Double> distinct)
         implements Serializable {
-    public static final TableStatistics UNKNOWN = new TableStatistics(Double.NaN, Map.of(), Set.of(), Map.of());
+    public static final TableStatistics UNKNOWN = ofRows(Double.NaN);
+
+    public static TableStatistics ofRows(double rows) {
+        return new TableStatistics(rows, Map.of(), Set.of(), Map.of(), Map.of());
+    }
 
     /** Of all the rows of some parts, which were counted. */
     public static TableStatistics union(List<TableStatistics> parts) {
@@ -26,15 +36,17 @@ public record TableStatistics(double rows, Map<String, Range> ranges, Set<String
                 parts.stream().filter(part -> part.rows > 0).toList();
         Map<String, Range> ranges = new HashMap<>();
         Map<String, Double> bytes = new HashMap<>();
+        Map<String, Double> distinct = new HashMap<>();
         Set<String> clustered = new HashSet<>();
         for (TableStatistics part : filled) {
             part.ranges.forEach((column, range) -> ranges.merge(column, range, Range::span));
             part.bytes.forEach((column, size) -> bytes.merge(column, size, Double::sum));
+            part.distinct.forEach((column, count) -> distinct.merge(column, count, Math::max));
             clustered.addAll(part.clustered);
         }
         filled.forEach(part -> ranges.keySet().retainAll(part.ranges.keySet()));
         return new TableStatistics(
-                filled.stream().mapToDouble(TableStatistics::rows).sum(), ranges, clustered, bytes);
+                filled.stream().mapToDouble(TableStatistics::rows).sum(), ranges, clustered, bytes, distinct);
     }
 
     /** The size of these columns, and no less than their types suggest. A column's label is its name. */

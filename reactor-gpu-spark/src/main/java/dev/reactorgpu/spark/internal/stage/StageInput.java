@@ -10,8 +10,6 @@ import dev.reactorgpu.ops.internal.source.ScanRequest;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import dev.reactorgpu.spark.internal.block.Block;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -58,7 +56,7 @@ public record StageInput(
 
     @Override
     public TableStatistics statistics() {
-        return new TableStatistics(rows, Map.of(), Set.of(), Map.of());
+        return TableStatistics.ofRows(rows);
     }
 
     @Override

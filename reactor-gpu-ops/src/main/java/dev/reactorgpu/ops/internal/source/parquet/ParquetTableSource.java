@@ -33,6 +33,6 @@ public record ParquetTableSource(ParquetSource source) implements TableSource {
         Map<String, TableStatistics.Range> ranges = new HashMap<>();
         found.limits()
                 .forEach((column, limits) -> ranges.put(column, new TableStatistics.Range(limits.min(), limits.max())));
-        return new TableStatistics(found.rows(), ranges, found.clustered(), found.bytes());
+        return new TableStatistics(found.rows(), ranges, found.clustered(), found.bytes(), found.distinct());
     }
 }

@@ -16,7 +16,6 @@ import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import dev.reactorgpu.ops.internal.source.TableStatistics;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.LongToIntFunction;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -46,7 +45,7 @@ public record ValuesSnapshot(RowType columns, List<List<Literal>> rows) implemen
 
     @Override
     public TableStatistics statistics() {
-        return new TableStatistics(rows.size(), Map.of(), Set.of(), Map.of());
+        return TableStatistics.ofRows(rows.size());
     }
 
     @Override
