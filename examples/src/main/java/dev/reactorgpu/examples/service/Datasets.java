@@ -1,5 +1,7 @@
 package dev.reactorgpu.examples.service;
 
+import java.util.List;
+
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSink;
@@ -54,14 +56,21 @@ final class Datasets {
     }
 
     boolean isEmpty() throws IOException {
+                return entries().isEmpty();
+    }
+
+    private List<Path> entries() throws IOException {
         try (Stream<Path> entries = Files.list(root)) {
-            return entries.findAny().isEmpty();
+            return entries.toList();
         }
+
     }
 
     /** The names of the folders that a request could name. It signals on a thread that may block. */
     Flux<String> names() {
-        return Flux.using(() -> Files.list(root), Flux::fromStream, Stream::close)
+                return Mono.fromCallable(this::entries)
+                .flatMapIterable(entries -> entries)
+
                 .filter(Files::isDirectory)
                 .map(folder -> folder.getFileName().toString())
                 .filter(NAME.asMatchPredicate())

@@ -261,7 +261,7 @@ final class FromAnalyzer {
                     ? t.coalesce(a.value(), b.value())
                     : (join.getJoinType() == JoinType.RIGHT ? b : a).value();
             columns.add(columns.indexOf(a), new Scope.Column(a.name(), either));
-            columns.replaceAll(column -> column == a || column == b
+            columns.replaceAll(column -> column.equals(a) || column.equals(b)
                     ? new Scope.Column(column.table(), column.name(), column.value(), true)
                     : column);
         }

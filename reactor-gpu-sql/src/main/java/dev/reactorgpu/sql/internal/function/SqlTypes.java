@@ -29,6 +29,7 @@ public final class SqlTypes {
     private static final Pattern TYPE = Pattern.compile("([^(\\[]+)(?:\\(([0-9]{1,9})(?:,([0-9]{1,9}))?\\))?(\\[])?");
     private static final Pattern DAY = Pattern.compile("[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}");
     private static final Pattern NUMERAL = Pattern.compile("[+-]?[0-9]{1,38}(\\.[0-9]{1,38})?");
+        private static final List<TimeUnit> UNITS = List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
     private static final Map<String, ValueType> NAMED = new TreeMap<>();
     private static final ValueType TIMESTAMP = timestamp(TimeUnit.MICROSECOND, null);
 
@@ -76,7 +77,7 @@ public final class SqlTypes {
             int precision = Integer.parseInt(parts.group(2));
             int scale = parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3));
             if (type.arrow() instanceof ArrowType.Timestamp time && precision <= 9) {
-                type = timestamp(TimeUnit.values()[(precision + 2) / 3], time.getTimezone());
+                type = timestamp(UNITS.get((precision + 2) / 3), time.getTimezone());
             } else if (type.is(Kind.DECIMAL)
                     && precision >= Math.max(1, scale)
                     && precision <= ValueType.MAX_PRECISION) {

@@ -297,7 +297,7 @@ public final class SyntaxAdapter {
 
     private boolean isTypedLiteral() {
         return TYPES.contains(tokens.word(0))
-                && (tokens.isString(1) || tokens.has(2, "TIME", "ZONE") && !tokens.has(1, "AT"));
+                && (tokens.isString(1) || (tokens.has(2, "TIME", "ZONE") && !tokens.has(1, "AT")));
     }
 
     private boolean literal() {

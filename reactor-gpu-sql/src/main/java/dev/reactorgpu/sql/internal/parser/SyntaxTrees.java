@@ -41,11 +41,10 @@ public final class SyntaxTrees {
         Deque<SqlNode> rest = new ArrayDeque<>(roots);
         while (!rest.isEmpty()) {
             SqlNode next = rest.pop();
-            if (!seen.add(next)) {
-                continue;
-            } else if (test.test(next)) {
+                        boolean isNew = seen.add(next);
+            if (isNew && test.test(next)) {
                 found.add(next);
-            } else if (!isQuery(next)) {
+            } else if (isNew && !isQuery(next)) {
                 pushAll(children(next), rest);
             }
         }
