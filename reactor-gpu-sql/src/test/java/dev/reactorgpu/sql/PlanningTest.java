@@ -120,6 +120,21 @@ class PlanningTest {
     }
 
     @Test
+    void aWholeCalendarIsNotThoughtToMultiplyTheRows() throws SQLException {
+        oracle.table("calendar", "SELECT i AS day, i // 7 AS week FROM range(4000) t(i)");
+        assertThat(oracle.sql
+                        .query("SELECT week FROM sales JOIN calendar USING (day)")
+                        .explain()
+                        .block()
+                        .lines()
+                        .filter(line -> line.contains("Join") && line.contains("about")))
+                .singleElement()
+                .asString()
+                .as("20,000 values of 8 bytes")
+                .contains("about 156.");
+    }
+
+    @Test
     void scansThatSkipNothingAreShared() throws SQLException {
         assertThat(
                         rowsOf(

@@ -69,6 +69,20 @@ class SqlContextTest {
     }
 
     @Test
+    void aNoBreakSpaceSeparatesWordsUnlessItIsQuoted() {
+        Frame frame = sql.query("SELECT~1 AS~a,~'x~y'~AS~\"b~c\"~WHERE~'~'~<>~' '".replace('~', '\u00a0'));
+        assertThat(frame.schema().block().getFields())
+                .extracting(Field::getName)
+                .containsExactly("a", "b\u00a0c");
+        try (Rig rig = Rig.open(BackendKind.CPU)) {
+            assertThat(Oracle.rows(frame.toFlux(rig.gpu)))
+                    .singleElement()
+                    .asString()
+                    .contains("x\u00a0y");
+        }
+    }
+
+    @Test
     void parametersStayValues() {
         try (Rig rig = Rig.open(BackendKind.CPU)) {
             sql.register("sales", sales(rig));

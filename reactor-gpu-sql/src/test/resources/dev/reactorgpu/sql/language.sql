@@ -96,3 +96,49 @@ SELECT [id, 2], list_value(name, city), list_contains(tags, 'b'), list_slice(tag
 SELECT round(list_cosine_similarity([score, 1], [0.5, 2]), 6), list_dot_product([id, 1]::DOUBLE[], [2, 3]), list_distance([1.0, 2], [4, 6]) FROM people WHERE score IS NOT NULL
 SELECT date, time, value, t.timestamp, year, "select", user FROM (VALUES (1, 2, 3, 4, 5, 6, 7)) t(date, time, value, timestamp, year, "select", "user") /* a comment // */ -- and another
 SELECT count(*) AS rows, range, row, set, sum(current) OVER (ORDER BY range ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM (VALUES (1, 2, 3, 4, 5)) t(range, row, set, current, partition) WHERE range BETWEEN 1 AND partition GROUP BY 2, 3, 4, current ORDER BY rows OFFSET 0 ROWS FETCH NEXT 1 ROW ONLY
+SELECT 1 AS a WHERE 1 > 2 UNION ALL SELECT count(*) FILTER (WHERE 1 IS DISTINCT FROM 2) WHERE true HAVING count(*) = 1 UNION ALL SELECT 3 GROUP BY 1
+SELECT id, (SELECT name WHERE id > 2), EXISTS (SELECT 1 WHERE score IS NULL) FROM people
+-- Rarer forms
+SELECT ALL city FROM people
+SELECT p.* FROM (people p JOIN cities c USING (city))
+SELECT a.city, b.city, city FROM cities a FULL JOIN cities b USING (city) FULL JOIN people USING (city)
+WITH t(a, b) AS (VALUES (1, 2), (3, NULL)), u AS (WITH t AS (SELECT a + 1 AS a FROM t) SELECT * FROM t) SELECT * FROM u, t
+SELECT id FROM people WHERE (id, city) IN (SELECT size, city FROM cities)
+SELECT id FROM people WHERE (id, city) IN ((1, 'Oslo'), (3, 'Lima'))
+SELECT id FROM people WHERE id IN (VALUES (1), (2))
+SELECT id FROM people WHERE id IN ((SELECT 1), (SELECT max(size) FROM cities))
+SELECT id FROM people WHERE id = ANY (SELECT size FROM cities UNION SELECT 3)
+SELECT (SELECT size FROM cities c WHERE c.city = p.city ORDER BY size DESC LIMIT 1 OFFSET 1) FROM people p
+SELECT city FROM people GROUP BY city HAVING count(*) > (SELECT count(*) - 1 FROM cities c WHERE c.city = people.city)
+SELECT id FROM people p ORDER BY (SELECT max(size) FROM cities c WHERE c.city = p.city), id
+SELECT sum((SELECT count(*) FROM cities c WHERE c.city = p.city)) FROM people p
+SELECT city, active, grouping(city, active), rank() OVER (ORDER BY sum(id)) FROM people GROUP BY CUBE (city, active)
+SELECT city, active, count(*) FROM people GROUP BY city, ROLLUP (active), ()
+SELECT count(*) FROM people WHERE false GROUP BY GROUPING SETS ((), (), (city))
+SELECT city, count(DISTINCT active), count(DISTINCT id) FILTER (WHERE id > 1) FROM people GROUP BY ROLLUP ((city, name))
+SELECT id, count(*) FILTER (WHERE active) OVER w FROM people WINDOW v AS (PARTITION BY city), w AS (v ORDER BY id)
+SELECT id, count(DISTINCT city) OVER () FROM people
+SELECT id, sum(id) OVER (ORDER BY born RANGE BETWEEN INTERVAL 300 DAY PRECEDING AND CURRENT ROW) FROM people
+SELECT id, sum(id) OVER (ORDER BY pay DESC RANGE BETWEEN 1.5 PRECEDING AND 1 FOLLOWING) FROM people
+SELECT id, nth_value(name, 2) OVER (ORDER BY id), lag(name, 2, 'x') OVER (ORDER BY id), ntile(2) OVER (ORDER BY id), cume_dist() OVER (ORDER BY city) FROM people
+SELECT DISTINCT city, count(*) OVER (PARTITION BY city) FROM people ORDER BY 2 DESC, 1
+(SELECT id FROM people ORDER BY id LIMIT 2) UNION ALL (SELECT size FROM cities ORDER BY 1 LIMIT 1) ORDER BY id
+SELECT city FROM people EXCEPT DISTINCT SELECT city FROM cities
+SELECT NULL UNION SELECT NULL UNION SELECT 1.5 INTERSECT SELECT 1.5
+SELECT id FROM people ORDER BY id LIMIT ALL OFFSET 1
+SELECT id FROM people ORDER BY id OFFSET 1 LIMIT 2
+SELECT id FROM people ORDER BY id LIMIT 0
+SELECT id, t FROM people, UNNEST(tags) AS u(t) WHERE t IS NOT NULL
+SELECT * FROM UNNEST([1, 2, NULL]) t(x)
+SELECT id FROM people WHERE EXISTS (SELECT 1 FROM UNNEST(tags) u(t) WHERE t = 'b')
+SELECT id, active IS NOT TRUE, active IS UNKNOWN, name NOT BETWEEN 'B' AND 'D', city ISNULL, city NOTNULL FROM people
+SELECT name FROM people WHERE name LIKE 'A!%' ESCAPE '!' OR name NOT ILIKE '%o%'
+SELECT id * 2 d, d + 1 e FROM people WHERE e > 3
+SELECT p.id FROM people p LEFT JOIN cities c ON c.size > p.id AND EXISTS (SELECT 1 FROM people q WHERE q.id = c.size)
+SELECT p.id, c.size FROM people p RIGHT JOIN cities c ON p.city IS NOT DISTINCT FROM c.city
+SELECT p.id, c.size FROM people p FULL JOIN cities c ON p.id < c.size
+SELECT 1 FROM people HAVING count(*) > 1
+SELECT -id AS id FROM people ORDER BY id + 0
+SELECT id, city FROM people QUALIFY row_number() OVER (PARTITION BY city ORDER BY id) = 1 AND id NOT IN (SELECT size FROM cities WHERE size > 3)
+SELECT count(), count(1), count(NULL), sum(NULL::INT), min(true), avg(pay) FROM people
+SELECT id FROM people p WHERE id IN (SELECT max(size) FROM cities c WHERE c.size <= p.id GROUP BY ROLLUP (city))

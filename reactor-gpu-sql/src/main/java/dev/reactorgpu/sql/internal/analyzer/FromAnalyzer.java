@@ -260,10 +260,12 @@ final class FromAnalyzer {
             Term either = join.getJoinType() == JoinType.FULL
                     ? t.coalesce(a.value(), b.value())
                     : (join.getJoinType() == JoinType.RIGHT ? b : a).value();
-            columns.add(columns.indexOf(a), new Scope.Column(a.name(), either));
+            int position = columns.indexOf(a);
+
             columns.replaceAll(column -> column.equals(a) || column.equals(b)
                     ? new Scope.Column(column.table(), column.name(), column.value(), true)
                     : column);
+            columns.add(position, new Scope.Column(a.name(), either));
         }
         return new Pairing(Conditions.all(keys), columns);
     }

@@ -34,8 +34,24 @@ final class Lexer {
 
     /** The last token is the end of the text. */
     static List<Token> tokens(QueryText text) {
+        List<Token> tokens = tokens(text, text.all());
+        // Text from a web page has no-break spaces, which the lexer takes for letters.
+        StringBuilder plain = new StringBuilder(text.all());
+        for (Token token : tokens) {
+            if (token.image.indexOf('\'') < 0 && token.image.indexOf('"') < 0) {
+                for (int i = 0; i < token.image.length(); i++) {
+                    if (Character.isSpaceChar(token.image.charAt(i))) {
+                        plain.setCharAt(text.offset(token.beginLine, token.beginColumn) + i, ' ');
+                    }
+                }
+            }
+        }
+        return text.all().contentEquals(plain) ? tokens : tokens(text, plain.toString());
+    }
+
+    private static List<Token> tokens(QueryText text, String sql) {
         // The lexer ends a comment only at a line's end.
-        SimpleCharStream characters = new SimpleCharStream(new StringReader(text.all() + "\n"), 1, 1) {
+        SimpleCharStream characters = new SimpleCharStream(new StringReader(sql + "\n"), 1, 1) {
             {
                 tabSize = 1;
             }

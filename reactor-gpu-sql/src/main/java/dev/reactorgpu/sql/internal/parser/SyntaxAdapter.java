@@ -111,6 +111,9 @@ public final class SyntaxAdapter {
             "EXCEPT",
             "VALUES");
 
+    /** The parser takes these only after a table. */
+    private static final Set<String> NEED_FROM = Set.of("WHERE", "GROUP", "HAVING", "WINDOW", "QUALIFY");
+
     private static final Set<String> BEFORE_VALUES = Set.of(
             "SELECT", "DISTINCT", "WHERE", "HAVING", "ON", "BY", "AND", "OR", "NOT", "CASE", "WHEN", "THEN", "ELSE");
     private static final Set<String> BEFORE_QUERIES = Set.of(
@@ -147,7 +150,9 @@ public final class SyntaxAdapter {
         final int start;
 
         boolean hasSelect;
+        boolean inSelect;
         boolean inFrom;
+
         boolean isOrdered;
         boolean isWindow;
 
@@ -346,10 +351,16 @@ public final class SyntaxAdapter {
     private boolean clause() {
         Group group = groups.element();
         String word = tokens.word(0);
-        if (CLAUSES.contains(word)) {
+        if (CLAUSES.contains(word) && !tokens.has(-1, "WITHIN")) {
+            if (group.inSelect && NEED_FROM.contains(word)) {
+                tokens.add("FROM", "(", "VALUES", "TRUE", ")");
+            }
+            group.inSelect = word.equals("SELECT");
             group.inFrom = false;
+
             group.hasSelect |= word.equals("SELECT");
         } else if (word.equals("FROM") && group.hasSelect && !tokens.has(-1, "DISTINCT")) {
+            group.inSelect = false;
             group.inFrom = true;
         }
         if (tokens.has(0, "DISTINCT", "ON")
