@@ -1,7 +1,5 @@
 package dev.reactorgpu.examples.service;
 
-import java.util.List;
-
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.ParquetSink;
@@ -16,6 +14,7 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -56,21 +55,19 @@ final class Datasets {
     }
 
     boolean isEmpty() throws IOException {
-                return entries().isEmpty();
+        return entries().isEmpty();
     }
 
     private List<Path> entries() throws IOException {
         try (Stream<Path> entries = Files.list(root)) {
             return entries.toList();
         }
-
     }
 
     /** The names of the folders that a request could name. It signals on a thread that may block. */
     Flux<String> names() {
-                return Mono.fromCallable(this::entries)
+        return Mono.fromCallable(this::entries)
                 .flatMapIterable(entries -> entries)
-
                 .filter(Files::isDirectory)
                 .map(folder -> folder.getFileName().toString())
                 .filter(NAME.asMatchPredicate())

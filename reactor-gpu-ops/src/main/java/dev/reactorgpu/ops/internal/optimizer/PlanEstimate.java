@@ -1,7 +1,5 @@
 package dev.reactorgpu.ops.internal.optimizer;
 
-import ai.rapids.cudf.Range;
-
 import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.expr.ValueType;
@@ -65,7 +63,7 @@ record PlanEstimate(double rows, Function<Symbol, @Nullable Domain> domains) {
         return column.type().is(ValueType.Kind.STRING) && domain(column).values < domain(column).tableRows;
     }
 
-        /** A column with far more rows than its range has values probably takes all of those, and one with just as many numbers its rows. */
+    /** A column with far more rows than its range has values probably takes all of those, and one with just as many numbers its rows. */
     private double leastCombinations(List<Symbol> columns) {
         return columns.stream()
                 .map(this::domain)
@@ -74,7 +72,6 @@ record PlanEstimate(double rows, Function<Symbol, @Nullable Domain> domains) {
                         : 2 * domain.values <= domain.tableRows
                                 ? domain.values
                                 : domain.range.count() == domain.tableRows ? Math.min(rows, domain.values) : 1)
-
                 .max()
                 .orElse(1);
     }

@@ -29,7 +29,8 @@ public final class SqlTypes {
     private static final Pattern TYPE = Pattern.compile("([^(\\[]+)(?:\\(([0-9]{1,9})(?:,([0-9]{1,9}))?\\))?(\\[])?");
     private static final Pattern DAY = Pattern.compile("[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}");
     private static final Pattern NUMERAL = Pattern.compile("[+-]?[0-9]{1,38}(\\.[0-9]{1,38})?");
-        private static final List<TimeUnit> UNITS = List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
+    private static final List<TimeUnit> UNITS =
+            List.of(TimeUnit.SECOND, TimeUnit.MILLISECOND, TimeUnit.MICROSECOND, TimeUnit.NANOSECOND);
     private static final Map<String, ValueType> NAMED = new TreeMap<>();
     private static final ValueType TIMESTAMP = timestamp(TimeUnit.MICROSECOND, null);
 

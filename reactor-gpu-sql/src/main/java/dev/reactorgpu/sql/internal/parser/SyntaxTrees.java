@@ -41,7 +41,7 @@ public final class SyntaxTrees {
         Deque<SqlNode> rest = new ArrayDeque<>(roots);
         while (!rest.isEmpty()) {
             SqlNode next = rest.pop();
-                        boolean isNew = seen.add(next);
+            boolean isNew = seen.add(next);
             if (isNew && test.test(next)) {
                 found.add(next);
             } else if (isNew && !isQuery(next)) {
