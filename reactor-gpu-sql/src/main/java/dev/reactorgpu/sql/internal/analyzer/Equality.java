@@ -53,7 +53,7 @@ record Equality(Term left, Term right, boolean nullsMatch) {
         }
         return right.symbols().stream().allMatch(first)
                         && left.symbols().stream().allMatch(second)
-                ? new Equality(right, left, nullsMatch)
+                ? new Equality(/* left= */ right, /* right= */ left, nullsMatch)
                 : null;
     }
 
