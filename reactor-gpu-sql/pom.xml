@@ -77,14 +77,32 @@
         </exclusion>
         <exclusion>
           <groupId>org.apache.commons</groupId>
-          <artifactId>commons-dbcp2</artifactId>
+                    <artifactId>commons-dbcp2</artifactId>
         </exclusion>
+        <!-- Commons Compress, in the io module, needs newer releases of these, and Maven would pick the nearer ones. -->
+        <exclusion>
+          <groupId>commons-codec</groupId>
+          <artifactId>commons-codec</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>commons-io</groupId>
+          <artifactId>commons-io</artifactId>
+        </exclusion>
+
       </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
-      <version>1.11.0</version>
+            <version>1.11.0</version>
+      <exclusions>
+        <!-- The io module brings a newer release. -->
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-lang3</artifactId>
+        </exclusion>
+      </exclusions>
+
     </dependency>
     <dependency>
       <groupId>dev.reactorgpu</groupId>
