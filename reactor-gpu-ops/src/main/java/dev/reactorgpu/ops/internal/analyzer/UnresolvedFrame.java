@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record UnresolvedFrame(
         boolean byKey, @Nullable Distance start, @Nullable Distance end) {
+    public static final UnresolvedFrame WHOLE = new UnresolvedFrame(false, null, null);
+
     /** From the current row in the window's order. Elapsed time is in seconds. */
     public record Distance(BigDecimal amount, boolean isTime) {
-        static final Distance ZERO = new Distance(BigDecimal.ZERO, false);
+        public static final Distance ZERO = new Distance(BigDecimal.ZERO, false);
 
         public Distance {
             amount = amount.stripTrailingZeros();

@@ -37,7 +37,7 @@ import java.util.function.UnaryOperator;
 public final class WindowAnalyzer {
     private static final UnresolvedFrame RUNNING = UnresolvedFrame.rowsUpTo(0);
     private static final WindowCall.Aggregated PARTITION_SIZE =
-            new WindowCall.Aggregated(AggregateCall.COUNT_OF_ROWS, new UnresolvedFrame(false, null, null));
+            new WindowCall.Aggregated(AggregateCall.COUNT_OF_ROWS, UnresolvedFrame.WHOLE);
     private static final Term ONE = Literal.of(1);
 
     private final PlanBuilder rows;

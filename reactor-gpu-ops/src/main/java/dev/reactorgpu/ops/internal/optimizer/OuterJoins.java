@@ -42,9 +42,12 @@ record OuterJoins(Set<Symbol> notNull) implements PropertyVisitor<Plan> {
             return propagatedBy(condition);
         } else if (call.is(LogicFunctions.AND) || call.is(LogicFunctions.OR)) {
             Set<Symbol> columns = new HashSet<>(requiredBy(call.argument(0)));
-            var unused = call.is(LogicFunctions.AND)
-                    ? columns.addAll(requiredBy(call.argument(1)))
-                    : columns.retainAll(requiredBy(call.argument(1)));
+            Set<Symbol> second = requiredBy(call.argument(1));
+            if (call.is(LogicFunctions.AND)) {
+                columns.addAll(second);
+            } else {
+                columns.retainAll(second);
+            }
             return columns;
         }
         return call.is(LogicFunctions.NOT)

@@ -63,17 +63,22 @@ record PlanEstimate(double rows, Function<Symbol, @Nullable Domain> domains) {
         return column.type().is(ValueType.Kind.STRING) && domain(column).values < domain(column).tableRows;
     }
 
-    /** A column with far more rows than its range has values probably takes all of those, and one with just as many numbers its rows. */
     private double leastCombinations(List<Symbol> columns) {
         return columns.stream()
                 .map(this::domain)
-                .mapToDouble(domain -> domain.range == null
-                        ? 1
-                        : 2 * domain.values <= domain.tableRows
-                                ? domain.values
-                                : domain.range.count() == domain.tableRows ? Math.min(rows, domain.values) : 1)
+                .mapToDouble(this::leastValues)
                 .max()
                 .orElse(1);
+    }
+
+    /** A column with far more rows than its range has values probably takes all of those, and one with just as many numbers its rows. */
+    private double leastValues(Domain domain) {
+        if (domain.range == null) {
+            return 1;
+        } else if (2 * domain.values <= domain.tableRows) {
+            return domain.values;
+        }
+        return domain.range.count() == domain.tableRows ? Math.min(rows, domain.values) : 1;
     }
 
     PlanEstimate withRows(double count) {

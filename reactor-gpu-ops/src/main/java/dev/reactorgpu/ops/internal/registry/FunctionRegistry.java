@@ -140,7 +140,8 @@ public final class FunctionRegistry {
         return function;
     }
 
-    private static String normalize(String name) {
+    /** Case and underscores do not count in a name. */
+    public static String normalize(String name) {
         return name.replace("_", "").toLowerCase(Locale.ROOT);
     }
 

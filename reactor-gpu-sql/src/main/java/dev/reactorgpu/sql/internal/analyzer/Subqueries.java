@@ -161,8 +161,7 @@ final class Subqueries {
                             counted,
                             Relation.resolved(keys),
                             List.of(),
-                            List.of(new WindowCall.Aggregated(
-                                    AggregateCall.COUNT_OF_ROWS, new UnresolvedFrame(false, null, null))))
+                            List.of(new WindowCall.Aggregated(AggregateCall.COUNT_OF_ROWS, UnresolvedFrame.WHOLE)))
                     .get(0);
             rows.join(
                     JoinKind.LEFT,

@@ -1,5 +1,7 @@
 package dev.reactorgpu.sql.internal.analyzer;
 
+import static dev.reactorgpu.ops.internal.analyzer.UnresolvedFrame.Distance.ZERO;
+import static dev.reactorgpu.ops.internal.analyzer.UnresolvedFrame.WHOLE;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.internal.host.Types;
@@ -40,9 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The window functions of one SELECT. Those with the same partition and order share a step. */
 final class Windows {
-    private static final UnresolvedFrame WHOLE = new UnresolvedFrame(false, null, null);
-    private static final UnresolvedFrame.Distance HERE = new UnresolvedFrame.Distance(BigDecimal.ZERO, false);
-    private static final UnresolvedFrame UP_TO_TIES = new UnresolvedFrame(true, null, HERE);
+    private static final UnresolvedFrame UP_TO_TIES = new UnresolvedFrame(true, null, ZERO);
     private static final Map<String, WindowCall.Form> RANKS = Map.of(
             "row_number", new WindowCall.Ranking(WindowNode.Rank.ROW_NUMBER),
             "rank", new WindowCall.Ranking(WindowNode.Rank.RANK),
@@ -232,16 +232,16 @@ final class Windows {
         UnresolvedFrame frame = start == null
                 ? UP_TO_TIES
                 : new UnresolvedFrame(
-                        !framed.isRows(), distance(start, framed), end == null ? HERE : distance(end, framed));
+                        !framed.isRows(), distance(start, framed), end == null ? ZERO : distance(end, framed));
         boolean allTie = frame.byKey()
                 && window.order.isEmpty()
-                && Stream.of(frame.start(), frame.end()).allMatch(edge -> edge == null || edge.equals(HERE));
+                && Stream.of(frame.start(), frame.end()).allMatch(edge -> edge == null || edge.equals(ZERO));
         return allTie || (frame.start() == null && frame.end() == null) ? WHOLE : frame;
     }
 
     private UnresolvedFrame.@Nullable Distance distance(SqlNode bound, SqlWindow window) {
         if (!(bound instanceof SqlCall offset)) {
-            return SqlWindow.isCurrentRow(bound) ? HERE : null;
+            return SqlWindow.isCurrentRow(bound) ? ZERO : null;
         }
         Term value = window.isRows()
                 ? Literal.of(number(offset.operand(0), 0))

@@ -9,7 +9,6 @@ import dev.reactorgpu.ops.internal.registry.FunctionRegistry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** Scalar functions by name. As in the registry, case and underscores do not count. */
@@ -22,10 +21,6 @@ final class Definitions {
     }
 
     record Definition(int least, int most, Body body) {}
-
-    static String normalize(String name) {
-        return name.replace("_", "").toLowerCase(Locale.ROOT);
-    }
 
     /** Calls a registered function. */
     static Term call(TermBuilder t, String function, Term... arguments) {
@@ -54,7 +49,7 @@ final class Definitions {
     void define(String spellings, int least, int most, Body body) {
         for (String name : spellings.split(" ")) {
             names.add(name);
-            if (byName.put(normalize(name), new Definition(least, most, body)) != null) {
+            if (byName.put(FunctionRegistry.normalize(name), new Definition(least, most, body)) != null) {
                 throw new IllegalStateException("Two functions are named " + name);
             }
         }

@@ -53,10 +53,10 @@ public final class SqlAggregates {
                 .forEach(function -> function.signature()
                         .names()
                         .forEach(name -> BY_NAME.put(
-                                Definitions.normalize(name),
+                                FunctionRegistry.normalize(name),
                                 function.signature().name())));
-        ALIASES.forEach((name, function) -> BY_NAME.put(Definitions.normalize(name), function));
-        COMPOSED.forEach(name -> BY_NAME.put(Definitions.normalize(name), name));
+        ALIASES.forEach((name, function) -> BY_NAME.put(FunctionRegistry.normalize(name), function));
+        COMPOSED.forEach(name -> BY_NAME.put(FunctionRegistry.normalize(name), name));
     }
 
     /** One call of a registered function. */
@@ -71,11 +71,11 @@ public final class SqlAggregates {
     private SqlAggregates() {}
 
     public static boolean has(String name) {
-        return BY_NAME.containsKey(Definitions.normalize(name));
+        return BY_NAME.containsKey(FunctionRegistry.normalize(name));
     }
 
     public static boolean isGrouping(String name) {
-        return "grouping".equals(BY_NAME.get(Definitions.normalize(name)));
+        return "grouping".equals(BY_NAME.get(FunctionRegistry.normalize(name)));
     }
 
     static Stream<String> names() {
@@ -87,7 +87,7 @@ public final class SqlAggregates {
     }
 
     public static Reduction resolve(TermBuilder t, String name, List<Term> arguments) {
-        String function = requireNonNull(BY_NAME.get(Definitions.normalize(name)));
+        String function = requireNonNull(BY_NAME.get(FunctionRegistry.normalize(name)));
         Reduction reduction = compose(t, function, arguments);
         reduction.parts.forEach(
                 part -> FunctionRegistry.aggregate(part.function).signature().coerce(t, part.arguments));

@@ -30,7 +30,7 @@ public final class SqlFunctions {
     private SqlFunctions() {}
 
     public static Term apply(TermBuilder t, String name, List<Term> arguments) {
-        Definitions.Definition definition = DEFINED.byName.get(Definitions.normalize(name));
+        Definitions.Definition definition = DEFINED.byName.get(FunctionRegistry.normalize(name));
         if (definition != null) {
             Definitions.requireCount(t, arguments, definition.least(), definition.most());
             return definition.body().apply(t, arguments);

@@ -55,8 +55,9 @@ public final class TableReferences {
             }
             rest.add(new Place(with.body, false, visible));
         } else {
+            List<@Nullable SqlNode> own = tablesIn(place);
             for (SqlNode child : SyntaxTrees.children(place.node)) {
-                rest.add(new Place(child, tablesIn(place).stream().anyMatch(table -> table == child), visible));
+                rest.add(new Place(child, own.stream().anyMatch(table -> table == child), visible));
             }
         }
     }
