@@ -95,6 +95,35 @@ class PlanningTest {
     }
 
     @Test
+    void aTableThatACorrelatedAggregateReadsAgainIsReadOnce() throws SQLException {
+        oracle.table(
+                "orders",
+                "SELECT (i * 7 % 500)::INT AS item, i * 11 % 100 AS day, i % 7 AS units FROM range(20000) t(i)");
+        assertThat(rowsOf("Join semi", """
+                SELECT o.item, count(*) FROM orders o, items i WHERE o.item = i.item AND brand = 3
+                AND units > (SELECT avg(units) FROM orders JOIN days USING (day) WHERE item = i.item) GROUP BY 1""")).as("the orders of ten items").containsExactly(400L);
+    }
+
+    @Test
+    void wideRowsAreJoinedLate() throws SQLException {
+        oracle.table(
+                        "buyers",
+                        "SELECT i AS buyer, md5(i || 'a') AS a, md5(i || 'b') AS b, md5(i || 'c') AS c, md5(i || 'd') AS d FROM range(2000) t(i)")
+                .table("visits", "SELECT i AS id, i * 7 % 2000 AS buyer, i % 20 AS hour FROM range(20000) t(i)")
+                .table("clicks", "SELECT i // 2 AS id, i % 3 AS x FROM range(40000) t(i)");
+        assertThat(oracle.sql
+                        .query(
+                                "SELECT a, b, c, d, x FROM buyers JOIN visits v USING (buyer) JOIN clicks k ON k.id = v.id WHERE hour = 3")
+                        .explain()
+                        .block()
+                        .lines()
+                        .filter(line -> line.contains("Join") && line.contains("about")))
+                .first()
+                .asString()
+                .contains("on [buyer] = [buyer]");
+    }
+
+    @Test
     void aCommonTableIsComputedOnceAndOnlyAsFarAsItIsUsed() throws SQLException {
         assertThat(rowsOf("Aggregate", """
                 WITH t AS (SELECT day, sum(units) AS units FROM sales GROUP BY day)

@@ -93,6 +93,11 @@ public final class RowType implements Serializable {
         return fields.get(indexOf(symbol));
     }
 
+    /** These columns, and then those that only the other has. */
+    public RowType union(RowType other) {
+        return concat(other.select(Lists.filter(other.symbols(), column -> !contains(column))));
+    }
+
     public RowType select(List<Symbol> chosen) {
         return chosen.equals(symbols)
                 ? this

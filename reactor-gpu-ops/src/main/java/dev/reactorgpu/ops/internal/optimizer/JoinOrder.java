@@ -11,6 +11,7 @@ import dev.reactorgpu.ops.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +29,9 @@ final class JoinOrder {
     /** Looking a row up costs about this much of making or hashing one. */
     private static final double PROBE_COST = 0.1;
 
+    /** A build side is held, and on a cluster copied, with its columns. A row counts once for each so many bytes. */
+    private static final double NARROW_ROW_BYTES = 16;
+
     private final PlanEstimator estimator;
 
     JoinOrder(PlanEstimator estimator) {
@@ -38,14 +42,16 @@ final class JoinOrder {
     Plan apply(Plan plan) {
         if (JoinGraph.isMovable(plan)) {
             JoinGraph graph = new JoinGraph(plan, MOST_JOINS);
-            double written = cost(graph);
+            double written = cost(graph, plan, Set.copyOf(plan.symbols()));
             if (graph.joins.size() > 1
                     && graph.joins.size() <= MOST_JOINS
                     && LEAST_GAIN * leastCost(graph) < written
                     && graph.isUnambiguous()) {
                 Optional<Plan> cheaper = new Search(graph)
                         .run()
-                        .filter(greedy -> LEAST_GAIN * cost(new JoinGraph(greedy, MOST_JOINS)) < written);
+                        .filter(greedy ->
+                                LEAST_GAIN * cost(new JoinGraph(greedy, MOST_JOINS), greedy, Set.copyOf(plan.symbols()))
+                                        < written);
                 if (cheaper.isPresent()) {
                     return cheaper.get().mapInputs(this::apply).select(plan.symbols());
                 }
@@ -63,12 +69,27 @@ final class JoinOrder {
         return PROBE_COST * graph.tables.stream().mapToDouble(this::rows).sum();
     }
 
-    private double cost(JoinGraph graph) {
-        return graph.joins.stream()
-                .mapToDouble(join -> rows(join)
-                        + Math.min(rows(join.input(0)), rows(join.input(1)))
-                        + PROBE_COST * Math.max(rows(join.input(0)), rows(join.input(1))))
-                .sum();
+    /** The cost of the graph's joins within a plan, of whose columns only some are used above it. */
+    private double cost(JoinGraph graph, Plan plan, Set<Symbol> used) {
+        if (!graph.joins.contains(plan)) {
+            return graph.tables.contains(plan) ? 0 : cost(graph, plan.input(0), used);
+        }
+        JoinNode join = (JoinNode) plan.node();
+        Set<Symbol> read = new HashSet<>(used);
+        read.addAll(join.reads());
+        Plan left = plan.input(0);
+        Plan right = plan.input(1);
+        return rows(plan)
+                + Math.min(
+                        buildCost(left, read) + PROBE_COST * rows(right),
+                        buildCost(right, read) + PROBE_COST * rows(left))
+                + cost(graph, left, read)
+                + (join.kind() == JoinKind.INNER ? cost(graph, right, read) : 0);
+    }
+
+    private double buildCost(Plan side, Set<Symbol> read) {
+        RowType held = side.output().select(Lists.filter(side.symbols(), read::contains));
+        return rows(side) * Math.max(1, held.rowBytes() / NARROW_ROW_BYTES);
     }
 
     /** A join that could come next, and the written one that it stands for unless it is an inner join. */

@@ -14,8 +14,7 @@ public final class Optimizer {
         Query ordered = narrow.map(new SemiJoinPushdown(estimator)::apply)
                 .map(new JoinOrder(estimator)::apply)
                 .map(new SemiJoinReduction(estimator)::apply);
-        return (ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered))
-                .map(Duplicates::apply)
-                .map(GroupedScans::apply);
+        Query pruned = ordered.equals(narrow) ? narrow : ColumnPruning.apply(ordered);
+        return SharedMatches.apply(pruned, estimator).map(Duplicates::apply).map(GroupedScans::apply);
     }
 }

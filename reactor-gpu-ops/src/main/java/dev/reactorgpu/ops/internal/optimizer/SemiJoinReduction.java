@@ -15,6 +15,7 @@ import dev.reactorgpu.ops.internal.source.TableSnapshot;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spares an aggregate the groups that a join above it will not match. Where the other side's keys all come from a small filtered table,
@@ -49,48 +50,69 @@ final class SemiJoinReduction {
                                 sides.get(side),
                                 join.keys(side).get(key),
                                 plan.input(1 - side),
-                                join.keys(1 - side).get(key),
-                                false));
+                                join.keys(1 - side).get(key)));
             }
         }
         return below.withInputs(sides);
     }
 
     /** Follows the key down to an aggregate's input. */
-    private Plan reduced(Plan plan, Symbol key, Plan other, Symbol otherKey, boolean isAggregated) {
-        if (isAggregated) {
-            return sources(other, otherKey, 0).stream()
-                    .filter(source -> scannedRows(source.table) <= LARGEST_TABLE * estimator.rows(plan))
-                    .filter(source -> source.table.symbols().stream().noneMatch(plan.output()::contains))
-                    .map(source -> Plan.of(
-                            new JoinNode(
-                                    JoinKind.SEMI,
-                                    List.of(key),
-                                    List.of(source.column),
-                                    false,
-                                    Literal.TRUE,
-                                    plan.symbols()),
-                            plan,
-                            copy(source.table)))
-                    .filter(semi -> estimator.rows(semi) < MOST_KEPT * estimator.rows(plan))
-                    .min(Comparator.comparingDouble(estimator::rows))
-                    .orElse(plan);
+    private Plan reduced(Plan plan, Symbol key, Plan other, Symbol otherKey) {
+        Symbol source = sourceOf(plan, key);
+        if (source == null) {
+            return plan;
         }
-        Symbol source = plan.node() instanceof UnaryNode node && node.has(UnaryNode.Trait.COMMUTES_WITH_FILTERS)
-                ? node.sourceOf(key, plan.input(0).output())
+        return plan.mapInputs(input -> plan.node() instanceof AggregateNode
+                ? filtered(input, source, sources(other, otherKey, 0))
+                : reduced(input, source, other, otherKey));
+    }
+
+    /** Adds the semi join as far down as it pays. Below inner joins the keys reach the scan, and the joins have less to do. */
+    private Plan filtered(Plan plan, Symbol key, List<KeySource> sources) {
+        List<Plan> inputs = new ArrayList<>(plan.inputs());
+        if (plan.node() instanceof JoinNode join
+                && join.kind() == JoinKind.INNER
+                && !join.condition().canFail()) {
+            int side = plan.input(0).output().contains(key) ? 0 : 1;
+            inputs.set(side, filtered(plan.input(side), key, sources));
+        } else if (plan.isSelection() && !isTable(plan)) {
+            inputs.set(0, filtered(plan.input(0), (Symbol) ((ProjectNode) plan.node()).definition(key), sources));
+        }
+        if (!inputs.equals(plan.inputs())) {
+            return plan.withInputs(inputs);
+        }
+        return sources.stream()
+                .filter(source -> scannedRows(source.table) <= LARGEST_TABLE * estimator.rows(plan))
+                .filter(source -> source.table.symbols().stream().noneMatch(plan.output()::contains))
+                .map(source -> Plan.of(
+                        new JoinNode(
+                                JoinKind.SEMI,
+                                List.of(key),
+                                List.of(source.column),
+                                false,
+                                Literal.TRUE,
+                                plan.symbols()),
+                        plan,
+                        copy(source.table)))
+                .filter(semi -> estimator.rows(semi) < MOST_KEPT * estimator.rows(plan))
+                .min(Comparator.comparingDouble(estimator::rows))
+                .orElse(plan);
+    }
+
+    /** The input's column with the same values, if a filter on it may move below this step. */
+    private static @Nullable Symbol sourceOf(Plan plan, Symbol column) {
+        return plan.node() instanceof UnaryNode node && node.has(UnaryNode.Trait.COMMUTES_WITH_FILTERS)
+                ? node.sourceOf(column, plan.input(0).output())
                 : null;
-        return source == null
-                ? plan
-                : plan.mapInputs(
-                        input -> reduced(input, source, other, otherKey, plan.node() instanceof AggregateNode));
     }
 
     private static List<KeySource> sources(Plan plan, Symbol column, int joins) {
         if (isTable(plan)) {
             return List.of(new KeySource(plan, column));
-        } else if (plan.node() instanceof UnaryNode node && node.has(UnaryNode.Trait.COMMUTES_WITH_FILTERS)) {
-            Symbol source = node.sourceOf(column, plan.input(0).output());
-            return source == null ? List.of() : sources(plan.input(0), source, joins);
+        }
+        Symbol source = sourceOf(plan, column);
+        if (source != null) {
+            return sources(plan.input(0), source, joins);
         }
         if (!(plan.node() instanceof JoinNode join) || joins == KnownConditions.MOST_JOINS) {
             return List.of();

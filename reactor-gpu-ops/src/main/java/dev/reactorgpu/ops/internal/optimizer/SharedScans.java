@@ -47,7 +47,7 @@ public final class SharedScans {
         double left = room;
         for (List<Plan> scans : groups.values()) {
             RowType all =
-                    scans.stream().map(Plan::output).reduce(SharedScans::union).orElseThrow();
+                    scans.stream().map(Plan::output).reduce(RowType::union).orElseThrow();
             ScanNode first = (ScanNode) scans.get(0).node();
             TableStatistics statistics = first.table().statistics();
             double apart = scans.stream()
@@ -78,10 +78,6 @@ public final class SharedScans {
                                 .map(Symbol::label)
                                 .anyMatch(column -> statistics.clustered().contains(column)
                                         || !statistics.ranges().containsKey(column)));
-    }
-
-    private static RowType union(RowType first, RowType second) {
-        return first.concat(second.select(Lists.filter(second.symbols(), column -> !first.contains(column))));
     }
 
     private static Plan replace(Plan plan, Map<Plan, SharedNode> references) {
