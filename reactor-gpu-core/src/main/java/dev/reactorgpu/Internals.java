@@ -20,6 +20,10 @@ public final class Internals {
         return context.engine();
     }
 
+    public static Engine engine(GpuTable table) {
+        return table.handle().engine();
+    }
+
     public static Progress progress(StreamPosition position) {
         return position.progress;
     }

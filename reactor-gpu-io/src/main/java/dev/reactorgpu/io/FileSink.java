@@ -14,6 +14,7 @@ import dev.reactorgpu.io.internal.filescan.FileScan;
 import dev.reactorgpu.io.internal.journal.JournalProtocol;
 import dev.reactorgpu.io.internal.storage.S3Settings;
 import dev.reactorgpu.io.internal.storage.Storage;
+import dev.reactorgpu.io.internal.write.FolderTarget;
 import dev.reactorgpu.io.internal.write.OutputFormat;
 import dev.reactorgpu.io.internal.write.RollingWrite;
 import dev.reactorgpu.io.internal.write.WriteJob;
@@ -182,7 +183,7 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
                 keys,
                 WriteSpec.Mode.valueOf(mode.name()),
                 format(compression),
-                JournalProtocol.INSTANCE,
+                new FolderTarget(JournalProtocol.INSTANCE),
                 maxFileSize,
                 maxFileRows,
                 maxOpenFiles,

@@ -4,6 +4,7 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.io.internal.commit.ReadSet;
+import dev.reactorgpu.io.internal.compaction.Compaction;
 import dev.reactorgpu.io.internal.filescan.FileScanSpec;
 import dev.reactorgpu.io.internal.filter.Condition;
 import dev.reactorgpu.io.internal.scan.DatasetFooters;
@@ -12,7 +13,9 @@ import dev.reactorgpu.io.internal.scan.ParquetDataset;
 import dev.reactorgpu.io.internal.scan.ParquetScan;
 import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
 import dev.reactorgpu.io.internal.scan.Split;
+import dev.reactorgpu.io.internal.storage.S3Settings;
 import dev.reactorgpu.io.internal.write.Committed;
+import dev.reactorgpu.io.internal.write.RollingWrite;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import java.util.List;
 import java.util.Optional;
@@ -85,8 +88,26 @@ public final class IoInternals {
         return sink.spec();
     }
 
-    public static WriteResult result(WriteSpec spec, Committed commit) {
-        return new WriteResult(spec.keys(), commit);
+    public static WriteResult result(List<String> keys, Committed commit) {
+        return new WriteResult(keys, commit);
+    }
+
+    public static CompactionResult result(Compaction.Summary summary) {
+        return new CompactionResult(summary);
+    }
+
+    /** Checks a list of column names that a user gave to a setting. */
+    public static List<String> distinct(String setting, List<String> names) {
+        return Names.distinct(setting, names);
+    }
+
+    public static S3Settings settings(S3Options options) {
+        return options.settings;
+    }
+
+    /** Runs a rolling write as {@link FileSink#writeRolling} does. */
+    public static Flux<Committed> writeRolling(WriteSpec spec, Flux<TableHandle> tables, CommitTrigger trigger) {
+        return RollingWrite.run(spec, tables, trigger.limits, trigger.until);
     }
 
     public static Condition all(List<ParquetFilter> filters) {

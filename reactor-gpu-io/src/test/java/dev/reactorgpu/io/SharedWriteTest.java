@@ -30,7 +30,7 @@ class SharedWriteTest {
     Path folder;
 
     private static DatasetWrite begin(ParquetSink sink) {
-        return new DatasetWrite(sink.spec(), sink.spec().newReadSet(), () -> false);
+        return sink.spec().begin(sink.spec().newReadSet(), () -> false);
     }
 
     private static Mono<StagedFiles> attempt(WriteHandle handle, int task, Flux<GpuTable> tables) {

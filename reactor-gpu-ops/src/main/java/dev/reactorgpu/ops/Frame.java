@@ -625,6 +625,12 @@ public final class Frame {
         return sink.write(toFlux(gpu));
     }
 
+    /** The same into a table, as {@link TableSink#write} does. */
+    @Experimental
+    public Mono<WriteResult> write(GpuContext gpu, TableSink sink) {
+        return sink.write(toFlux(gpu));
+    }
+
     /** Same as {@link #show(GpuContext, int)} with 20 rows. */
     public Mono<String> show(GpuContext gpu) {
         return show(gpu, 20);

@@ -2,6 +2,9 @@ package dev.reactorgpu.ops;
 
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.engine.Engine;
+import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.io.internal.write.Committed;
+import dev.reactorgpu.io.internal.write.WriteSpec;
 import dev.reactorgpu.ops.internal.analyzer.ParameterValues;
 import dev.reactorgpu.ops.internal.analyzer.PlanBuilder;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedExpr;
@@ -13,11 +16,25 @@ import dev.reactorgpu.ops.internal.plan.Plan;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import reactor.core.publisher.Mono;
 
 /** The door from a frame to its plan, for this project's other modules. It is not part of the API. */
 public final class OpsInternals {
     private OpsInternals() {}
+
+    /** How a {@link TableSink} takes part in a write that a cluster runs. */
+    public interface PlannedSink {
+        /** Looks at the table, for one write of these rows. */
+        Mono<PlannedWrite> onCluster(Frame rows);
+    }
+
+    /** @param rows as the files store them, and with the spec's keys */
+    public record PlannedWrite(Frame rows, WriteSpec spec, Function<Committed, WriteResult> result) {}
+
+    public static PlannedSink planned(TableSink sink) {
+        return sink.planned;
+    }
 
     public static UnresolvedPlan plan(Frame frame) {
         return frame.plan;

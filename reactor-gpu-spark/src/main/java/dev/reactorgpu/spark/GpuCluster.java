@@ -15,10 +15,12 @@ import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.io.internal.write.Committed;
 import dev.reactorgpu.io.internal.write.WriteSpec;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.OpsInternals;
+import dev.reactorgpu.ops.TableSink;
 import dev.reactorgpu.ops.internal.analyzer.UnresolvedPlan;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
 import dev.reactorgpu.ops.vector.KMeans;
@@ -118,11 +120,22 @@ public final class GpuCluster {
         return write(frame, Optional.empty(), sink);
     }
 
+    /** The same into a table, such as an Iceberg table. */
+    public Mono<WriteResult> write(Frame frame, TableSink sink) {
+        // The sink looks at its table on a thread of its own, which lacks the subscriber's job group.
+        return this.<WriteResult>run(run -> OpsInternals.planned(sink)
+                        .onCluster(frame)
+                        .flatMap(write -> run.write(OpsInternals.plan(write.rows()), null, write.spec(), shuffles)
+                                .map(write.result())))
+                .single();
+    }
+
     private Mono<WriteResult> write(Frame frame, Optional<TableOperator> operator, FileSink<?> sink) {
         UnresolvedPlan unresolved = OpsInternals.plan(frame);
         WriteSpec spec = IoInternals.spec(sink);
-        return this.<WriteResult>run(run -> run.write(unresolved, operator.orElse(null), spec, shuffles))
-                .single();
+        return this.<Committed>run(run -> run.write(unresolved, operator.orElse(null), spec, shuffles))
+                .single()
+                .map(commit -> IoInternals.result(spec.keys(), commit));
     }
 
     /**

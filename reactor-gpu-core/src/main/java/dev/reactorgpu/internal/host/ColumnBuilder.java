@@ -8,6 +8,7 @@ import java.math.BigInteger;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BitVectorHelper;
 
 /** Builds a {@link HostColumn} row by row. For a list or a struct, fill the children and then call {@link #endRow}. */
 public final class ColumnBuilder implements Resource {
@@ -35,6 +36,10 @@ public final class ColumnBuilder implements Resource {
 
     public int length() {
         return length;
+    }
+
+    public boolean isNull(int row) {
+        return row / Byte.SIZE < validity.size() && BitVectorHelper.get(validity.buffer(), row) == 0;
     }
 
     public ColumnBuilder child(int index) {

@@ -40,6 +40,21 @@ public final class RowRanges {
         return this;
     }
 
+    /** The rows that are in both. Each one's ranges must ascend. */
+    public RowRanges intersect(RowRanges other) {
+        RowRanges both = new RowRanges();
+        for (int i = 0, j = 0; i < size && j < other.size; ) {
+            int from = Math.max(from(i), other.from(j));
+            both.add(from, Math.max(from, Math.min(to(i), other.to(j))));
+            if (to(i) < other.to(j)) {
+                i++;
+            } else {
+                j++;
+            }
+        }
+        return both;
+    }
+
     public int size() {
         return size;
     }

@@ -2,6 +2,8 @@ package dev.reactorgpu.io.internal.commit;
 
 import dev.reactorgpu.internal.spill.SpillStore;
 import dev.reactorgpu.io.internal.storage.Storage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where one writer's files wait for its commit. Any process can stage there, and the methods are thread-safe and block. */
 public interface Staging {
@@ -13,6 +15,12 @@ public interface Staging {
      * @param buffers where bytes can wait until there are enough to send
      */
     Storage.Staged stage(String relativeFolder, String name, SpillStore buffers);
+
+    /** The same, for a dataset that may name its folders itself. The values are those that the folder spells. */
+    default Storage.Staged stage(
+            String relativeFolder, List<@Nullable String> keyValues, String name, SpillStore buffers) {
+        return stage(relativeFolder, name, buffers);
+    }
 
     /** Fails unless this process sees that the transaction is open. */
     void requireVisible();

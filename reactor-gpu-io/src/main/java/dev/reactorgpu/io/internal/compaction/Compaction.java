@@ -1,15 +1,12 @@
 package dev.reactorgpu.io.internal.compaction;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
-import dev.reactorgpu.internal.flow.Failures;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Resource;
-import dev.reactorgpu.internal.util.Threads;
+import dev.reactorgpu.io.internal.commit.CommitProtocol;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.Transaction;
 import dev.reactorgpu.io.internal.compaction.FileGroups.Group;
@@ -27,6 +24,7 @@ import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
+import dev.reactorgpu.io.internal.write.FolderTarget;
 import dev.reactorgpu.io.internal.write.StagedFiles;
 import dev.reactorgpu.io.internal.write.WriteHandle;
 import dev.reactorgpu.io.internal.write.WriteJob;
@@ -35,11 +33,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.util.context.ContextView;
 
 /** One subscription to a compaction. It runs on a thread that may block, and commits each group of files on its own. */
 public final class Compaction {
@@ -48,10 +43,11 @@ public final class Compaction {
     private final Engine engine;
     private final WriteSpec spec;
     private final Duration keepReplaced;
-    private final ContextView subscriber;
+
     private final DatasetLocation dataset;
+    private final CommitProtocol protocol;
     private final int threads;
-    private final CompletableFuture<Boolean> cancelled;
+    private final Cancellable cancellable;
     private final List<StagedFiles.File> written = new ArrayList<>();
     private int replaced;
     private int groups;
@@ -59,37 +55,21 @@ public final class Compaction {
     /** What was committed. */
     public record Summary(int replacedFiles, List<StagedFiles.File> written) {}
 
-    private Compaction(
-            Engine engine,
-            WriteSpec spec,
-            Duration keepReplaced,
-            ContextView subscriber,
-            CompletableFuture<Boolean> cancelled) {
-        this.cancelled = cancelled;
+    private Compaction(Engine engine, WriteSpec spec, Duration keepReplaced, Cancellable cancellable) {
+        this.cancellable = cancellable;
         this.engine = engine;
         this.spec = spec;
         this.keepReplaced = keepReplaced;
-        this.subscriber = subscriber;
+
+        protocol = ((FolderTarget) spec.target()).protocol();
         dataset = new DatasetLocation(spec.storages().apply(spec.root()), spec.root(), ParquetFormat.INSTANCE);
         threads = Math.min(MOST_THREADS, spec.maxOpenFiles());
     }
 
     /** Takes a Parquet sink's spec, of which the keys and the mode do not matter. */
     public static Mono<Summary> run(Engine engine, WriteSpec spec, Duration keepReplaced) {
-        return Mono.create(sink -> {
-            // A cancel does not interrupt the thread, because that would close its files halfway.
-            CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
-            sink.onCancel(() -> cancelled.complete(true));
-            Threads.signals().schedule(() -> {
-                try {
-                    sink.success(new Compaction(engine, spec, keepReplaced, sink.contextView(), cancelled).run());
-                } catch (Throwable e) {
-                    if (!cancelled.isDone()) {
-                        sink.error(Failures.deliverable("A compaction", e));
-                    }
-                }
-            });
-        });
+        return Cancellable.run(
+                "A compaction", cancellable -> new Compaction(engine, spec, keepReplaced, cancellable).run());
     }
 
     private Summary run() {
@@ -106,9 +86,9 @@ public final class Compaction {
 
     private void mergeAll() {
         FileGroups chooser = new FileGroups(dataset.storage(), spec.maxFileBytes(), spec.maxFileRows(), threads);
-        Transaction transaction = spec.commitProtocol().begin(dataset, threads, cancelled::isDone);
+        Transaction transaction = protocol.begin(dataset, threads, cancellable::isCancelled);
         // A cancelled write may stage a little more while the transaction closes.
-        Resource lateFiles = spec.commitProtocol().staging(dataset, transaction.writer())::discardIfEnded;
+        Resource lateFiles = protocol.staging(dataset, transaction.writer())::discardIfEnded;
         try (lateFiles;
                 transaction) {
             for (List<StoredFile> small : chooser.smallByFolder(transaction.recover())) {
@@ -146,8 +126,8 @@ public final class Compaction {
                 List.of(),
                 WriteSpec.Mode.ERROR,
                 new PartitionFileFormat((ParquetOutputFormat) spec.format(), group.keys()),
-                new OneFolderProtocol(
-                        spec.commitProtocol(), Locations.parent(Locations.below(spec.root(), first.path()))),
+                new FolderTarget(
+                        new OneFolderProtocol(protocol, Locations.parent(Locations.below(spec.root(), first.path())))),
                 spec.maxFileBytes(),
                 spec.maxFileRows(),
                 spec.maxOpenFiles(),
@@ -155,12 +135,9 @@ public final class Compaction {
                 spec.streamId(),
                 null);
         WriteHandle handle = new WriteHandle(write, writer, write.format().readExisting(dataset.storage(), first));
-        StagedFiles staged = WriteJob.stage(handle, groups++, false, read(group), new Scope())
-                .takeUntilOther(Mono.fromFuture(cancelled, true))
-                .contextWrite(subscriber)
-                .block();
-        requireWanted();
-        List<StagedFiles.File> files = requireNonNull(staged).files();
+        List<StagedFiles.File> files = cancellable
+                .await(WriteJob.stage(handle, groups++, false, read(group), new Scope()))
+                .files();
         long rows = files.stream().mapToLong(StagedFiles.File::rows).sum();
         if (rows != group.rows()) {
             throw new DatasetException("The files in " + Locations.parent(first.path()) + " declare " + group.rows()
@@ -191,9 +168,7 @@ public final class Compaction {
 
     private List<Storage.Pending> stageCopies(Group group, String writer) {
         KeptCopies copies = new KeptCopies(
-                dataset,
-                spec.commitProtocol().staging(dataset, writer),
-                engine.tiers().spillStore());
+                dataset, protocol.staging(dataset, writer), engine.tiers().spillStore());
         return Parallel.map(keepReplaced.isZero() ? List.<StoredFile>of() : group.files(), threads, file -> {
             requireWanted();
             return copies.stage(file);
@@ -202,8 +177,6 @@ public final class Compaction {
 
     private void requireWanted() {
         engine.requireOpen();
-        if (cancelled.isDone()) {
-            throw new CancellationException("The compaction of " + spec.root() + " was cancelled.");
-        }
+        cancellable.requireWanted();
     }
 }

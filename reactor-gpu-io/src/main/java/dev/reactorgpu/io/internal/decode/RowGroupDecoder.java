@@ -165,7 +165,11 @@ public final class RowGroupDecoder {
             Binding child = binding.children().get(i);
             ColumnBuilder inner = column.child(i);
             while (child.source() == null && inner.length() < column.length()) {
-                inner.appendNull();
+                if (child.defaultValue() == null || column.isNull(inner.length())) {
+                    inner.appendNull();
+                } else {
+                    inner.appendBytes(child.defaultValue(), 0, child.defaultValue().length);
+                }
             }
             if (column.layout().kind() == Layout.Kind.STRUCT && inner.length() != column.length()) {
                 throw failure(child, new Malformed("the fields of a struct differ in length"));

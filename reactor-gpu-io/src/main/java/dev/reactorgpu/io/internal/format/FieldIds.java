@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.parquet.format.SchemaElement;
+import org.jspecify.annotations.Nullable;
 
 /** Carries Parquet's field ids in the fields' metadata, under the key that Arrow's own readers use. */
 public final class FieldIds {
@@ -16,16 +17,25 @@ public final class FieldIds {
 
     /** Some writers give -1 for none. */
     static Field read(SchemaElement element, Field field) {
-        return element.isSetField_id() && element.field_id >= 0
-                ? Types.withEntry(field, KEY, Integer.toString(element.field_id))
-                : field;
+        return element.isSetField_id() && element.field_id >= 0 ? with(field, element.field_id) : field;
     }
 
     static void write(Field field, SchemaElement element) {
-        String id = field.getMetadata().get(KEY);
-        if (id != null && ID.matcher(id).matches() && Long.parseLong(id) <= Integer.MAX_VALUE) {
-            element.setField_id(Integer.parseInt(id));
+        Integer id = of(field);
+        if (id != null) {
+            element.setField_id(id);
         }
+    }
+
+    public static @Nullable Integer of(Field field) {
+        String id = field.getMetadata().get(KEY);
+        return id != null && ID.matcher(id).matches() && Long.parseLong(id) <= Integer.MAX_VALUE
+                ? Integer.valueOf(id)
+                : null;
+    }
+
+    public static Field with(Field field, int id) {
+        return Types.withEntry(field, KEY, Integer.toString(id));
     }
 
     /** Gives a field the other's id, or none if that has none. */

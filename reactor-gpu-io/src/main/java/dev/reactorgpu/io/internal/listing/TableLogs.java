@@ -74,7 +74,9 @@ public final class TableLogs {
 
     private static DatasetException refusal(String table, String kind, String log, FileFormat format) {
         return new DatasetException(table + " is " + kind + ", whose rows are defined by " + log
-                + ". It cannot be read or written as a folder of files. To read the files all the same, deleted rows included, use a glob such as "
+                + ". It cannot be read or written as a folder of files."
+                + (kind.equals(ICEBERG) ? " Open it as a table, through its catalog or its latest metadata file." : "")
+                + " To read the files all the same, deleted rows included, use a glob such as "
                 + table + "/**/*." + format.extension() + ".");
     }
 }

@@ -7,6 +7,7 @@ import dev.reactorgpu.io.internal.commit.ReadSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -28,11 +29,25 @@ public final class DatasetFooters {
 
     private DatasetFooters(
             ParquetDataset dataset, DatasetStatistics statistics, @Nullable List<RowGroupRead> rowGroups) {
+        this(
+                dataset,
+                statistics,
+                rowGroups,
+                Optional.ofNullable(rowGroups)
+                        .map(RowIds::new)
+                        .filter(RowIds::areDistinct)
+                        .orElse(null));
+    }
+
+    private DatasetFooters(
+            ParquetDataset dataset,
+            DatasetStatistics statistics,
+            @Nullable List<RowGroupRead> rowGroups,
+            @Nullable RowIds rowIds) {
         this.dataset = dataset;
         this.statistics = statistics;
         this.rowGroups = rowGroups;
-        RowIds ids = rowGroups == null ? null : new RowIds(rowGroups);
-        rowIds = ids != null && ids.areDistinct() ? ids : null;
+        this.rowIds = rowIds;
     }
 
     /** Blocks. For more than so many files, it reads the footers only if a scan would hardly read fewer. If they are {@code cached}, they stay in this process. */
@@ -102,6 +117,17 @@ public final class DatasetFooters {
     /** The files that it found. Scans that read these agree with each other and with the statistics, whatever is appended. */
     public Split listing() {
         return dataset.listing();
+    }
+
+    /** The same, but scans leave out the other files. It must be complete. */
+    public DatasetFooters only(Set<String> paths) {
+        return new DatasetFooters(
+                dataset,
+                statistics,
+                rowGroups().stream()
+                        .filter(rowGroup -> paths.contains(rowGroup.file().path()))
+                        .toList(),
+                rowIds);
     }
 
     public DatasetStatistics statistics() {

@@ -32,7 +32,8 @@ public final class FolderGroups {
             }
             List<Split.FileRange> files =
                     groups(listed, keys).stream().flatMap(List::stream).toList();
-            return Optional.of(spec.inOrderOf(new Split(listed.all(), listed.first(), listed.keyNames(), keys, files)));
+            return Optional.of(spec.inOrderOf(
+                    new Split(listed.all(), listed.first(), listed.keyNames(), keys, listed.fieldIds(), files)));
         } catch (DatasetException e) {
             // The fault may be in a folder that the query skips. If not, its scan reports it.
             return Optional.empty();

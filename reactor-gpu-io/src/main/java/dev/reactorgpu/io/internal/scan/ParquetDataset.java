@@ -20,6 +20,7 @@ import dev.reactorgpu.io.internal.format.ParquetField;
 import dev.reactorgpu.io.internal.parquet.ParquetFormat;
 import dev.reactorgpu.io.internal.schema.Binding;
 import dev.reactorgpu.io.internal.schema.ColumnBinder;
+import dev.reactorgpu.io.internal.schema.FieldIdMapping;
 import dev.reactorgpu.io.internal.storage.Locations;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
@@ -107,7 +108,7 @@ public final class ParquetDataset {
             all = SchemaResolver.resolve(spec, files, first, reader);
         } else {
             files = split.ranges().stream()
-                    .map(range -> new InputFile(storageOf(range.file()), range.file(), range.keys()))
+                    .map(range -> new InputFile(storageOf(range.file()), range.file(), range.keys(), range.table()))
                     .toList();
             split.ranges().forEach(range -> ranges.put(range.file().path(), range));
             keyNames.addAll(split.keyNames());
@@ -163,6 +164,11 @@ public final class ParquetDataset {
         return spec;
     }
 
+    @Nullable
+    FieldIdMapping fieldIds() {
+        return spec.split() == null ? null : spec.split().fieldIds();
+    }
+
     RowFilter filter() {
         return filter;
     }
@@ -207,6 +213,7 @@ public final class ParquetDataset {
                 first == null ? null : first().file(),
                 keyNames,
                 groupedBy,
+                fieldIds(),
                 chosen.map(Split.FileRange::whole).toList());
     }
 
@@ -266,11 +273,10 @@ public final class ParquetDataset {
 
     /** What a path or a footer tells about any of the dataset's columns. The limits are closed with {@code owned}. */
     Bounds bounds(InputFile file, Footer footer, RowGroup group, String name, Owned owned) {
-        if (isFolderOnly(name, footer)) {
-            return keyBounds(file, name, owned);
-        }
         Binding column = storedColumn(footer, name);
-        return column == null ? Bounds.ALL_NULL : ChunkStatistics.bounds(footer, group, column, statistics, owned);
+        return column == null
+                ? keyBounds(file, name, owned)
+                : ChunkStatistics.bounds(footer, group, column, statistics, owned);
     }
 
     /** Returns null if the file does not store the column. */
@@ -286,6 +292,10 @@ public final class ParquetDataset {
     }
 
     private ColumnBinder binder(Footer footer) {
+        FieldIdMapping ids = fieldIds();
+        if (ids != null) {
+            return ColumnBinder.byId(footer.file().path(), ids);
+        }
         return spec.union() || spec.declared() != null
                 ? ColumnBinder.lenient(footer.file().path(), all.getFields())
                 : ColumnBinder.strict(footer.file().path(), first().file().path(), PartitionColumns.REMEDY);

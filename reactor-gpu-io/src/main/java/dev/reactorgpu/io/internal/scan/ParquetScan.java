@@ -7,8 +7,10 @@ import dev.reactorgpu.internal.flow.Result;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.HostTable;
+import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.filter.Condition;
+import dev.reactorgpu.io.internal.schema.FieldIdMapping;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -83,6 +85,12 @@ public final class ParquetScan {
     @Nullable
     RowIds rowIds() {
         return rowIds;
+    }
+
+    /** The place of {@link FieldIdMapping#positionColumn} among the columns that are read, or -1. */
+    int positionColumn() {
+        FieldIdMapping ids = dataset.fieldIds();
+        return ids == null || ids.positionColumn() == null ? -1 : Types.find(read.getFields(), ids.positionColumn());
     }
 
     Engine engine() {
@@ -160,8 +168,16 @@ public final class ParquetScan {
                 <= (planOf(List.of(rowGroup.whole())).isOnDevice() ? MOST_SHARE_TO_LEAVE_DEVICE : MOST_SHARE_ON_HOST);
     }
 
-    /** Gives the selected rows that pass the source's filter, in order, in any number of tables. */
+    /** Gives the selected rows that pass the source's filter and are not deleted, in order, in any number of tables. */
     Task<TableHandle> read(List<RowGroupRead> rowGroups) {
+        if (rowGroups.stream().noneMatch(RowGroupRead::mayHaveDeletes)) {
+            return readSelected(rowGroups);
+        }
+        return (HostTask<TableHandle>) () -> Result.then(readSelected(
+                rowGroups.stream().map(RowGroupRead::withoutDeletes).toList()));
+    }
+
+    private Task<TableHandle> readSelected(List<RowGroupRead> rowGroups) {
         List<List<RowGroupRead>> runs = batches(
                 rowGroups.stream().filter(rowGroup -> rowGroup.rows() > 0).toList(), Long.MAX_VALUE);
         return runs.size() == 1

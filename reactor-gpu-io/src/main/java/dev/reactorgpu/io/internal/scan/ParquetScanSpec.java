@@ -2,6 +2,7 @@ package dev.reactorgpu.io.internal.scan;
 
 import dev.reactorgpu.io.internal.dataset.InputFile;
 import dev.reactorgpu.io.internal.filter.Condition;
+import dev.reactorgpu.io.internal.schema.FieldIdMapping;
 import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,41 @@ public record ParquetScanSpec(
                 files.get(0).stored(),
                 keys,
                 List.of(),
+                null,
                 files.stream().map(Split.FileRange::whole).toList()));
+    }
+
+    /**
+     * Reads some of a table's files in order, or none.
+     *
+     * @param all the table's columns, with their field ids
+     * @param columns null for all
+     */
+    public static ParquetScanSpec ofTable(
+            String name,
+            Schema all,
+            FieldIdMapping ids,
+            @Nullable List<String> columns,
+            List<InputFile> files,
+            Function<String, Storage> storages) {
+        Split split = new Split(
+                all,
+                files.isEmpty() ? null : files.get(0).stored(),
+                Set.of(),
+                List.of(),
+                ids,
+                files.stream().map(Split.FileRange::whole).toList());
+        return new ParquetScanSpec(
+                List.of(name),
+                columns,
+                Condition.always(),
+                Condition.always(),
+                false,
+                all,
+                Map.of(),
+                true,
+                storages,
+                split);
     }
 
     /** Reads these files, and keeps their order. */

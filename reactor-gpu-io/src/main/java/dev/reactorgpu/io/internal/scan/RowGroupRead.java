@@ -1,7 +1,5 @@
 package dev.reactorgpu.io.internal.scan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.host.Layout;
 import dev.reactorgpu.internal.host.RowRanges;
@@ -9,6 +7,7 @@ import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Counter;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.io.internal.dataset.InputFile;
+import dev.reactorgpu.io.internal.dataset.TableFile;
 import dev.reactorgpu.io.internal.filter.Bounds;
 import dev.reactorgpu.io.internal.format.FileInput;
 import dev.reactorgpu.io.internal.format.Footer;
@@ -84,13 +83,35 @@ record RowGroupRead(
                 : new RowGroupRead(file, footer, layout, metadata, chunks, wholeDecodedBytes, null);
     }
 
+    /** The position of its first row in the file. */
+    @SuppressWarnings("ReferenceEquality") // Comparing Thrift's structures is slow.
+    long firstRow() {
+        return footer.metadata().row_groups.stream()
+                .takeWhile(group -> group != metadata)
+                .mapToLong(group -> group.num_rows)
+                .sum();
+    }
+
+    boolean mayHaveDeletes() {
+        return file.table() != null && file.table().deletes() != null;
+    }
+
+    /** The same selection without the rows that the file's table has deleted. It blocks. */
+    RowGroupRead withoutDeletes() {
+        TableFile.Deletes deletes = file.table() == null ? null : file.table().deletes();
+        if (deletes == null) {
+            return this;
+        }
+        RowRanges live = deletes.liveRows(firstRow(), Math.toIntExact(metadata.num_rows));
+        return withRows(selection == null ? live : live.intersect(selection));
+    }
+
     /** The bytes that partition keys and filled gaps add to each row. */
     static long constantBytes(InputFile file, FileLayout layout) {
         long bytes = 0;
         for (Field field : layout.constants()) {
             int width = Layout.of(field).width();
-            String text = file.keys().get(field.getName());
-            bytes += width > 0 ? width : 4 + (text == null ? 0 : text.getBytes(UTF_8).length);
+            bytes += width > 0 ? width : 4 + file.constantLength(field.getName());
         }
         return bytes;
     }

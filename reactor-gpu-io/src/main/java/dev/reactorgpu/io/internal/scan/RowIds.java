@@ -1,15 +1,11 @@
 package dev.reactorgpu.io.internal.scan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElseGet;
 
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
-import dev.reactorgpu.internal.host.RowRanges;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -62,26 +58,6 @@ public final class RowIds {
 
     /** The ids of a batch's rows, which the caller owns. */
     Batch of(List<ScanOutput.Span> spans, Backend backend) {
-        LongStream.Builder firsts = LongStream.builder();
-        IntStream.Builder counts = IntStream.builder();
-        for (ScanOutput.Span span : spans) {
-            long base = (long) position(span.rowGroup()) << Integer.SIZE;
-            RowRanges selected = requireNonNullElseGet(
-                    span.rowGroup().selection(),
-                    () -> RowRanges.of(0, (int) span.rowGroup().rows()));
-            long skip = span.before();
-            int left = span.rows();
-            for (int i = 0; left > 0; i++) {
-                int length = selected.to(i) - selected.from(i);
-                if (skip < length) {
-                    int count = (int) Math.min(left, length - skip);
-                    firsts.add(base + selected.from(i) + skip);
-                    counts.add(count);
-                    left -= count;
-                }
-                skip = Math.max(0, skip - length);
-            }
-        }
-        return backend.sequences(firsts.build().toArray(), counts.build().toArray());
+        return ScanOutput.rowNumbers(spans, rowGroup -> (long) position(rowGroup) << Integer.SIZE, backend);
     }
 }

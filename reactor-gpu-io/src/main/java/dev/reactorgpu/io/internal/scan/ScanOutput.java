@@ -1,5 +1,7 @@
 package dev.reactorgpu.io.internal.scan;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.reactorgpu.internal.backend.Backend;
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.engine.TableHandle;
@@ -9,10 +11,11 @@ import dev.reactorgpu.internal.host.RowRanges;
 import dev.reactorgpu.internal.host.TableBuilder;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.io.internal.dataset.InputFile;
-import dev.reactorgpu.io.internal.hive.KeyText;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -31,7 +34,15 @@ final class ScanOutput {
         if (!layout.constants().isEmpty()) {
             all = step.temporary(backend.beside(stored, step.temporary(constants(layout, spans, step))));
         }
-        Batch read = step.temporary(backend.select(all, layout.order()));
+        int[] order = layout.order();
+        int positions = scan.positionColumn();
+        if (positions >= 0) {
+            all = step.temporary(
+                    backend.beside(all, step.temporary(rowNumbers(spans, RowGroupRead::firstRow, backend))));
+            order = order.clone();
+            order[positions] = order.length;
+        }
+        Batch read = step.temporary(backend.select(all, order));
         Batch output = backend.select(
                 read, IntStream.range(0, scan.schema().getFields().size()).toArray());
         RowIds ids = scan.rowIds();
@@ -44,14 +55,38 @@ final class ScanOutput {
         return step.emit(output, ids == null ? scan.schema() : RowIds.after(scan.schema()));
     }
 
+    /** One int64 column with each row's number in its row group, plus what that group begins with. The caller owns it. */
+    static Batch rowNumbers(List<Span> spans, ToLongFunction<RowGroupRead> first, Backend backend) {
+        LongStream.Builder firsts = LongStream.builder();
+        IntStream.Builder counts = IntStream.builder();
+        for (Span span : spans) {
+            long base = first.applyAsLong(span.rowGroup());
+            RowRanges selected = requireNonNullElseGet(
+                    span.rowGroup().selection(),
+                    () -> RowRanges.of(0, (int) span.rowGroup().rows()));
+            long skip = span.before();
+            int left = span.rows();
+            for (int i = 0; left > 0; i++) {
+                int length = selected.to(i) - selected.from(i);
+                if (skip < length) {
+                    int count = (int) Math.min(left, length - skip);
+                    firsts.add(base + selected.from(i) + skip);
+                    counts.add(count);
+                    left -= count;
+                }
+                skip = Math.max(0, skip - length);
+            }
+        }
+        return backend.sequences(firsts.build().toArray(), counts.build().toArray());
+    }
+
     private static Batch constants(FileLayout layout, List<Span> spans, StepContext step) {
         List<Field> fields = layout.constants();
         try (TableBuilder builder = new TableBuilder(fields, step.engine().hostAllocator())) {
             for (Span span : spans) {
                 InputFile file = span.rowGroup().file();
                 for (int i = 0; i < fields.size(); i++) {
-                    KeyText.parse(
-                            fields.get(i), file.keys().get(fields.get(i).getName()), builder.column(i), file.path());
+                    file.appendConstant(fields.get(i), builder.column(i));
                 }
             }
             try (HostTable values = builder.build(spans.size())) {

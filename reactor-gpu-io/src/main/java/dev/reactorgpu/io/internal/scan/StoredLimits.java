@@ -143,7 +143,7 @@ record StoredLimits(byte[] min, byte[] max) {
         return requireNonNull(integer(a, node)).compareTo(requireNonNull(integer(b, node)));
     }
 
-    private static double floating(byte[] limit) {
+    static double floating(byte[] limit) {
         ByteBuffer bytes = ByteBuffer.wrap(limit).order(ByteOrder.LITTLE_ENDIAN);
         return limit.length == Double.BYTES
                 ? bytes.getDouble()

@@ -14,9 +14,19 @@ import org.jspecify.annotations.Nullable;
  * Says which part of a file fills a field of the output.
  *
  * @param path the field's name for messages
- * @param source null if the file lacks the field, which is then all null
+ * @param source null if the file lacks the field, which is then all null unless it has a default
+ * @param defaultValue of a struct's field, as it lies in memory
  */
-public record Binding(String path, Field target, @Nullable ParquetField source, List<Binding> children) {
+public record Binding(
+        String path,
+        Field target,
+        @Nullable ParquetField source,
+        List<Binding> children,
+        byte @Nullable [] defaultValue) {
+    Binding(String path, Field target, @Nullable ParquetField source, List<Binding> children) {
+        this(path, target, source, children, null);
+    }
+
     public ParquetField node() {
         return requireNonNull(source);
     }

@@ -190,7 +190,7 @@ final class S3Storage implements Storage {
                         request -> request.bucket(address.bucket())
                                 .key(address.key())
                                 .range("bytes=" + range.offset() + "-" + (range.offset() + range.length() - 1))
-                                .ifMatch(file.version())
+                                .ifMatch(file.version().isEmpty() ? null : file.version())
                                 .overrideConfiguration(s3.credentials()),
                         AsyncResponseTransformer.toBytes()),
                 range::fill);

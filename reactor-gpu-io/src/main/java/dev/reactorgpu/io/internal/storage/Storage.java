@@ -55,7 +55,9 @@ public interface Storage {
     /** Whether the file is still in its place as it was listed. */
     default boolean isUnchanged(StoredFile file) {
         StoredFile now = find(file.path());
-        return now != null && now.size() == file.size() && now.version().equals(file.version());
+        return now != null
+                && now.size() == file.size()
+                && (file.version().isEmpty() || now.version().equals(file.version()));
     }
 
     /** The files below a folder, in any order. It may skip the folders that {@code enter} refuses. */

@@ -16,7 +16,7 @@ public record Committed(
         List<StagedFiles.File> files, @Nullable Progress progress, boolean repeated) {
     public static final Committed REPEATED = new Committed(List.of(), null, true);
 
-    static Committed of(List<StagedFiles.File> files, @Nullable StreamUpdate stream) {
+    public static Committed of(List<StagedFiles.File> files, @Nullable StreamUpdate stream) {
         return new Committed(files, stream == null ? null : stream.progress(), false);
     }
 }

@@ -14,4 +14,10 @@ public interface ExistingFile {
 
     /** Fails, naming the column, unless the plan's files can stand beside this one. */
     void requireSameSchema(WritePlan plan);
+
+    /** The same, and its folders must be those of the write's keys. */
+    default void requireAppendable(WriteSpec spec, WritePlan plan) {
+        var unused = ExistingData.partitionsUnder(spec, plan).apply(path());
+        requireSameSchema(plan);
+    }
 }

@@ -31,7 +31,11 @@ final class OutputFile<G extends EncodedRowGroup> {
         this.partition = partition;
         job.heap().addFile(job.encoder().leafCount());
         staged = job.staging()
-                .stage(partition.folder(), name, job.engine().tiers().spillStore());
+                .stage(
+                        partition.folder(),
+                        partition.values(),
+                        name,
+                        job.engine().tiers().spillStore());
         encoder = job.encoder().newFile(job.heap());
     }
 

@@ -82,7 +82,7 @@ public final class RollingWrite {
     }
 
     private DatasetWrite begin() {
-        DatasetWrite write = new DatasetWrite(spec, spec.newReadSet(), lifecycle::hasEnded);
+        DatasetWrite write = spec.begin(spec.newReadSet(), lifecycle::hasEnded);
         lifecycle.<Resource>closeAtEnd(write::closeShared);
         lifecycle.<Resource>closeAtEnd(() -> segmentScope.end().join());
         lifecycle.closeAtEnd(cutter);

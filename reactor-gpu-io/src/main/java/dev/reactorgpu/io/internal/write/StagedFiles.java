@@ -1,6 +1,7 @@
 package dev.reactorgpu.io.internal.write;
 
 import dev.reactorgpu.io.internal.storage.Storage;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -17,5 +18,13 @@ public record StagedFiles(@Nullable Schema schema, @Nullable Schema stored, List
         public String path() {
             return pending.path();
         }
+    }
+
+    /** In order of their paths. */
+    public static List<File> filesOf(List<StagedFiles> tasks) {
+        return tasks.stream()
+                .flatMap(task -> task.files().stream())
+                .sorted(Comparator.comparing(File::path))
+                .toList();
     }
 }

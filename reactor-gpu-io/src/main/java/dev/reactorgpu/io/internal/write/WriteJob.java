@@ -7,8 +7,10 @@ import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
 import dev.reactorgpu.internal.flow.EndlessInput;
+import dev.reactorgpu.internal.flow.PassingTask;
 import dev.reactorgpu.internal.flow.Position;
 import dev.reactorgpu.internal.flow.Stages;
+import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.commit.Staging;
@@ -18,6 +20,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -35,6 +38,7 @@ public final class WriteJob<G extends EncodedRowGroup> {
     private final Queue<OutputFile<G>> files = new ConcurrentLinkedQueue<>();
     private final WriteLifecycle lifecycle;
     private final Consumer<TableHandle> observer;
+    private final @Nullable UnaryOperator<Flux<TableHandle>> rowsOfCommit;
     private volatile @Nullable Staging staging;
     private volatile @Nullable ExistingFile existing;
     private volatile @Nullable Engine engine;
@@ -49,6 +53,7 @@ public final class WriteJob<G extends EncodedRowGroup> {
             boolean keepsSchema,
             Consumer<TableHandle> observer) {
         this.observer = observer;
+        rowsOfCommit = spec.target().rowsOfCommit();
         this.namePrefix = namePrefix;
         this.keepsSchema = keepsSchema;
         this.spec = spec;
@@ -117,8 +122,12 @@ public final class WriteJob<G extends EncodedRowGroup> {
 
     private Flux<Resource> stages(Flux<TableHandle> tables) {
         String name = "write to " + spec.root();
-        Flux<PartitionSplitter.BucketBatches> batches =
-                Stages.apply(tables, Stages.Options.named(name), () -> new PartitionSplitter(this));
+        Flux<PartitionSplitter.BucketBatches> batches = Stages.apply(
+                rowsOfCommit == null
+                        ? tables
+                        : rowsOfCommit.apply(Stages.apply(tables, Stages.Options.named(name), () -> this::observe)),
+                Stages.Options.named(name),
+                () -> new PartitionSplitter(this));
         Flux<EncodedRowGroups<G>> groups =
                 Stages.apply(batches, Stages.Options.named(name), () -> new RowGroupBuffer<>(this));
         return Stages.apply(
@@ -126,8 +135,15 @@ public final class WriteJob<G extends EncodedRowGroup> {
                 .contextWrite(Position.terminal(scope)::putInto);
     }
 
+    private List<Task<TableHandle>> observe(TableHandle table) {
+        try (table) {
+            observer.accept(table);
+            return List.of(new PassingTask<>(table.claimWith(null)));
+        }
+    }
+
     private DatasetWrite beginAlone(ReadSet reads) {
-        DatasetWrite write = lifecycle.closeAtEnd(new DatasetWrite(spec, reads, lifecycle::hasEnded));
+        DatasetWrite write = lifecycle.closeAtEnd(spec.begin(reads, lifecycle::hasEnded));
         join(write.handle());
         abandonFilesAtEnd();
         return write;
@@ -142,7 +158,7 @@ public final class WriteJob<G extends EncodedRowGroup> {
     }
 
     private void join(WriteHandle handle) {
-        staging = spec.commitProtocol().staging(spec.location(), handle.writer());
+        staging = spec.target().staging(spec, handle.writer());
         existing = handle.existing();
     }
 
@@ -152,7 +168,9 @@ public final class WriteJob<G extends EncodedRowGroup> {
 
     /** Looks at each table before it is grouped. The first one settles the schema. */
     void checkTable(TableHandle table) {
-        observer.accept(table);
+        if (rowsOfCommit == null) {
+            observer.accept(table);
+        }
         if (plan != null) {
             plan.requireSameSchema(table.schema());
             if (table.engine() != engine) {
@@ -168,8 +186,7 @@ public final class WriteJob<G extends EncodedRowGroup> {
         plan = settled;
         if (first != null && spec.mode() == WriteSpec.Mode.APPEND) {
             // The commit checks again, but a conflict should not wait for all the data.
-            var unused = ExistingData.partitionsUnder(spec, plan).apply(first.path());
-            first.requireSameSchema(plan);
+            first.requireAppendable(spec, plan);
         }
     }
 

@@ -4,11 +4,11 @@ import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.internal.checkpoint.Progress;
 import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.util.Sizes;
-import dev.reactorgpu.io.internal.commit.CommitProtocol;
 import dev.reactorgpu.io.internal.commit.DatasetLocation;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.storage.Storage;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ public record WriteSpec(
         List<String> keys,
         Mode mode,
         OutputFormat<?> format,
-        CommitProtocol commitProtocol,
+        WriteTarget target,
         long maxFileBytes,
         long maxFileRows,
         int maxOpenFiles,
@@ -46,7 +46,12 @@ public record WriteSpec(
 
     /** What the dataset has stored for this stream. It blocks. */
     public Progress storedProgress() {
-        return commitProtocol.progress(location(), streamId);
+        return target.progress(this);
+    }
+
+    /** See {@link WriteTarget#begin}. */
+    public DatasetWrite begin(ReadSet reads, BooleanSupplier cancelled) {
+        return target.begin(this, reads, cancelled);
     }
 
     DatasetLocation location() {

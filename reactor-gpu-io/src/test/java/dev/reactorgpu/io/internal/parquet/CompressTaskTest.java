@@ -25,6 +25,7 @@ import dev.reactorgpu.io.internal.storage.S3Settings;
 import dev.reactorgpu.io.internal.storage.Storage;
 import dev.reactorgpu.io.internal.storage.StoredFile;
 import dev.reactorgpu.io.internal.write.ExistingFile;
+import dev.reactorgpu.io.internal.write.FolderTarget;
 import dev.reactorgpu.io.internal.write.OutputFormat;
 import dev.reactorgpu.io.internal.write.RowGroupEncoder;
 import dev.reactorgpu.io.internal.write.WriteJob;
@@ -108,7 +109,7 @@ class CompressTaskTest {
                 List.of(),
                 WriteSpec.Mode.OVERWRITE,
                 format,
-                JournalProtocol.INSTANCE,
+                new FolderTarget(JournalProtocol.INSTANCE),
                 25 * MIB,
                 Long.MAX_VALUE,
                 4,

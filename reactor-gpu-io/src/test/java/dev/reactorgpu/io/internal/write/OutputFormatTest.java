@@ -74,7 +74,7 @@ class OutputFormatTest {
                 List.of("k"),
                 WriteSpec.Mode.OVERWRITE,
                 LinesFormat.INSTANCE,
-                JournalProtocol.INSTANCE,
+                new FolderTarget(JournalProtocol.INSTANCE),
                 300,
                 Long.MAX_VALUE,
                 4,

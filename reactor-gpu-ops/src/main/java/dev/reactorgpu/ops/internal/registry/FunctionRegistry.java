@@ -23,6 +23,7 @@ import dev.reactorgpu.ops.internal.function.LogicFunctions;
 import dev.reactorgpu.ops.internal.function.MathFunctions;
 import dev.reactorgpu.ops.internal.function.MinMaxAggregates;
 import dev.reactorgpu.ops.internal.function.PaddingFunctions;
+import dev.reactorgpu.ops.internal.function.PartitionFunctions;
 import dev.reactorgpu.ops.internal.function.Primitive;
 import dev.reactorgpu.ops.internal.function.QuantileAggregates;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
@@ -74,6 +75,7 @@ public final class FunctionRegistry {
             HashFunctions.class,
             JsonFunctions.class,
             PaddingFunctions.class,
+            PartitionFunctions.class,
             RegexFunctions.class,
             StringBuildingFunctions.class,
             StringFunctions.class,

@@ -14,6 +14,7 @@ import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.function.AggregateFunction;
 import dev.reactorgpu.ops.internal.function.ConditionalFunctions;
 import dev.reactorgpu.ops.internal.function.FunctionBuilder;
+import dev.reactorgpu.ops.internal.function.PartitionFunctions;
 import dev.reactorgpu.ops.internal.function.Primitive;
 import dev.reactorgpu.ops.internal.function.ScalarFunction;
 import dev.reactorgpu.ops.internal.function.TermBuilder;
@@ -53,7 +54,25 @@ class GeneratedKernelsTest {
                         ConditionalFunctions.AT_MOST_ONE_ROW,
                         ValueType.BOOL,
                         new SymbolAllocator().hidden(ValueType.INT64))));
+        kernels.add(partitionTerms());
         return kernels;
+    }
+
+    private static List<Term> partitionTerms() {
+        TermBuilder t = new TermBuilder("a partition");
+        Term width = Term.Literal.of(4);
+        List<Term> terms = new ArrayList<>();
+        for (Symbol column : SampleCalls.COLUMNS.symbols()) {
+            if (column.type().is(ValueType.Kind.BINARY)) {
+                terms.add(t.call(PartitionFunctions.HEX_PREFIX, ValueType.STRING, column, width));
+            } else if (column.type().isExact()) {
+                terms.add(t.call(PartitionFunctions.FLOOR_MULTIPLE, column.type(), column, width));
+            } else {
+                continue;
+            }
+            terms.add(t.call(PartitionFunctions.HASH_BUCKET, ValueType.INT32, column, width));
+        }
+        return terms;
     }
 
     private static void compileAll(int architecture) {

@@ -15,8 +15,6 @@ import dev.reactorgpu.internal.util.Resource;
 import dev.reactorgpu.internal.util.Shared;
 import dev.reactorgpu.internal.util.Sizes;
 import dev.reactorgpu.internal.util.Threads;
-import dev.reactorgpu.io.IoInternals;
-import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.io.internal.commit.ReadSet;
 import dev.reactorgpu.io.internal.write.Committed;
 import dev.reactorgpu.io.internal.write.DatasetWrite;
@@ -159,7 +157,7 @@ public final class ClusterRun {
     }
 
     /** Writes the plan's rows, after the operator, if there is one, has had each task's share of them. */
-    public Mono<WriteResult> write(
+    public Mono<Committed> write(
             UnresolvedPlan unresolved, @Nullable TableOperator operator, WriteSpec spec, boolean shuffles) {
         ReadSet reads = spec.newReadSet();
         return inputs.analyze(unresolved)
@@ -172,19 +170,17 @@ public final class ClusterRun {
                     }
                     Query query = shipped(plan);
                     TableOperator last = operator == null ? null : shipped(operator);
-                    DatasetWrite write = new DatasetWrite(spec, reads, jobs::isCancelled);
+                    DatasetWrite write = spec.begin(reads, jobs::isCancelled);
                     Resource closing = write::closeShared;
                     try (closing) {
-                        return IoInternals.result(
-                                spec,
-                                write.isRepeated()
-                                        ? Committed.REPEATED
-                                        : write.commit(WriteStages.run(
-                                                planner(query, last != null),
-                                                stager,
-                                                last,
-                                                write,
-                                                shuffles && !spec.keys().isEmpty())));
+                        return write.isRepeated()
+                                ? Committed.REPEATED
+                                : write.commit(WriteStages.run(
+                                        planner(query, last != null),
+                                        stager,
+                                        last,
+                                        write,
+                                        shuffles && !spec.keys().isEmpty()));
                     }
                 }));
     }

@@ -38,7 +38,7 @@ import reactor.core.publisher.Flux;
  *
  * <p>Conditions skip folders and row groups, and leave the rows of the others to the plan.
  */
-final class ParquetSnapshot implements StoredSnapshot, Serializable {
+public final class ParquetSnapshot implements StoredSnapshot, Serializable {
     private static final long serialVersionUID = 1L;
 
     private final ParquetSource source;
@@ -48,7 +48,8 @@ final class ParquetSnapshot implements StoredSnapshot, Serializable {
     /** All the row groups, if a scan need not look for them again. They stay in this process. */
     private final transient @Nullable DatasetFooters footers;
 
-    ParquetSnapshot(ParquetSource source, Schema schema, TableStatistics statistics, @Nullable DatasetFooters footers) {
+    public ParquetSnapshot(
+            ParquetSource source, Schema schema, TableStatistics statistics, @Nullable DatasetFooters footers) {
         this.source = source;
         this.schema = schema;
         this.statistics = statistics;

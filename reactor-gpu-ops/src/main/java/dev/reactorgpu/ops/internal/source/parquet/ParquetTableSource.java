@@ -28,7 +28,7 @@ public record ParquetTableSource(ParquetSource source) implements TableSource {
                         footers.isComplete() ? footers : null));
     }
 
-    static TableStatistics statistics(DatasetFooters footers) {
+    public static TableStatistics statistics(DatasetFooters footers) {
         DatasetStatistics found = footers.statistics();
         Map<String, TableStatistics.Range> ranges = new HashMap<>();
         found.limits()
