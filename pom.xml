@@ -25,6 +25,7 @@
     <module>reactor-gpu-io</module>
     <module>reactor-gpu-ops</module>
     <module>reactor-gpu-sql</module>
+    <module>reactor-gpu-iceberg</module>
     <module>reactor-gpu-spark</module>
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
@@ -43,6 +44,7 @@
     <!-- Arrow's. It is not managed, since Spark and Spring Boot choose their own. -->
     <jackson.version>2.21.0</jackson.version>
     <parquet.version>1.18.2</parquet.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <aws.version>2.59.7</aws.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -108,6 +110,11 @@
       </dependency>
       <dependency>
         <groupId>dev.reactorgpu</groupId>
+        <artifactId>reactor-gpu-iceberg</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reactorgpu</groupId>
         <artifactId>reactor-gpu-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -131,6 +138,11 @@
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna</artifactId>
         <version>5.19.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.53.4.0</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>
@@ -248,6 +260,7 @@
                       <exclude>org.apache.spark</exclude>
                       <exclude>org.apache.calcite*</exclude>
                       <exclude>org.apache.hadoop</exclude>
+                      <exclude>org.apache.iceberg</exclude>
                       <exclude>org.duckdb</exclude>
                     </excludes>
                     <includes>

@@ -47,6 +47,11 @@
       </dependency>
       <dependency>
         <groupId>dev.reactorgpu</groupId>
+        <artifactId>reactor-gpu-iceberg</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.reactorgpu</groupId>
         <artifactId>reactor-gpu-spark</artifactId>
         <version>${project.version}</version>
       </dependency>

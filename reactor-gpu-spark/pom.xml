@@ -52,6 +52,16 @@
     </dependency>
     <dependency>
       <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-iceberg</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
       <artifactId>reactor-gpu-sql</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
