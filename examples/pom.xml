@@ -37,6 +37,17 @@
       <groupId>dev.reactorgpu</groupId>
       <artifactId>reactor-gpu-sql</artifactId>
     </dependency>
+    <!-- For the manual's examples. -->
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-iceberg</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux</artifactId>

@@ -22,6 +22,16 @@
       <artifactId>reactor-gpu-sql</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-iceberg</artifactId>
+    </dependency>
+    <!-- For a JDBC catalog in a local file. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -130,9 +140,10 @@
             <configuration>
               <rules>
                 <bannedDependencies>
-                  <!-- For the sql command. -->
+                  <!-- For the sql command, and for tables. -->
                   <includes combine.children="append">
                     <include>org.apache.calcite*</include>
+                    <include>org.apache.iceberg</include>
                   </includes>
                 </bannedDependencies>
               </rules>

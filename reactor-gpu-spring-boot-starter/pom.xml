@@ -59,6 +59,16 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-iceberg</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <optional>true</optional>

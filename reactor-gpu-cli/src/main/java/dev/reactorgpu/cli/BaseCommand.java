@@ -3,7 +3,10 @@ package dev.reactorgpu.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
+import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -25,10 +28,16 @@ abstract class BaseCommand implements Callable<Integer> {
     @Nullable
     Main main;
 
+    private final List<Closeable> opened = new ArrayList<>();
+
     abstract void run(GpuContext gpu, CommandLine command) throws IOException;
 
     /** Checks the options with {@link #require}, before a context is opened. */
     void checkOptions() {}
+
+    final void closeAtEnd(Closeable resource) {
+        opened.add(resource);
+    }
 
     final void require(boolean holds, String rule) {
         if (!holds) {
@@ -44,6 +53,9 @@ abstract class BaseCommand implements Callable<Integer> {
             run(gpu, requireNonNull(spec).commandLine());
         } finally {
             requireNonNull(main).release(gpu);
+            for (Closeable resource : opened) {
+                resource.close();
+            }
         }
         return CommandLine.ExitCode.OK;
     }

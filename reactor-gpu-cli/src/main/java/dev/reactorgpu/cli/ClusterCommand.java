@@ -6,6 +6,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.vector.Centroids;
 import dev.reactorgpu.ops.vector.Vectors;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,6 +36,6 @@ final class ClusterCommand extends BaseCommand {
                 gpu,
                 job.source(),
                 Vectors.nearestCentroid(vector.column, centroids),
-                job.sink().partitionBy(Vectors.CENTROID));
+                job.sink(List.of(Vectors.CENTROID)));
     }
 }

@@ -1,6 +1,8 @@
 package dev.reactorgpu.cli;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.iceberg.IcebergSink;
+import dev.reactorgpu.iceberg.IcebergSource;
 import dev.reactorgpu.io.CompactionResult;
 import dev.reactorgpu.io.Compression;
 import dev.reactorgpu.io.ParquetSink;
@@ -12,10 +14,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Mono;
 
 @Command(name = "compact", description = "Merge a Parquet dataset's small files, also while it is written and read.")
 final class CompactCommand extends BaseCommand {
-    @Parameters(index = "0", paramLabel = "DATASET", description = "A folder, local or s3://.")
+    @Parameters(index = "0", paramLabel = "DATASET", description = "A folder, local or s3://, or iceberg:NAME.")
     String location = "";
 
     @Option(
@@ -40,16 +43,23 @@ final class CompactCommand extends BaseCommand {
     @Mixin
     S3Flags s3 = new S3Flags();
 
+    @Mixin
+    CatalogOptions catalog = new CatalogOptions();
+
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        ParquetSink sink = ParquetSink.to(location).s3(s3.options()).compression(compression);
-        sink = maxFileSize == null ? sink : sink.maxFileSize(maxFileSize);
-        ParquetSource source = ParquetSource.of(location).s3(s3.options());
+        boolean isTable = CatalogOptions.namesTable(location);
+        require(!IcebergSource.isMetadataFile(location), "A table is compacted by its name, with --catalog.");
+        require(
+                !isTable || keepReplaced == null,
+                "A table keeps its replaced files until their snapshots expire, so --keep-replaced does not apply.");
+        Input source = isTable
+                ? new Input.Table(catalog.source(location, s3))
+                : new Input.Files(ParquetSource.of(location).s3(s3.options()));
         // To the library a missing dataset has nothing to merge, but here it is most likely a typing error.
         source.schema().block();
         try (Job job = new Job(command, gpu)) {
-            CompactionResult result = job.await(
-                    source, bar -> bar, keepReplaced == null ? sink.compact(gpu) : sink.compact(gpu, keepReplaced));
+            CompactionResult result = job.await(source, bar -> bar, isTable ? compactTable(gpu) : compactFolder(gpu));
             if (result.replacedFileCount() == 0) {
                 job.print("There are no small files to merge.");
             } else {
@@ -61,5 +71,16 @@ final class CompactCommand extends BaseCommand {
                         ByteSize.format(result.byteSize()));
             }
         }
+    }
+
+    private Mono<CompactionResult> compactTable(GpuContext gpu) {
+        IcebergSink sink = catalog.sink(location, s3).compression(compression);
+        return (maxFileSize == null ? sink : sink.maxFileSize(maxFileSize)).compact(gpu);
+    }
+
+    private Mono<CompactionResult> compactFolder(GpuContext gpu) {
+        ParquetSink sink = ParquetSink.to(location).s3(s3.options()).compression(compression);
+        sink = maxFileSize == null ? sink : sink.maxFileSize(maxFileSize);
+        return keepReplaced == null ? sink.compact(gpu) : sink.compact(gpu, keepReplaced);
     }
 }

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.io.ArrowSource;
 import dev.reactorgpu.io.DataFormat;
-import dev.reactorgpu.io.FileSink;
-import dev.reactorgpu.io.FileSource;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -36,16 +34,19 @@ final class CopyCommand extends BaseCommand {
     @Override
     void run(GpuContext gpu, CommandLine command) {
         if (!command.getParseResult().hasMatchedOption("--format")
+                && !CatalogOptions.namesTable(job.target)
                 && OTHER_FORMAT.matcher(job.target).find()) {
             command.getErr()
                     .println("reactor-gpu: " + job.target
                             + " will be a folder of Parquet files. --format chooses another format.");
         }
-        FileSink<?> sink = output.applyTo(job.sink(output.format)).partitionBy(partitions.keys);
-        FileSource source = job.source();
-        if (source instanceof ArrowSource && output.format == DataFormat.PARQUET) {
-            source = Timestamps.retyped(
-                    source, requireNonNull(source.schema().block()).getFields(), CopyCommand::storable);
+        Output sink = job.output.open(job.target, output, partitions.keys, job);
+        Input source = job.source();
+        if (source instanceof Input.Files files
+                && files.source() instanceof ArrowSource arrow
+                && output.format == DataFormat.PARQUET) {
+            source = new Input.Files(Timestamps.retyped(
+                    arrow, requireNonNull(arrow.schema().block()).getFields(), CopyCommand::storable));
         }
         Job.run(command, gpu, source, tables -> tables, sink);
     }

@@ -6,8 +6,6 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.io.FileSource;
-import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.ops.Aggregate;
@@ -95,14 +93,16 @@ final class DedupCommand extends BaseCommand {
 
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        FileSource source = options.source();
-        Frame rows = Frame.scan(source);
-        ParquetSink sink = options.sink().partitionBy(partitions.keys);
-        ParquetSink scoreSink = scoreFolder == null ? null : options.sinkTo(scoreFolder);
+        Input source = options.source();
+        Frame rows = source.frame();
+        Output sink = options.sink(partitions.keys);
+        Output scoreSink = scoreFolder == null ? null : options.sinkTo(scoreFolder)::write;
         try (Job job = new Job(command, gpu)) {
             // What can be refused at once should not wait for the fit.
-            Stream.concat(Stream.of(sink), Stream.ofNullable(scoreSink)).forEach(JobOptions::requireWritable);
-            rows.select(Stream.concat(Stream.of(vector.column, id.column), partitions.keys.stream())
+            Stream.concat(Stream.of(sink), Stream.ofNullable(scoreSink)).forEach(Output::requireWritable);
+            // A table's partitions need not be plain columns.
+            List<String> keys = CatalogOptions.namesTable(options.target) ? List.of() : partitions.keys;
+            rows.select(Stream.concat(Stream.of(vector.column, id.column), keys.stream())
                             .distinct()
                             .toArray(String[]::new))
                     .schema()
@@ -140,7 +140,7 @@ final class DedupCommand extends BaseCommand {
 
     /** Computes the scores once, and holds them as tables that can spill. */
     private Mono<WriteResult> writeWithScores(
-            Deduplication deduplication, Frame rows, ParquetSink sink, ParquetSink scoreSink, GpuContext gpu) {
+            Deduplication deduplication, Frame rows, Output sink, Output scoreSink, GpuContext gpu) {
         return Mono.using(
                 () -> new ArrayList<GpuTable>(),
                 held -> {
@@ -156,7 +156,7 @@ final class DedupCommand extends BaseCommand {
     }
 
     /** Runs the survivors' write inside the scores' one, so that a failure before the first commit abandons both. */
-    private Mono<WriteResult> writeAround(ParquetSink scoreSink, Flux<GpuTable> scores, Mono<WriteResult> survivors) {
+    private Mono<WriteResult> writeAround(Output scoreSink, Flux<GpuTable> scores, Mono<WriteResult> survivors) {
         AtomicReference<WriteResult> committed = new AtomicReference<>();
         Mono<GpuTable> inner = survivors.doOnNext(committed::set).then(Mono.empty());
         return scoreSink

@@ -73,12 +73,12 @@ final class DemoCommand extends BaseCommand {
             WriteResult result = Job.run(
                     command,
                     gpu,
-                    ParquetSource.of(in),
+                    new Input.Files(ParquetSource.of(in)),
                     Vectors.nearestCentroid(
                             "embedding",
                             requireNonNull(Centroids.read(ParquetSource.of(centroids), gpu)
                                     .block())),
-                    ParquetSink.to(folder.resolve("out")).partitionBy(Vectors.CENTROID));
+                    ParquetSink.to(folder.resolve("out")).partitionBy(Vectors.CENTROID)::write);
             for (WrittenFile file : result.files()) {
                 out.printf(Locale.ROOT, "  %s  %,d rows%n", folder.relativize(Path.of(file.path())), file.rowCount());
             }

@@ -7,10 +7,7 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuStats;
 import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.io.FileSink;
-import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.WriteResult;
-import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.vector.Centroids;
 import dev.reactorgpu.ops.vector.KMeans;
 import java.io.Console;
@@ -61,8 +58,7 @@ final class Job implements AutoCloseable {
     }
 
     /** A job that is one write. */
-    static WriteResult run(
-            CommandLine command, GpuContext gpu, FileSource source, TableOperator transform, FileSink<?> sink) {
+    static WriteResult run(CommandLine command, GpuContext gpu, Input source, TableOperator transform, Output sink) {
         try (Job job = new Job(command, gpu)) {
             WriteResult result = job.await(
                     source, bar -> bar, source.read(gpu).transform(transform).as(sink::write));
@@ -72,12 +68,12 @@ final class Job implements AutoCloseable {
     }
 
     /** Runs a step that reads the source. {@code line} makes the line of progress from the bar of what has been read. */
-    <T> T await(FileSource source, UnaryOperator<String> line, Mono<T> step) {
+    <T> T await(Input source, UnaryOperator<String> line, Mono<T> step) {
         return await(source, 1, line, step);
     }
 
     /** The same for a step that reads the source several times. */
-    <T> T await(FileSource source, int passes, UnaryOperator<String> line, Mono<T> step) {
+    <T> T await(Input source, int passes, UnaryOperator<String> line, Mono<T> step) {
         Disposable progress =
                 isTerminal() ? showProgress(source.byteSize().map(bytes -> passes * bytes), line) : () -> {};
         try {
@@ -96,14 +92,14 @@ final class Job implements AutoCloseable {
     }
 
     /** Shows the rounds once they have begun, and prints how the fit ended. */
-    Centroids fit(KMeans kMeans, FileSource source) {
+    Centroids fit(KMeans kMeans, Input source) {
         AtomicReference<String> rounds = new AtomicReference<>();
         KMeans.Result fit = await(
                 source,
                 bar -> "Fitting " + requireNonNullElse(rounds.get(), bar),
                 kMeans.onRound(round -> rounds.set(
                                 String.format(Locale.ROOT, "round %d, inertia %,.2f", round.number(), round.inertia())))
-                        .fit(Frame.scan(source), gpu));
+                        .fit(source.frame(), gpu));
         print(
                 "Fitted %,d centroids of width %,d to %,d rows in %,d rounds: inertia %,.2f.",
                 fit.centroids().count(),

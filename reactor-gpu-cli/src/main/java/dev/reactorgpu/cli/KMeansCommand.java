@@ -1,9 +1,12 @@
 package dev.reactorgpu.cli;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.io.DataFormat;
+import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.ops.vector.Centroids;
 import dev.reactorgpu.ops.vector.KMeans;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -54,10 +57,11 @@ final class KMeansCommand extends BaseCommand {
         kMeans = seed == null ? kMeans : kMeans.seed(seed);
         kMeans = iterations == null ? kMeans : kMeans.iterations(iterations);
         kMeans = sampleRows == null ? kMeans : kMeans.sampleRows(sampleRows);
+        ParquetSink sink = (ParquetSink) options.output.folder(options.target, DataFormat.PARQUET, options);
         try (Job job = new Job(command, gpu)) {
-            JobOptions.requireWritable(options.sink());
+            options.sink(List.of()).requireWritable();
             Centroids centroids = job.fit(kMeans, options.source());
-            job.summarize(job.await(options.source(), bar -> "Writing", centroids.write(options.sink(), gpu)));
+            job.summarize(job.await(options.source(), bar -> "Writing", centroids.write(sink, gpu)));
         }
     }
 }

@@ -16,7 +16,7 @@ import reactor.core.Exceptions;
 /** Parses the command line, and turns any failure into a short message. */
 @Command(
         name = "reactor-gpu",
-        description = "Runs dataflow jobs over Parquet, CSV, JSON lines and Arrow files on a GPU.",
+        description = "Runs dataflow jobs over Parquet, CSV, JSON lines, Arrow and Iceberg on a GPU.",
         subcommands = {
             CopyCommand.class,
             SqlCommand.class,
@@ -50,6 +50,8 @@ public final class Main {
 
     public static void main(String[] arguments) {
         System.getProperties().putIfAbsent(LOG_LEVEL, "warn");
+        // Iceberg warns of each commit that it tries again, with a stack trace.
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.iceberg", "error");
         System.exit(run(
                 Main::closeAtExit,
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),

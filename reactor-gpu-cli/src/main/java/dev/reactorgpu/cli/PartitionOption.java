@@ -8,8 +8,10 @@ import picocli.CommandLine.Option;
 final class PartitionOption {
     @Option(
             names = "--partition-by",
-            split = ",",
+            split = ",(?![^(]*\\))",
+            splitSynopsisLabel = ",",
             paramLabel = "COLUMN",
-            description = "Make a folder for each value of these.")
+            description =
+                    "Make a folder for each value of these. A new table also takes day(COLUMN), bucket(N,COLUMN) and the like.")
     List<String> keys = new ArrayList<>();
 }

@@ -2,6 +2,9 @@ package dev.reactorgpu.cli;
 
 import dev.reactorgpu.io.S3Options;
 import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -29,5 +32,14 @@ final class S3Flags {
         options = endpoint == null ? options : options.endpoint(endpoint);
         options = anonymous ? options.anonymous() : options;
         return region == null ? options : options.region(region);
+    }
+
+    /** The same, as the properties of an Iceberg catalog. */
+    Map<String, String> asCatalogProperties() {
+        Map<String, String> properties =
+                new HashMap<>(Map.of("s3.path-style-access", "" + pathStyle, "s3.anonymous", "" + anonymous));
+        Optional.ofNullable(endpoint).ifPresent(given -> properties.put("s3.endpoint", given.toString()));
+        Optional.ofNullable(region).ifPresent(given -> properties.put("client.region", given));
+        return properties;
     }
 }

@@ -7,7 +7,6 @@ import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.Row;
 import dev.reactorgpu.error.GpuException;
-import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteResult;
 import dev.reactorgpu.ops.Aggregate;
@@ -59,10 +58,11 @@ final class SearchCommand extends BaseCommand {
 
     @Override
     void run(GpuContext gpu, CommandLine command) {
-        FileSource source = options.source();
-        Frame rows = Frame.scan(source);
+        Input source = options.source();
+        Frame rows = source.frame();
+        Output sink = options.sink(List.of());
         try (Job job = new Job(command, gpu)) {
-            JobOptions.requireWritable(options.sink());
+            sink.requireWritable();
             Queries queries =
                     requireNonNull(Queries.read(ParquetSource.of(queryFile).s3(options.s3()), gpu)
                             .block());
@@ -72,8 +72,7 @@ final class SearchCommand extends BaseCommand {
             // A wrong column should not wait for the check of the ids.
             nearest.schema().block();
             job.await(source, bar -> "Checking the ids", badIds(rows, gpu)).forEach(this::refuse);
-            WriteResult result =
-                    job.await(source, bar -> "Searching " + bar, options.sink().write(nearest.toFlux(gpu)));
+            WriteResult result = job.await(source, bar -> "Searching " + bar, sink.write(nearest.toFlux(gpu)));
             job.print("Found %,d matches for %,d queries.", result.rowCount(), queries.count());
             job.summarize(result);
         }

@@ -3,9 +3,7 @@ package dev.reactorgpu.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
-import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.ParquetSource;
-import dev.reactorgpu.ops.Frame;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -29,15 +27,15 @@ final class ShowCommand extends BaseCommand {
         if (limit < 0) {
             throw new IllegalArgumentException("--rows must not be negative.");
         }
-        FileSource source = input.source();
+        Input source = input.source();
         List<Field> fields = requireNonNull(source.schema().block()).getFields();
         PrintWriter out = command.getOut();
         describe(fields).forEach(out::println);
         out.println();
-        if (source instanceof ParquetSource) {
-            source = Timestamps.retyped(source, fields, ShowCommand::inUtc);
+        if (source instanceof Input.Files files && files.source() instanceof ParquetSource parquet) {
+            source = new Input.Files(Timestamps.retyped(parquet, fields, ShowCommand::inUtc));
         }
-        requireNonNull(Frame.scan(source).show(gpu, limit).block()).lines().forEach(out::println);
+        requireNonNull(source.frame().show(gpu, limit).block()).lines().forEach(out::println);
     }
 
     /** A line for each column. */

@@ -2,6 +2,7 @@ package dev.reactorgpu.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.iceberg.IcebergSource;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSource;
 import dev.reactorgpu.io.S3Options;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** How to read datasets, and how to reach S3. */
+/** How to read datasets, and how to reach S3 and a catalog. */
 class SourceOptions {
 
     @Option(
@@ -33,6 +34,9 @@ class SourceOptions {
     @Mixin
     TextOptions text = new TextOptions();
 
+    @Mixin
+    CatalogOptions catalog = new CatalogOptions();
+
     @Spec(Spec.Target.MIXEE)
     @Nullable
     CommandSpec command;
@@ -46,21 +50,27 @@ class SourceOptions {
         return s3.options();
     }
 
-    /** It blocks unless the format was given. */
-    final DataFormat formatOf(String location) {
-        return format != null
-                ? format
-                : requireNonNull(DataFormat.detect(location, s3()).block());
-    }
-
-    /** Takes the options that must apply to this format. */
-    final FileSource source(String location, DataFormat found, List<OptionSpec> given) {
-        FileSource source = found.source(location).s3(s3());
+    /**
+     * It blocks to tell the format, unless that was given.
+     *
+     * @param given the options that must apply to the format
+     */
+    final Input input(String location, List<OptionSpec> given) {
         try {
-            source = text.applyTo(source, found, given);
+            if (CatalogOptions.namesTable(location) || IcebergSource.isMetadataFile(location)) {
+                TextOptions.requireApplicable(DataFormat.PARQUET, given);
+                return new Input.Table(
+                        CatalogOptions.namesTable(location)
+                                ? catalog.source(location, s3)
+                                : IcebergSource.of(location).s3(s3()));
+            }
+            DataFormat found = format != null
+                    ? format
+                    : requireNonNull(DataFormat.detect(location, s3()).block());
+            FileSource source = text.applyTo(found.source(location).s3(s3()), found, given);
+            return new Input.Files(union ? source.unionSchemas() : source);
         } catch (IllegalArgumentException e) {
             throw usage(String.valueOf(e.getMessage()));
         }
-        return union ? source.unionSchemas() : source;
     }
 }

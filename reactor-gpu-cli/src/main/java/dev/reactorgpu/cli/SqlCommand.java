@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.error.GpuException;
+import dev.reactorgpu.iceberg.IcebergSource;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.FileSink;
 import dev.reactorgpu.io.WrittenFile;
@@ -21,6 +22,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -53,7 +56,10 @@ final class SqlCommand extends BaseCommand {
             description = "A table: a file, folder or glob, local or s3://. It may be repeated.")
     List<String> tables = new ArrayList<>();
 
-    @Option(names = "--output", paramLabel = "FOLDER", description = "Write the result as a dataset.")
+    @Option(
+            names = "--output",
+            paramLabel = "FOLDER",
+            description = "Write the result as a dataset, or to iceberg:NAME.")
     @Nullable
     String target;
 
@@ -89,8 +95,14 @@ final class SqlCommand extends BaseCommand {
                     names.add(table.split("=")[0].toLowerCase(Locale.ROOT)),
                     "--table has the name " + table.split("=")[0] + " twice.");
         }
-        for (String option :
-                List.of("--mode", "--compression", "--max-file-size", "--max-open-files", "--partition-by")) {
+        for (String option : List.of(
+                "--mode",
+                "--compression",
+                "--max-file-size",
+                "--max-open-files",
+                "--partition-by",
+                "--upsert-by",
+                "--table-property")) {
             require(target != null || !has(option), option + " needs --output.");
         }
         require(
@@ -106,6 +118,11 @@ final class SqlCommand extends BaseCommand {
     void run(GpuContext gpu, CommandLine command) throws IOException {
         SqlContext sql = SqlContext.create().allowPaths(this::scan);
         tables.forEach(table -> sql.register(table.split("=")[0], scan(table.split("=", 2)[1])));
+        if (input.catalog.isGiven()) {
+            Catalog catalog = input.catalog.open(input.s3);
+            sql.allowCatalog(parts -> IcebergSource.of(catalog, TableIdentifier.of(parts.toArray(String[]::new)))
+                    .frame());
+        }
         SqlPrinter printer = new SqlPrinter(sql, gpu, rows);
         if (query == null && file == null && target == null && !has("--format") && Job.isTerminal()) {
             new SqlShell(
@@ -123,8 +140,8 @@ final class SqlCommand extends BaseCommand {
         try (Job job = new Job(command, gpu)) {
             for (String statement : statements) {
                 if (target != null) {
-                    job.summarize(job.await(
-                            sql.query(statement).write(gpu, sink(target).partitionBy(partitions.keys))));
+                    job.summarize(job.await(output.open(target, format, partitions.keys, input)
+                            .write(sql.query(statement).toFlux(gpu))));
                 } else if (has("--format")) {
                     print(job, sql.query(statement), gpu, command.getOut());
                 } else {
@@ -136,7 +153,7 @@ final class SqlCommand extends BaseCommand {
 
     /** An option for text applies to the tables that have its format. */
     private Frame scan(String location) {
-        return Frame.scan(input.source(location, input.formatOf(location), List.of()));
+        return input.input(location, List.of()).frame();
     }
 
     private String text() {
@@ -156,7 +173,7 @@ final class SqlCommand extends BaseCommand {
     }
 
     private FileSink<?> sink(String folder) {
-        return format.applyTo(output.applyTo(format.format.sink(folder), input));
+        return format.applyTo(output.folder(folder, format.format, input));
     }
 
     /** Through a temporary file, so that nothing is printed of a query that fails. */

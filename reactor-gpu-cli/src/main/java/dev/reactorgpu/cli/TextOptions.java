@@ -86,6 +86,13 @@ final class TextOptions {
 
     /** @throws IllegalArgumentException for a wrong option, or one that would have no effect on the format */
     FileSource applyTo(FileSource source, DataFormat format, List<OptionSpec> given) {
+        requireApplicable(format, given);
+        return source instanceof CsvSource csv
+                ? applyTo(csv)
+                : source instanceof JsonSource json ? applyTo(json) : source;
+    }
+
+    static void requireApplicable(DataFormat format, List<OptionSpec> given) {
         for (OptionSpec option : given) {
             String description = String.join("", option.description());
             if (format != DataFormat.CSV
@@ -95,9 +102,6 @@ final class TextOptions {
                                 + format.name().toLowerCase(Locale.ROOT) + ".");
             }
         }
-        return source instanceof CsvSource csv
-                ? applyTo(csv)
-                : source instanceof JsonSource json ? applyTo(json) : source;
     }
 
     private JsonSource applyTo(JsonSource plain) {

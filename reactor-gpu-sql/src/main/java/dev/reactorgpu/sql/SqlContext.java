@@ -47,6 +47,7 @@ public final class SqlContext {
     private final Map<String, Statement> statements = RecentlyUsed.map(MOST_CACHED);
 
     private volatile @Nullable Function<String, Frame> paths;
+    private volatile @Nullable Function<List<String>, Frame> catalog;
 
     private SqlContext() {}
 
@@ -106,6 +107,17 @@ public final class SqlContext {
         return this;
     }
 
+    /**
+     * Lets queries name the tables of a catalog, as in {@code FROM sales.orders}. A table that is registered under such a name comes first.
+     *
+     * @param frames gives the frame for the two or more parts of a name, as the query spells them, or refuses them with an
+     *     {@code IllegalArgumentException}. It is called by {@code query}, so it should only describe the source
+     */
+    public SqlContext allowCatalog(Function<List<String>, Frame> frames) {
+        catalog = requireNonNull(frames);
+        return this;
+    }
+
     /** As {@link #query(String, Map)}, with values for {@code ?} or for {@code $1}, {@code $2} and so on. */
     public Frame query(String sql, @Nullable Object @Nullable ... values) {
         @Nullable Object[] given = values == null ? new Object[1] : values;
@@ -124,9 +136,9 @@ public final class SqlContext {
         try {
             Statement statement = statements.get(sql);
             ParsedQuery query = statement == null ? ParsedQuery.of(sql) : statement.query;
-            Map<String, Frame> byPath = new HashMap<>();
+            Map<List<String>, Frame> found = new HashMap<>();
             List<UnresolvedPlan> inputs = query.references().tables().stream()
-                    .map(name -> OpsInternals.plan(table(name, byPath)))
+                    .map(name -> OpsInternals.plan(table(name, found)))
                     .toList();
             if (statement == null || !statement.reads(inputs)) {
                 statement = new Statement(query, inputs);
@@ -143,22 +155,31 @@ public final class SqlContext {
         }
     }
 
-    private Frame table(SqlIdentifier identifier, Map<String, Frame> byPath) {
+    /** Takes the frames of the paths and the qualified names that the query has had so far. */
+    private Frame table(SqlIdentifier identifier, Map<List<String>, Frame> known) {
         Optional<String> path = SyntaxAdapter.path(identifier);
         if (path.isPresent()) {
             Function<String, Frame> frames = paths;
             if (frames == null) {
                 throw new QueryError(identifier, "Paths are not allowed here. The tables are " + tableNames() + ".");
             }
-            return QueryError.at(identifier, () -> byPath.computeIfAbsent(path.get(), frames));
+            return QueryError.at(
+                    identifier, () -> known.computeIfAbsent(List.of(path.get()), unused -> frames.apply(path.get())));
         }
         Name name =
                 new Name(String.join(".", identifier.names), identifier.isSimple() && identifier.isComponentQuoted(0));
         Map.Entry<String, Frame> found = tables.ceilingEntry(name.text());
-        if (found == null || !name.matches(found.getKey())) {
-            throw new QueryError(identifier, name.unknown("table", tableNames()));
+        if (found != null && name.matches(found.getKey())) {
+            return found.getValue();
         }
-        return found.getValue();
+        Function<List<String>, Frame> qualified = catalog;
+        if (qualified == null || identifier.isSimple()) {
+            throw new QueryError(
+                    identifier,
+                    name.unknown("table", tableNames())
+                            + (qualified == null ? "" : " A table of the catalog needs its namespace."));
+        }
+        return QueryError.at(identifier, () -> known.computeIfAbsent(List.copyOf(identifier.names), qualified));
     }
 
     /** Loads the parser and the planner on a thread that may block, which takes about a second. The first query then does not wait for that. */

@@ -19,7 +19,7 @@ public record SqlProperties(
     /**
      * One table.
      *
-     * @param location A file, folder or glob, local or s3://.
+     * @param location A file, folder or glob, or an Iceberg table's metadata file, local or s3://.
      * @param format By default the files' extensions tell it, and the files must then exist at the start.
      */
     public record Table(String location, @Nullable DataFormat format) {

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.io.DataFormat;
 import dev.reactorgpu.io.S3Options;
+import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.spring.internal.SqlProperties;
+import dev.reactorgpu.spring.internal.TableResolver;
 import dev.reactorgpu.sql.SqlContext;
+import java.util.Optional;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -22,12 +25,16 @@ public final class GpuSqlAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    SqlContext gpuSqlContext(SqlProperties properties) {
+    SqlContext gpuSqlContext(SqlProperties properties, Optional<TableResolver> resolver) {
         SqlContext sql = SqlContext.create();
         properties
                 .tables()
-                .forEach((name, table) ->
-                        sql.register(name, formatOf(name, table).source(table.location())));
+                .forEach((name, table) -> sql.register(
+                        name,
+                        resolver.flatMap(tables -> tables.byLocation(table.location()))
+                                .orElseGet(
+                                        () -> Frame.scan(formatOf(name, table).source(table.location())))));
+        resolver.flatMap(TableResolver::byQualifiedName).ifPresent(sql::allowCatalog);
         if (properties.warmUp()) {
             SqlContext.warmUp().block();
         }
