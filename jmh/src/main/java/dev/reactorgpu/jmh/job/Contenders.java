@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.TableOperator;
+import dev.reactorgpu.iceberg.IcebergSink;
 import dev.reactorgpu.internal.util.Parallel;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.Compression;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.function.Supplier;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** Makes the contenders for one workload. {@code context} opens the context on first use. */
 record Contenders(
@@ -35,6 +38,7 @@ record Contenders(
         List<String> commandOptions) {
     static final String FILE_COPY = "file-copy";
     static final String OURS = "reactor-gpu";
+    static final String ICEBERG = "reactor-gpu-iceberg";
     static final String CLUSTER = "reactor-gpu-cluster";
 
     Contender named(String name) {
@@ -42,6 +46,7 @@ record Contenders(
         return switch (name) {
             case FILE_COPY -> Contender.of(name, true, () -> Folders.copy(input, output), this::compareFiles);
             case OURS -> Contender.of(name, true, () -> write(tables -> tables, Workload.KEY), check);
+            case ICEBERG -> Contender.of(name, true, this::writeTable, check);
             case CLUSTER -> cluster();
             case "reactor-gpu-cold" -> Contender.of(name, true, this::runCommand, check);
             case "jcudf-tuned", "jcudf-defaults" ->
@@ -101,6 +106,16 @@ record Contenders(
                 .transform(transform)
                 .as(sink::write)
                 .block();
+    }
+
+    /** The time includes making the catalog and the table. */
+    private void writeTable() {
+        try (JdbcCatalog catalog = SqliteCatalog.in(output)) {
+            IcebergSink sink = IcebergSink.to(catalog, TableIdentifier.of("db", "vectors"))
+                    .partitionBy(Workload.KEY)
+                    .compression(workload.compresses() ? peerCodec() : compression);
+            ParquetSource.of(input).read(context.get()).as(sink::write).block();
+        }
     }
 
     private Contender cluster() {

@@ -145,7 +145,7 @@ public final class VectorJobCommand implements Callable<Integer> {
     }
 
     private List<String> defaultContenders() {
-        List<String> names = new ArrayList<>(List.of(Contenders.FILE_COPY, Contenders.OURS));
+        List<String> names = new ArrayList<>(List.of(Contenders.FILE_COPY, Contenders.OURS, Contenders.ICEBERG));
         names.addAll(lineitem ? List.of() : List.of(Contenders.CLUSTER));
         names.addAll(List.of("reactor-gpu-cold", "duckdb"));
         names.addAll(Pyarrow.isInstalled() ? List.of("pyarrow") : List.of());

@@ -1,6 +1,5 @@
 package dev.reactorgpu.jmh.suite;
 
-import dev.reactorgpu.jmh.job.Sql;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -27,8 +26,8 @@ final class DuckDb implements AutoCloseable {
         this.suite = suite;
         try (Statement statement = connection.createStatement()) {
             for (String table : suite.tableNames()) {
-                statement.execute((inMemory ? "CREATE TABLE " : "CREATE VIEW ") + table + " AS FROM read_parquet("
-                        + Sql.glob(suite.root().resolve(table)) + ")");
+                statement.execute(
+                        (inMemory ? "CREATE TABLE " : "CREATE VIEW ") + table + " AS " + suite.rowsInDuckDb(table));
             }
         } catch (SQLException e) {
             connection.close();

@@ -31,7 +31,8 @@ record Reference(Answer answer, double seconds) {
 
     /** Changes when the query or a file of the data does. */
     private static String fingerprint(Suite suite, int query) {
-        return suite.sql(query).hashCode() + " "
+        return List.of(suite.sql(query), suite.rowsInDuckDb(suite.tableNames().get(0)))
+                        .hashCode() + " "
                 + suite.files().stream()
                         .map(Path::toFile)
                         .map(file -> List.of(file.getName(), file.length(), file.lastModified()))

@@ -3,6 +3,7 @@ package dev.reactorgpu.jmh.suite;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.jmh.job.Folders;
+import dev.reactorgpu.jmh.job.Sql;
 import dev.reactorgpu.ops.Frame;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,6 +36,11 @@ public interface Suite {
 
     default Frame scan(String table) {
         return Frame.scan(ParquetSource.of(root().resolve(table)));
+    }
+
+    /** The same rows as a query of DuckDB's. */
+    default String rowsInDuckDb(String table) {
+        return "FROM read_parquet(" + Sql.glob(root().resolve(table)) + ")";
     }
 
     /** The same query for DuckDB, which knows each table by its name. The last statement gives the answer. */

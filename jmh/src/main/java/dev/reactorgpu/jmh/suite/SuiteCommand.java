@@ -97,6 +97,15 @@ public abstract class SuiteCommand implements Callable<Integer> {
             description = "With --cached, DuckDB still reads the files. It is for tables that its memory cannot hold.")
     private boolean duckDbReadsFiles;
 
+    @Option(names = "--iceberg", description = "Reads the same files as Iceberg tables, through a catalog on SQLite.")
+    private boolean iceberg;
+
+    @Option(
+            names = "--deleted",
+            paramLabel = "SHARE",
+            description = "With --iceberg, deletes this share of the rows by deletion vectors.")
+    private double deleted;
+
     @Option(names = "--chart", paramLabel = "FILE", description = "Draws the times as SVG, if all answers match.")
     private @Nullable Path chart;
 
@@ -158,11 +167,15 @@ public abstract class SuiteCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws SQLException, IOException {
-        Suite suite = suite(requireNonNullElse(
+        require(
+                deleted == 0 || (iceberg && deleted > 0 && deleted < 1),
+                "--deleted needs --iceberg, and a share below 1.");
+        Suite folders = suite(requireNonNullElse(
                 folder,
                 Path.of(
                         System.getProperty("java.io.tmpdir"),
                         "reactor-gpu-" + requireNonNull(spec).name())));
+        Suite suite = iceberg ? new IcebergSuite(folders, deleted) : folders;
         numbers = chosen.isEmpty()
                 ? defaultQueries(suite)
                 : chosen.stream().flatMap(label -> named(suite, label).stream()).toList();
