@@ -114,6 +114,9 @@ class PartitionTest {
 
             DataFile ours = peer.files().get(0).file();
             DataFile theirs = peer.write(records).get(0);
+            assertThat(ours.splitOffsets())
+                    .startsWith(theirs.splitOffsets().get(0))
+                    .isSorted();
             assertThat(ours.valueCounts()).isEqualTo(theirs.valueCounts());
             assertThat(ours.nullValueCounts()).isEqualTo(theirs.nullValueCounts());
             assertThat(ours.columnSizes()).containsOnlyKeys(theirs.columnSizes().keySet());

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.internal.host.Types;
+import dev.reactorgpu.internal.host.UtcTimestamps;
 import dev.reactorgpu.io.CompactionResult;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.io.WriteResult;
@@ -21,8 +22,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -32,6 +35,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -40,6 +44,7 @@ import org.apache.iceberg.rest.RestServer;
 import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.StringType;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -108,6 +113,49 @@ class SinkTest extends IcebergTestBase {
         assertThat(rows())
                 .containsExactly(List.of(
                         -1L, 4294967295L, new BigDecimal("18446744073709551615"), 2_000_000L, 3_000L, List.of(1f)));
+    }
+
+    @Test
+    void aCopyOfATableHasItsTypes() throws IOException {
+        Schema schema = new Schema(Stream.concat(
+                        RandomHistory.FIRST.columns().stream().skip(1),
+                        IntStream.range(0, RandomHistory.PRIMITIVES.size())
+                                .mapToObj(i -> optional(100 + i, "p" + i, RandomHistory.PRIMITIVES.get(i))))
+                .toList());
+        JavaPeer original = new JavaPeer(warehouse.create(schema, 2));
+        Random random = new Random(3);
+        original.append(Stream.generate(() -> Records.random(schema.asStruct(), random))
+                .limit(50)
+                .toList());
+        TableIdentifier name = TableIdentifier.of("db", "copy");
+        IcebergSink.to(warehouse.catalog, name)
+                .tableProperties(Map.of(TableProperties.OBJECT_STORE_ENABLED, "true"))
+                .partitionBy("a")
+                .write(warehouse.source().read(rig.gpu))
+                .block();
+
+        JavaPeer copy = new JavaPeer(warehouse.catalog.loadTable(name));
+        assertThat(copy.table().schema().asStruct())
+                .isEqualTo(original.table().schema().asStruct());
+        assertThat(copy.rows()).containsExactlyInAnyOrderElementsOf(original.rows());
+        assertThat(copy.files().get(0).file().location()).containsPattern("/data/[01]{4}/");
+    }
+
+    @Test
+    void timestampsAreTakenOnlyWhereTheyMeanTheSame() {
+        Schema schema = new Schema(optional(1, "t", TimestampType.withZone()));
+        warehouse.create(schema, 2);
+        IcebergSink sink = warehouse.sink().mode(WriteMode.APPEND);
+        Field local = Field.nullable("t", new ArrowType.Timestamp(TimeUnit.MILLISECOND, null));
+        sink.write(oneRow(List.of(UtcTimestamps.marked(local, true)), 5L)).block();
+        assertThat(rows()).as("Spark's INT96 is an instant").containsExactly(List.of(5000L));
+        assertRefused(
+                () -> sink.write(oneRow(List.of(local), 5L)).block(), "\"t\" is timestamp(ms)", "timestamp(us,UTC)");
+        assertRefused(
+                () -> sink.write(oneRow(
+                                List.of(Field.nullable("t", new ArrowType.Timestamp(TimeUnit.NANOSECOND, "UTC"))), 5L))
+                        .block(),
+                "timestamp(ns,UTC)");
     }
 
     @Test

@@ -11,7 +11,9 @@ import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.JoinOn;
 import dev.reactorgpu.ops.JoinType;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -258,6 +260,22 @@ class SourceTest extends IcebergTestBase {
                 .isEqualTo(Events.range(0, 603).stream()
                         .filter(id -> id % 3 != 1 || id >= 600)
                         .toList());
+    }
+
+    @Test
+    void equalityDeletesThatASummaryHidesAreNotIgnored() throws IOException {
+        JavaPeer peer = events(PartitionSpec.unpartitioned(), 2);
+        Schema key = Events.SCHEMA.select("id");
+        peer.table()
+                .newRowDelta()
+                .addDeletes(peer.equalityDeletes(
+                        key, List.of(Records.of(key, 1L)), peer.table().spec(), null))
+                .commit();
+        String metadata = Files.readString(Path.of(URI.create(TableUtil.metadataFileLocation(peer.table()))));
+        Path untrue = Files.writeString(
+                folder.resolve("v9.metadata.json"),
+                metadata.replace("\"total-equality-deletes\":\"1\"", "\"total-equality-deletes\":\"0\""));
+        assertRefused(() -> read(IcebergSource.of(untrue.toString())), "has equality deletes");
     }
 
     @ParameterizedTest

@@ -122,7 +122,7 @@ public final class GpuCluster {
 
     /** The same into a table, such as an Iceberg table. */
     public Mono<WriteResult> write(Frame frame, TableSink sink) {
-        // The sink looks at its table on a thread of its own, which lacks the subscriber's job group.
+        // The run comes first, because it takes its job group from the subscriber's thread.
         return this.<WriteResult>run(run -> OpsInternals.planned(sink)
                         .onCluster(frame)
                         .flatMap(write -> run.write(OpsInternals.plan(write.rows()), null, write.spec(), shuffles)

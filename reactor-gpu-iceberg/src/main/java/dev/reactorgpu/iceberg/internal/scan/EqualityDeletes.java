@@ -118,6 +118,14 @@ final class EqualityDeletes {
         return file.content() == FileContent.EQUALITY_DELETES;
     }
 
+    /** Fails if the snapshot's summary has hidden the equality deletes of these files. */
+    void requireKnown(List<PlannedFile> files) {
+        if (groups.isEmpty() && !applyingTo(files).isEmpty()) {
+            throw new DatasetException("The table " + version.name()
+                    + " has equality deletes, although its snapshot's summary counts none.");
+        }
+    }
+
     /** What the scan of the data must also read. */
     List<HiddenColumn> hiddenColumns() {
         Stream<HiddenColumn> keys = groups.keySet().stream()

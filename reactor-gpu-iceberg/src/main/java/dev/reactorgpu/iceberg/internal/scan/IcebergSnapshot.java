@@ -141,9 +141,11 @@ final class IcebergSnapshot implements StoredSnapshot {
         Supplier<List<ColumnPredicate>> late = request.hints().dynamicFilters();
         Expression filter =
                 Filters.of(version, Lists.concat(request.conditions(), late == null ? List.of() : late.get()));
-        return listed == null
+        List<PlannedFile> wanted = listed == null
                 ? PlannedFile.plan(version, filter, false)
                 : PlannedFile.matching(version, listed, filter);
+        equalityDeletes.requireKnown(wanted);
+        return wanted;
     }
 
     private ParquetSnapshot parquet(ParquetScanSpec spec, @Nullable DatasetFooters known) {

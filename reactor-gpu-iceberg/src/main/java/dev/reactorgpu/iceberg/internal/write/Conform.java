@@ -122,9 +122,12 @@ final class Conform {
         Field result = cast.equals(value)
                 ? field
                 : UtcTimestamps.marked(cast.type().field(field.getName()), UtcTimestamps.isMarked(field));
+        if (!StoredColumns.fits(result, target)) {
+            throw columns.mismatch(column.name(), field, column);
+        }
         var unused = columns.stored(result, column, column.name());
         // The mark for instants would be lost on the way to the files.
-        return to.is(Kind.TIMESTAMP) ? t.call(CastFunctions.RETYPE, to, cast) : cast;
+        return to.is(Kind.TIMESTAMP) && !cast.type().equals(to) ? t.call(CastFunctions.RETYPE, to, cast) : cast;
     }
 
     /** The value of a column or of a struct's field, or null if the rows lack it. */

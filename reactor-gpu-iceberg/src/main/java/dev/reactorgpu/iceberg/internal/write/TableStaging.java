@@ -39,7 +39,7 @@ record TableStaging(Supplier<@Nullable TableLayout> layouts, String writer) impl
     private static final int THREADS = 16;
 
     /** A file in its place, with its location as the table's metadata will spell it. */
-    record Published(String location, StagedFiles.File staged, Metrics metrics) {}
+    record Published(String location, StagedFiles.File staged, Metrics metrics, List<Long> rowGroupOffsets) {}
 
     private TableLayout layout() {
         return requireNonNull(layouts.get());
@@ -101,7 +101,10 @@ record TableStaging(Supplier<@Nullable TableLayout> layouts, String writer) impl
                 return new Published(
                         TableStorage.path(location).equals(file.path()) ? location : file.path(),
                         file,
-                        FileMetrics.of(footer, layout().schema(), config));
+                        FileMetrics.of(footer, layout().schema(), config),
+                        footer.metadata().row_groups.stream()
+                                .map(group -> group.file_offset)
+                                .toList());
             });
             List<String> folders = files.stream()
                     .flatMap(file -> Stream.iterate(
@@ -126,6 +129,7 @@ record TableStaging(Supplier<@Nullable TableLayout> layouts, String writer) impl
                             .withPath(file.location)
                             .withFormat(FileFormat.PARQUET)
                             .withFileSizeInBytes(file.staged.bytes())
+                            .withSplitOffsets(file.rowGroupOffsets)
                             .withMetrics(file.metrics);
                     return (spec.isPartitioned()
                                     ? data.withPartition(PartitionKeys.parse(spec, file.staged.keyValues()))
