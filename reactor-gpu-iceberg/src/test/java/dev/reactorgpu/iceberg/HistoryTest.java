@@ -56,7 +56,7 @@ class HistoryTest {
     @ParameterizedTest
     @EnumSource(value = Warehouse.Kind.class, names = "JDBC", mode = EnumSource.Mode.EXCLUDE)
     void theyDoSoOverRestAndOnS3(Warehouse.Kind catalog) throws IOException {
-        run(BackendKind.CPU, catalog, 100 + catalog.ordinal(), 16);
+        run(BackendKind.CPU, catalog, 100 + catalog.name().length(), 16);
     }
 
     private void run(BackendKind kind, Warehouse.Kind catalog, int seed, int steps) throws IOException {

@@ -66,7 +66,7 @@ class PyIcebergTest {
     @ParameterizedTest
     @EnumSource(Warehouse.Kind.class)
     void eachReadsWhatTheOtherHasWritten(Warehouse.Kind catalog) throws Exception {
-        int seed = Integer.getInteger("from", 0) + catalog.ordinal();
+        int seed = Integer.getInteger("from", 0) + catalog.name().length();
         try (Rig rig = Rig.open(BackendKind.CPU);
                 Warehouse warehouse = new Warehouse(folder, catalog)) {
             List<List<Object>> theirs = python(rig, warehouse, "change", seed);

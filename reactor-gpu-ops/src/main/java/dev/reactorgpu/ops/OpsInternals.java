@@ -29,7 +29,7 @@ public final class OpsInternals {
         Mono<PlannedWrite> onCluster(Frame rows);
     }
 
-    /** @param rows as the files store them, and with the spec's keys */
+    /** One write. Its rows have the columns that the files store, and the spec's keys. */
     public record PlannedWrite(Frame rows, WriteSpec spec, Function<Committed, WriteResult> result) {}
 
     public static PlannedSink planned(TableSink sink) {

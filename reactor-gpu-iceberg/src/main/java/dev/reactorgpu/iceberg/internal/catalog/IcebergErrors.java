@@ -13,7 +13,7 @@ import reactor.core.publisher.Mono;
 public final class IcebergErrors {
     private IcebergErrors() {}
 
-    /** @param action such as "read the table db.events" */
+    /** Takes an action such as "read the table db.events". */
     public static <T> T guarded(String action, Supplier<T> work) {
         try {
             return work.get();

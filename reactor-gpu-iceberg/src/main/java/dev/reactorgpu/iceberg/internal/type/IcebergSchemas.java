@@ -52,8 +52,12 @@ public final class IcebergSchemas {
 
     private List<NestedField> fields(List<Field> fields, String parent) {
         return fields.stream()
-                .map(field -> NestedField.optional(++lastId, field.getName(), type(field, parent + field.getName())))
+                .map(field -> NestedField.optional(nextId(), field.getName(), type(field, parent + field.getName())))
                 .toList();
+    }
+
+    private int nextId() {
+        return ++lastId;
     }
 
     private Type type(Field field, String path) {
@@ -85,11 +89,11 @@ public final class IcebergSchemas {
             case Binary -> BinaryType.get();
             case Date -> DateType.get();
             case Struct -> StructType.of(fields(children, path + "."));
-            case List -> ListType.ofOptional(++lastId, type(children.get(0), path + ".element"));
+            case List -> ListType.ofOptional(nextId(), type(children.get(0), path + ".element"));
             case Map ->
                 MapType.ofOptional(
-                        ++lastId,
-                        ++lastId,
+                        nextId(),
+                        nextId(),
                         type(children.get(0).getChildren().get(0), path + ".key"),
                         type(children.get(0).getChildren().get(1), path + ".value"));
             default ->

@@ -21,7 +21,7 @@ public final class Cancellable {
         this.subscriber = subscriber;
     }
 
-    /** @param name begins a sentence */
+    /** Takes a name for errors, which begins a sentence. */
     public static <T> Mono<T> run(String name, Function<Cancellable, T> work) {
         return Mono.create(sink -> {
             Cancellable run = new Cancellable(name, sink.contextView());
