@@ -34,9 +34,11 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types.DoubleType;
+import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.StringType;
 import org.apache.iceberg.types.Types.StructType;
@@ -243,6 +245,25 @@ class SourceTest extends IcebergTestBase {
                 .commit();
         assertThat(read(warehouse.source()))
                 .containsExactly(List.of(Collections.singletonList(null)), Collections.singletonList(null));
+    }
+
+    @Test
+    void aStructThatHadOnlyAListGetsItsNewFieldsDefault() throws IOException {
+        StructType inner = StructType.of(optional(2, "x", ListType.ofOptional(3, StringType.get())));
+        Schema schema = new Schema(optional(1, "s", inner));
+        JavaPeer peer = new JavaPeer(warehouse.create(schema, 3));
+        peer.append(List.of(
+                Records.of(schema, GenericRecord.create(inner).copy("x", List.of("a", "b", "c"))),
+                Records.of(schema, (Object) null),
+                Records.of(schema, GenericRecord.create(inner).copy("x", List.of())),
+                Records.of(schema, GenericRecord.create(inner))));
+        peer.table()
+                .updateSchema()
+                .addColumn("s", "y", LongType.get(), Literal.of(7L))
+                .deleteColumn("s.x")
+                .commit();
+        List<Object> filled = List.of(List.of(7L));
+        assertThat(read(warehouse.source())).containsExactly(filled, Collections.singletonList(null), filled, filled);
     }
 
     @Test

@@ -97,7 +97,7 @@ final class LeafAssembler {
             Level level = levels.get(i);
             if (repetition > level.repetition) {
                 Malformed.unless(!level.list || (level.open && definition > level.definition), "a list is broken");
-            } else if (definition >= level.insideFrom) {
+            } else if (definition >= level.insideFrom && !level.binding.standIn()) {
                 addRows(level, definition, count);
             }
         }

@@ -164,7 +164,7 @@ public final class RowGroupDecoder {
         for (int i = 0; i < binding.children().size(); i++) {
             Binding child = binding.children().get(i);
             ColumnBuilder inner = column.child(i);
-            while (child.source() == null && inner.length() < column.length()) {
+            while ((child.source() == null || child.standIn()) && inner.length() < column.length()) {
                 if (child.defaultValue() == null || column.isNull(inner.length())) {
                     inner.appendNull();
                 } else {

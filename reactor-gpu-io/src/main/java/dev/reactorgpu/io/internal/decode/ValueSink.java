@@ -32,7 +32,9 @@ public final class ValueSink {
     public ValueSink(Binding leaf, ColumnBuilder column) {
         this.column = column;
         this.width = leaf.node().leaf().width();
-        this.converter = converter(leaf.node(), leaf.target().getType());
+        this.converter = leaf.standIn()
+                ? (bytes, offset, length) -> {}
+                : converter(leaf.node(), leaf.target().getType());
     }
 
     /** Appends values of the physical type's fixed width. */

@@ -16,15 +16,18 @@ import org.jspecify.annotations.Nullable;
  * @param path the field's name for messages
  * @param source null if the file lacks the field, which is then all null unless it has a default
  * @param defaultValue of a struct's field, as it lies in memory
+ * @param standIn whether the source is another field, which is read only for its parents' nulls and lengths
+ *
  */
 public record Binding(
         String path,
         Field target,
         @Nullable ParquetField source,
         List<Binding> children,
-        byte @Nullable [] defaultValue) {
+        byte @Nullable [] defaultValue,
+        boolean standIn) {
     Binding(String path, Field target, @Nullable ParquetField source, List<Binding> children) {
-        this(path, target, source, children, null);
+        this(path, target, source, children, null, false);
     }
 
     public ParquetField node() {
@@ -42,6 +45,7 @@ public record Binding(
     /** Whether the file has all of it, with nothing to widen. */
     public boolean isExact() {
         return source != null
+                && !standIn
                 && Widening.isSame(UtcTimestamps.typeBeside(source.field(), target), target.getType())
                 && children.stream().allMatch(Binding::isExact);
     }

@@ -68,7 +68,7 @@ public final class ColumnBinder {
             String path = parent + field.getName();
             bindings.add(
                     source == null && (parent.isEmpty() || value != null)
-                            ? new Binding(path, field, null, List.of(), value)
+                            ? new Binding(path, field, null, List.of(), value, false)
                             : bind(field, source, path));
         }
         return bindings;
@@ -155,10 +155,13 @@ public final class ColumnBinder {
         List<Binding> children = new ArrayList<>(binding.children());
         for (int i = 0; i < children.size(); i++) {
             Binding child = children.get(i);
-            ParquetField standIn = ids == null ? namesake(child, binding.node()) : unusedLeaf(child, binding.node());
+            ParquetField standIn = ids == null ? namesake(child, binding.node()) : unusedLeaf(binding.node());
             if (standIn != null) {
                 // The child has the type of nulls here, so none of its values is ever read.
-                children.set(i, new Binding(child.path(), child.target(), standIn, List.of()));
+                children.set(
+                        i,
+                        new Binding(
+                                child.path(), child.target(), standIn, List.of(), child.defaultValue(), ids != null));
                 return new Binding(binding.path(), binding.target(), binding.source(), children);
             }
         }
@@ -172,9 +175,8 @@ public final class ColumnBinder {
     }
 
     /** One of the fields that the table has dropped, as if it had only nulls. */
-    private static @Nullable ParquetField unusedLeaf(Binding child, ParquetField parent) {
+    private static @Nullable ParquetField unusedLeaf(ParquetField parent) {
         return parent.leaves()
-                .filter(leaf -> child.defaultValue() == null && leaf.repetition() == parent.repetition())
                 .findFirst()
                 .map(leaf -> new ParquetField(
                         Field.nullable(leaf.field().getName(), ArrowType.Null.INSTANCE),
