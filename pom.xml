@@ -30,9 +30,9 @@
     <module>reactor-gpu-cli</module>
     <module>reactor-gpu-spring-boot-starter</module>
     <module>examples</module>
-    <module>examples-spark</module>
+    <module>examples/spark</module>
     <module>jmh</module>
-    <module>jmh-spark</module>
+    <module>jmh/spark</module>
     <module>checks</module>
   </modules>
 
@@ -270,6 +270,41 @@
                   </bannedDependencies>
                 </rules>
               </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- A module that names these two plugins is installed with its sources and its Javadoc. -->
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            <sourceFileExcludes>
+              <exclude>**/*Internals.java</exclude>
+            </sourceFileExcludes>
+            <legacyMode>true</legacyMode>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
             </execution>
           </executions>
         </plugin>

@@ -7,6 +7,7 @@
     <groupId>dev.reactorgpu</groupId>
     <artifactId>reactor-gpu-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>reactor-gpu-examples-spark</artifactId>

@@ -1,5 +1,6 @@
 package dev.reactorgpu.jmh.spark;
 
+
 import java.io.File;
 import java.io.Serializable;
 import java.time.Duration;
