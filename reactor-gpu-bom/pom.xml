@@ -60,6 +60,20 @@
         <artifactId>reactor-gpu-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <!-- NVRTC, for a machine that has a driver and no CUDA toolkit. Nothing brings it unless you add it. -->
+      <dependency>
+        <groupId>org.bytedeco</groupId>
+        <artifactId>cuda-redist</artifactId>
+        <version>13.3-9.25-1.5.14</version>
+        <classifier>linux-x86_64</classifier>
+        <scope>runtime</scope>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -4,7 +4,6 @@ import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.NativeDepsLoader;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.compile.CompilerThreads;
-import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
@@ -66,13 +65,7 @@ public final class CudfLoader {
         if (libraries.size() < 2) {
             throw new GpuException("ai.rapids:cudf is not on the class path");
         }
-        Path root = NativeCache.defaultRoot();
-        try {
-            return NativeCache.extract(libraries, root);
-        } catch (IOException e) {
-            throw new GpuException(
-                    "cuDF cannot be extracted to " + root + " (" + e + "); set REACTOR_GPU_CACHE to another folder", e);
-        }
+        return NativeCache.extract("cuDF", libraries);
     }
 
     private static void start() {

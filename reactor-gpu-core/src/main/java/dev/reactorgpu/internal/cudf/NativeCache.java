@@ -2,6 +2,7 @@ package dev.reactorgpu.internal.cudf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reactorgpu.error.GpuException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
 
 /** Extracts native libraries from the class path once, for all JVMs of a user. */
@@ -30,13 +32,26 @@ final class NativeCache {
         return (xdg != null ? Path.of(xdg) : Path.of(System.getProperty("user.home"), ".cache")).resolve("reactor-gpu");
     }
 
+    /** The same in the {@link #defaultRoot}, with an error that names the library and the remedy. */
+    static Path extract(String library, List<URL> resources) {
+        Path root = defaultRoot();
+        try {
+            return extract(library.toLowerCase(Locale.ROOT), resources, root);
+        } catch (IOException e) {
+            throw new GpuException(
+                    library + " cannot be extracted to " + root + " (" + e
+                            + "); set REACTOR_GPU_CACHE to another folder",
+                    e);
+        }
+    }
+
     /**
      * Returns a folder that holds each resource under its file name.
      *
      * <p>A file gets its name only when it is whole, so the lock merely saves the other JVMs from repeating the work.
      */
-    static synchronized Path extract(List<URL> resources, Path root) throws IOException {
-        Path folder = Files.createDirectories(root.resolve("cudf-" + fingerprint(resources)));
+    static synchronized Path extract(String library, List<URL> resources, Path root) throws IOException {
+        Path folder = Files.createDirectories(root.resolve(library + "-" + fingerprint(resources)));
         if (resources.stream().allMatch(resource -> Files.exists(target(folder, resource)))) {
             return folder;
         }

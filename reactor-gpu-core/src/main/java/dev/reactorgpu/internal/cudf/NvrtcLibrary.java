@@ -7,6 +7,7 @@ import com.sun.jna.ptr.IntByReference;
 import com.sun.jna.ptr.LongByReference;
 import com.sun.jna.ptr.PointerByReference;
 import dev.reactorgpu.error.GpuException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,9 +23,11 @@ import org.slf4j.LoggerFactory;
 public final class NvrtcLibrary {
     private static final Logger LOG = LoggerFactory.getLogger(NvrtcLibrary.class);
     private static final List<String> NAMES = List.of("libnvrtc.so.13", "libnvrtc.so.12");
+    private static final int MINOR_VERSIONS = 20;
     private static final String PROBE = "extern \"C\" __global__ void probe(__int128* value) { *value += 1; }";
     private static final String REMEDY =
-            " Install the CUDA 13 toolkit, or only its cuda-nvrtc package, and set CUDA_HOME to its folder.";
+            " Install the CUDA 13 toolkit, or only its cuda-nvrtc package, and set CUDA_HOME to its folder."
+                    + " Or add the dependency org.bytedeco:cuda-redist.";
 
     private final NativeLibrary library;
     private final String version;
@@ -54,11 +57,31 @@ public final class NvrtcLibrary {
         target = knowsArchitecture ? "sm_" + newest + (newest == 90 ? "a" : "") : "compute_" + newest;
     }
 
-    /** The files to try on this machine. */
+    /** The files to try on this machine. One that the application has as a dependency comes first. */
     public static List<String> candidates() {
-        return candidates(Stream.concat(Stream.ofNullable(System.getenv("CUDA_HOME")), Stream.of("/usr/local/cuda"))
+        List<String> toolkits = Stream.concat(
+                        Stream.ofNullable(System.getenv("CUDA_HOME")), Stream.of("/usr/local/cuda"))
                 .distinct()
-                .toList());
+                .toList();
+        List<URL> bundled = bundled(NvrtcLibrary.class.getClassLoader());
+        return Stream.concat(
+                        bundled.isEmpty()
+                                ? Stream.empty()
+                                : Stream.of(NativeCache.extract("NVRTC", bundled)
+                                        .resolve(NAMES.get(0))
+                                        .toString()),
+                        candidates(toolkits).stream())
+                .toList();
+    }
+
+    /** NVRTC and its builtins in the jar of {@code org.bytedeco:cuda-redist}, or nothing. The builtins' name has the minor version. */
+    static List<URL> bundled(ClassLoader loader) {
+        List<URL> files = Stream.concat(
+                        Stream.of(NAMES.get(0)),
+                        IntStream.range(0, MINOR_VERSIONS).mapToObj(minor -> "libnvrtc-builtins.so.13." + minor))
+                .flatMap(name -> Stream.ofNullable(loader.getResource("org/bytedeco/cuda/linux-x86_64/" + name)))
+                .toList();
+        return files.size() == 2 ? files : List.of();
     }
 
     /** The files to try, in order: those on the library path, and then those of each toolkit folder. */

@@ -26,7 +26,8 @@ class NativeCacheTest {
 
     /** Extracts in a JVM of its own. */
     public static void main(String[] arguments) throws IOException {
-        System.out.print(NativeCache.extract(List.of(URI.create(arguments[0]).toURL()), Path.of(arguments[1])));
+        System.out.print(
+                NativeCache.extract("cudf", List.of(URI.create(arguments[0]).toURL()), Path.of(arguments[1])));
     }
 
     @Test
@@ -57,7 +58,8 @@ class NativeCacheTest {
                 .isEqualTo(-1);
 
         FileTime written = Files.getLastModifiedTime(extracted.resolve("libx.so"));
-        assertThat(NativeCache.extract(List.of(URI.create(url).toURL()), cache)).isEqualTo(extracted);
+        assertThat(NativeCache.extract("cudf", List.of(URI.create(url).toURL()), cache))
+                .isEqualTo(extracted);
         assertThat(Files.getLastModifiedTime(extracted.resolve("libx.so"))).isEqualTo(written);
     }
 }

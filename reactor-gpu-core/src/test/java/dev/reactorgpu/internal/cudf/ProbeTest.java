@@ -10,6 +10,9 @@ import ai.rapids.cudf.DeviceMemoryBuffer;
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.testing.Rig;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -95,6 +98,20 @@ class ProbeTest {
                     CudaDriver.function(CudaDriver.loadModule(ptx), "fill"), 1, 2, new long[] {out.getAddress()});
             assertThat(Launches.download(out, 0, 2)).containsExactly(40, 41);
             assertThat(rig.gpu.isUsable()).isTrue();
+        }
+    }
+
+    @Test
+    void nvrtcIsFoundOnTheClassPathOnlyWithItsBuiltins(@TempDir Path classes) throws IOException {
+        Path folder = Files.createDirectories(classes.resolve("org/bytedeco/cuda/linux-x86_64"));
+        Path library = Files.createFile(folder.resolve("libnvrtc.so.13"));
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {classes.toUri().toURL()}, null)) {
+            assertThat(NvrtcLibrary.bundled(loader)).isEmpty();
+            Path builtins = Files.createFile(folder.resolve("libnvrtc-builtins.so.13.3"));
+            assertThat(NvrtcLibrary.bundled(loader))
+                    .extracting(URL::getPath)
+                    .containsExactly(library.toString(), builtins.toString());
         }
     }
 }
