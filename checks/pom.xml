@@ -64,6 +64,30 @@
     </dependency>
     <dependency>
       <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-sql</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
+      <artifactId>reactor-gpu-iceberg</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.reactorgpu</groupId>
       <artifactId>reactor-gpu-spark</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -5,6 +5,7 @@ import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** Short names for the usual Arrow types, for casts and schemas. */
 public final class ArrowTypes {
@@ -30,5 +31,10 @@ public final class ArrowTypes {
     /** A number of {@code precision} digits, of which {@code scale} follow the point. */
     public static ArrowType decimal(int precision, int scale) {
         return Types.decimal(precision, scale);
+    }
+
+    /** A field's type as errors and the command line spell it, such as {@code int64} or {@code list<float32>}. */
+    public static String describe(Field field) {
+        return Types.describe(field);
     }
 }

@@ -1,6 +1,7 @@
 package dev.reactorgpu;
 
 import dev.reactorgpu.internal.engine.Caches;
+import dev.reactorgpu.internal.util.Sizes;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -57,5 +58,12 @@ public final class CacheStats {
     /** When it last got new rows. */
     public Optional<Instant> loadedAt() {
         return Optional.ofNullable(loadedAt);
+    }
+
+    @Override
+    public String toString() {
+        return "CacheStats[" + name + ": " + rowCount + " rows in " + Sizes.format(storedBytes) + " ("
+                + Sizes.format(deviceBytes) + " on the device, " + Sizes.format(plainBytes) + " as tables), loads "
+                + loads + (loadedAt == null ? "" : ", loaded at " + loadedAt) + "]";
     }
 }

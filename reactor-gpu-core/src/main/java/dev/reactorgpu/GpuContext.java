@@ -211,4 +211,9 @@ public final class GpuContext implements AutoCloseable {
             return new GpuContext(new Engine(decorator.apply(chosen), settings), reason);
         }
     }
+
+    @Override
+    public String toString() {
+        return "GpuContext[" + backend() + ": " + backendReason() + "]";
+    }
 }

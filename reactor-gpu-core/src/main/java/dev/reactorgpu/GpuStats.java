@@ -2,6 +2,7 @@ package dev.reactorgpu;
 
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.util.Counter;
+import dev.reactorgpu.internal.util.Sizes;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -133,5 +134,18 @@ public final class GpuStats {
 
     private long total(Counter counter) {
         return totals.getOrDefault(counter, 0L);
+    }
+
+    @Override
+    public String toString() {
+        return "GpuStats[device " + Sizes.format(deviceBytes) + " of " + Sizes.format(deviceBudget) + " (peak "
+                + Sizes.format(peakDeviceBytes) + "), host " + Sizes.format(hostBytes)
+                + " (peak " + Sizes.format(peakHostBytes) + "), pinned " + Sizes.format(pinnedBytes) + ", disk "
+                + Sizes.format(diskBytes) + ", open tables " + openTables
+                + ", read " + rowsRead() + " rows in " + Sizes.format(bytesRead()) + ", written " + rowsWritten()
+                + " rows in " + Sizes.format(bytesWritten())
+                + ", spilled " + Sizes.format(spilledBytes()) + " (" + Sizes.format(spilledToDiskBytes())
+                + " to disk), retries " + retries() + ", late rows " + lateRows() + ", leaked " + leakedHandles()
+                + (decodedColumns.isEmpty() ? "" : ", decoded columns " + decodedColumns) + "]";
     }
 }

@@ -77,15 +77,24 @@ public final class MapOptions implements Serializable {
      * Lets a function over groups get a group that is too large in pieces, which is otherwise an error. One instance gets them, in order
      * and with no other call between them, but on any stream's thread. See {@link Step#startsGroup} and {@link Step#endsGroup}.
      */
+    @Experimental
     public MapOptions inPieces() {
         return new MapOptions(name, scratch, retryable, ordered, true, states);
     }
 
     /** Has the state on the device during every call, where {@link Step#address} finds it. Call it once for each state. */
+    @Experimental
     public MapOptions sharing(SharedState state) {
         List<SharedState> all = Stream.concat(states.stream(), Stream.of(requireNonNull(state)))
                 .distinct()
                 .toList();
         return new MapOptions(name, scratch, retryable, ordered, inPieces, all);
+    }
+
+    @Override
+    public String toString() {
+        return "MapOptions[" + (name == null ? "" : name + ": ") + (ordered ? "ordered" : "unordered")
+                + (retryable ? ", retryable" : "") + (inPieces ? ", in pieces" : "")
+                + (states.isEmpty() ? "" : ", sharing " + states) + "]";
     }
 }

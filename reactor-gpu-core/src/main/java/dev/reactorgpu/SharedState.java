@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * once, and may spill while no step uses it. A serialised copy equals its original, so the tasks of a Spark executor
  * share it too.
  */
+@Experimental
 public final class SharedState implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -2,7 +2,7 @@ package dev.reactorgpu.checks;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleNameEndingWith;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,7 +23,7 @@ class ArchitectureTest {
             .importPackages("dev.reactorgpu")
             .that(DescribedPredicate.not(resideInAPackage("..checks..")));
     private static final DescribedPredicate<JavaClass> INTERNAL =
-            resideInAPackage("dev.reactorgpu..internal..").or(simpleNameEndingWith("Internals"));
+            resideInAPackage("dev.reactorgpu..internal..").or(nameMatching(".*Internals(\\$.*)?"));
 
     @Test
     void everyModuleIsChecked() {
@@ -34,6 +34,8 @@ class ArchitectureTest {
                         "GpuExtension",
                         "ParquetSink",
                         "Frame",
+                        "SqlContext",
+                        "IcebergSink",
                         "GpuCluster",
                         "Main",
                         "GpuCodecs",

@@ -13,7 +13,7 @@ public final class ContextOptions {
     BackendKind backend = BackendKind.AUTO;
 
     @Option(
-            names = "--memory",
+            names = {"--memory", "--device-memory"},
             paramLabel = "SIZE",
             converter = ByteSize.class,
             description = "The device budget, such as 4g.")

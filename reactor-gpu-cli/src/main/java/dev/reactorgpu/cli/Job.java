@@ -104,7 +104,7 @@ final class Job implements AutoCloseable {
                 "Fitted %,d centroids of width %,d to %,d rows in %,d rounds: inertia %,.2f.",
                 fit.centroids().count(),
                 fit.centroids().width(),
-                fit.rows(),
+                fit.rowCount(),
                 fit.inertia().size(),
                 fit.inertia().get(fit.inertia().size() - 1));
         return fit.centroids();

@@ -1,9 +1,12 @@
 package dev.reactorgpu.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.error.GpuException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.function.Consumer;
@@ -16,6 +19,7 @@ import reactor.core.Exceptions;
 /** Parses the command line, and turns any failure into a short message. */
 @Command(
         name = "reactor-gpu",
+        versionProvider = Main.Version.class,
         description = "Runs dataflow jobs over Parquet, CSV, JSON lines, Arrow and Iceberg on a GPU.",
         subcommands = {
             CopyCommand.class,
@@ -39,10 +43,23 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
     @Option(names = "--stacktrace", scope = ScopeType.INHERIT, description = "Show the stack trace of an error.")
     boolean stackTrace;
 
     private final Consumer<GpuContext> closer;
+
+    /** The build writes it into a resource. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            try (InputStream text = requireNonNull(Main.class.getResourceAsStream("version.txt"))) {
+                return new String[] {"reactor-gpu " + new String(text.readAllBytes(), UTF_8).strip()};
+            }
+        }
+    }
 
     private Main(Consumer<GpuContext> closer) {
         this.closer = closer;

@@ -2,11 +2,11 @@ package dev.reactorgpu.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.ArrowTypes;
 import dev.reactorgpu.GpuContext;
 import dev.reactorgpu.io.ParquetSource;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import picocli.CommandLine;
@@ -56,11 +56,6 @@ final class ShowCommand extends BaseCommand {
     }
 
     private static String typeOf(Field field) {
-        String children = field.getChildren().stream()
-                .map(child -> child.getName() + ": " + typeOf(child))
-                .collect(Collectors.joining(", "));
-        return field.getType()
-                + (children.isEmpty() ? "" : "<" + children + ">")
-                + (field.isNullable() ? "" : " not null");
+        return ArrowTypes.describe(field) + (field.isNullable() ? "" : " not null");
     }
 }

@@ -23,7 +23,7 @@ final class TextOptions {
     private static final String CSV = "For CSV: ";
 
     @Option(
-            names = "--type",
+            names = {"--type", "--column-type"},
             paramLabel = "NAME=TYPE",
             converter = {Verbatim.class, TypeName.class},
             description = BOTH + "a column's type, which is " + TypeName.CHOICES + ".")
@@ -97,9 +97,8 @@ final class TextOptions {
             String description = String.join("", option.description());
             if (format != DataFormat.CSV
                     && (description.startsWith(CSV) || (description.startsWith(BOTH) && format != DataFormat.JSONL))) {
-                throw new IllegalArgumentException(
-                        option.longestName() + " does not apply to the input, whose format is "
-                                + format.name().toLowerCase(Locale.ROOT) + ".");
+                throw new IllegalArgumentException(option.names()[0] + " does not apply to the input, whose format is "
+                        + format.name().toLowerCase(Locale.ROOT) + ".");
             }
         }
     }

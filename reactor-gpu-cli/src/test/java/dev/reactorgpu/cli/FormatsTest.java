@@ -251,7 +251,7 @@ class FormatsTest {
                         "day         price   town  n",
                         "2024-04-03  1.2340  Köln  null",
                         "2024-06-05  2.5000  \"Ulm  7");
-        assertThat(outcome.out()).contains("Int(8, false)");
+        assertThat(outcome.out()).contains("uint8");
 
         Path bare = Files.writeString(folder.resolve("bare.csv"), "a,2024-01-01 00:00:00\n");
         assertThat(shown(run("show", bare, "--no-header", "--type", "column1=timestamp(ms,UTC)")))

@@ -83,9 +83,9 @@ class MainTest {
                 .isEqualTo(new Outcome(
                         1, "", "reactor-gpu: There are no data files at " + missing + "." + System.lineSeparator()));
         assertThat(run("show", missing, "--stacktrace").err()).contains("\tat ");
-        Outcome usage = run("copy", missing, folder, "--memory", "lots");
+        Outcome usage = run("copy", missing, folder, "--device-memory", "lots");
         assertThat(usage.exit()).isEqualTo(2);
-        assertThat(usage.err()).contains("--memory", "'lots' is not a size");
+        assertThat(usage.err()).contains("--device-memory", "'lots' is not a size");
     }
 
     @Test
@@ -93,5 +93,10 @@ class MainTest {
         assertThat(Job.bar(1 << 20, 2 << 20, 1234))
                 .isEqualTo("[###############---------------]  50%  1.0 MiB, 1,234 rows");
         assertThat(Job.bar(5, 0, 0)).startsWith("[" + "#".repeat(30) + "] 100%");
+    }
+
+    @Test
+    void printsItsVersion() {
+        assertThat(Commands.run("--version").out()).matches("reactor-gpu \\d+\\.\\d+\\.\\d+\\S*\\R");
     }
 }

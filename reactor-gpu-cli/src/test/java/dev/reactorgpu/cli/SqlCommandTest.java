@@ -159,7 +159,7 @@ class SqlCommandTest {
         }
         assertThat(shown.toString())
                 .containsSubsequence(
-                        "no column \"nothing\"", "sales\nstuck", "Amount  Int", "Cancelled.", "2  a\\b!!;", "Time: ");
+                        "no column \"nothing\"", "sales\nstuck", "Amount  int64", "Cancelled.", "2  a\\b!!;", "Time: ");
         assertThat(history).content().contains("TABLE stuck;");
     }
 }

@@ -49,4 +49,12 @@ public final class CommitTrigger {
     public CommitTrigger until(Publisher<?> stop) {
         return new CommitTrigger(limits, requireNonNull(stop));
     }
+
+    @Override
+    public String toString() {
+        return "every " + Duration.ofNanos(limits.nanos())
+                + (limits.rows() == Long.MAX_VALUE ? "" : " or " + limits.rows() + " rows")
+                + (limits.bytes() == Long.MAX_VALUE ? "" : " or " + Sizes.format(limits.bytes()))
+                + (until == null ? "" : ", until a signal");
+    }
 }

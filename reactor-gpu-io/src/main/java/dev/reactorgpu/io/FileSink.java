@@ -219,4 +219,9 @@ public abstract sealed class FileSink<S extends FileSink<S>> permits ParquetSink
         change.accept(copy);
         return copy;
     }
+
+    @Override
+    public String toString() {
+        return root;
+    }
 }

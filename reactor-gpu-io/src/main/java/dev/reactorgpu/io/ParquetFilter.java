@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.io.internal.filter.Condition;
 import java.util.Collection;
+import java.util.HexFormat;
+import java.util.stream.Collectors;
 
 /**
  * A condition on a source's top-level columns and partition keys. Immutable.
@@ -67,5 +69,25 @@ public final class ParquetFilter {
     private static ParquetFilter compare(String column, boolean less, boolean equal, boolean greater, Object value) {
         requireNonNull(value, "Use isNull to find nulls");
         return new ParquetFilter(new Condition.Compare(requireNonNull(column), less, equal, greater, value));
+    }
+
+    @Override
+    public String toString() {
+        return spell(condition);
+    }
+
+    private static String spell(Condition condition) {
+        if (condition instanceof Condition.Junction junction) {
+            return junction.operands().stream()
+                    .map(ParquetFilter::spell)
+                    .collect(Collectors.joining(junction.all() ? " and " : " or ", "(", ")"));
+        } else if (condition instanceof Condition.Compare test) {
+            return test.column() + " " + (test.less() ? "<" : "") + (test.greater() ? ">" : "")
+                    + (test.equal() ? "=" : "") + " "
+                    + (test.value() instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : test.value());
+        }
+        return condition instanceof Condition.NullTest test
+                ? test.column() + (test.wantsNull() ? " is null" : " is not null")
+                : condition.toString();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reactorgpu.io.internal.storage.S3Settings;
 import java.net.URI;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach S3. What is not set here comes from the AWS SDK's usual sources, such as the environment. Immutable. */
@@ -52,5 +53,14 @@ public final class S3Options {
     /** Sends no credentials, for a public bucket. */
     public S3Options anonymous() {
         return new S3Options(new S3Settings(settings.endpoint(), settings.region(), settings.pathStyle(), null, true));
+    }
+
+    /** It never shows a secret. */
+    @Override
+    public String toString() {
+        return "S3Options[endpoint " + Objects.toString(settings.endpoint(), "default") + ", region "
+                + Objects.toString(settings.region(), "default") + (settings.pathStyle() ? ", path style" : "")
+                + (settings.anonymous() ? ", anonymous" : "")
+                + (settings.keys() == null ? "" : ", key " + settings.keys().id()) + "]";
     }
 }

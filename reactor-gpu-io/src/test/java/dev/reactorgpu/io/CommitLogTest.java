@@ -60,7 +60,8 @@ class CommitLogTest {
         try (Transaction late = dataset.begin()) {
             List<Storage.Pending> files = dataset.stage(late, 7);
             dataset.append(2);
-            CommitInfo info = CommitInfo.ofStream(LoggedDataset.STREAM, LoggedDataset.at(1), LoggedDataset.at(7));
+            CommitInfo info = new CommitInfo(
+                    null, new CommitInfo.StreamUpdate(LoggedDataset.STREAM, LoggedDataset.at(1), LoggedDataset.at(7)));
             assertThatThrownBy(() -> late.append(files, info))
                     .hasMessageContainingAll(folder.toString(), "\"a stream\" is {p=2}", "from {p=1}", "second copy");
         }
@@ -72,7 +73,10 @@ class CommitLogTest {
     void anotherStreamAndAnOverwriteLeaveAPositionAndWriteIdsAlone() {
         dataset.append(1);
         try (Transaction other = dataset.begin()) {
-            other.append(List.of(), CommitInfo.ofStream("other", LoggedDataset.at(0), LoggedDataset.at(9)));
+            other.append(
+                    List.of(),
+                    new CommitInfo(
+                            null, new CommitInfo.StreamUpdate("other", LoggedDataset.at(0), LoggedDataset.at(9))));
             other.commit(dataset.stage(other, 5), existing -> existing, CommitInfo.NONE);
         }
         assertThat(dataset.position()).isOne();
@@ -85,7 +89,7 @@ class CommitLogTest {
     void aWriterStopsOnceItsDatasetHasBeenOverwritten(boolean logged) {
         try (Transaction writer = dataset.begin();
                 Transaction other = dataset.begin()) {
-            writer.commit(dataset.stage(writer, 1), existing -> List.of(), CommitInfo.ofWrite(logged ? "id" : null));
+            writer.commit(dataset.stage(writer, 1), existing -> List.of(), new CommitInfo(logged ? "id" : null, null));
             other.commit(dataset.stage(other, 2), existing -> existing, CommitInfo.NONE);
             assertThatThrownBy(() -> writer.append(dataset.stage(writer, 3), CommitInfo.NONE))
                     .hasMessageContaining(folder + " was overwritten");

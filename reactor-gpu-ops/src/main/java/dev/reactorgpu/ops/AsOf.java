@@ -74,4 +74,11 @@ public final class AsOf {
         return new AsOf(new AsOfAnalyzer.Match(
                 match.keys(), match.time(), match.forward(), match.strict(), Expr.lit(tolerance).unresolved));
     }
+
+    @Override
+    public String toString() {
+        return (match.strict() ? "strictly " : "") + (match.forward() ? "forward" : "backward") + " on " + match.time()
+                + (match.keys().isEmpty() ? "" : " by " + match.keys())
+                + (match.tolerance() == null ? "" : " within " + match.tolerance());
+    }
 }

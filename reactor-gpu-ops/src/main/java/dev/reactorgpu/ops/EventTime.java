@@ -99,4 +99,11 @@ public final class EventTime {
         }
         return length;
     }
+
+    @Override
+    public String toString() {
+        return "EventTime[" + spec.column() + ", lateness " + spec.lateness() + ", idle after " + spec.idle()
+                + (spec.partition() == null ? "" : ", " + spec.partitions() + " partitions by " + spec.partition())
+                + "]";
+    }
 }

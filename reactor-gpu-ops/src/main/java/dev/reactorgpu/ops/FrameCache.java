@@ -39,4 +39,9 @@ public final class FrameCache implements AutoCloseable {
     public void close() {
         rows.close();
     }
+
+    @Override
+    public String toString() {
+        return "FrameCache[" + name() + "]";
+    }
 }

@@ -63,4 +63,9 @@ public final class JoinOn {
                 keys.stream().flatMap(key -> Stream.of(key.left(), key.right())),
                 Stream.ofNullable(condition).map(expr -> expr.unresolved));
     }
+
+    @Override
+    public String toString() {
+        return "on " + keys + (condition == null ? "" : " where " + condition);
+    }
 }

@@ -16,4 +16,9 @@ public final class SortKey {
     public SortKey nullsFirst() {
         return new SortKey(value, unresolved.order().descending(), true);
     }
+
+    @Override
+    public String toString() {
+        return unresolved.toString();
+    }
 }

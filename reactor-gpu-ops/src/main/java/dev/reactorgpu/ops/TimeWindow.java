@@ -37,4 +37,14 @@ public final class TimeWindow {
     public static TimeWindow session(Duration gap) {
         return new TimeWindow(EventTime.checked("A session's gap", gap, false), Duration.ZERO);
     }
+
+    @Override
+    public String toString() {
+        if (spec.hop().isZero()) {
+            return "session(" + spec.size() + ")";
+        }
+        return spec.hop().equals(spec.size())
+                ? "tumbling(" + spec.size() + ")"
+                : "hopping(" + spec.size() + ", " + spec.hop() + ")";
+    }
 }

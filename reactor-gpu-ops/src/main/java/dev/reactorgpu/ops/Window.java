@@ -24,4 +24,9 @@ public final class Window {
     public Window orderBy(SortKey... keys) {
         return new Window(partition, Stream.of(keys).map(key -> key.unresolved).toList());
     }
+
+    @Override
+    public String toString() {
+        return "partition by " + partition + (order.isEmpty() ? "" : " order by " + order);
+    }
 }

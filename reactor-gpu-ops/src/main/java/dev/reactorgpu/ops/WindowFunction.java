@@ -103,4 +103,9 @@ public final class WindowFunction {
     public WindowFunction as(String column) {
         return new WindowFunction(new WindowCall(call.form(), requireNonNull(column)));
     }
+
+    @Override
+    public String toString() {
+        return call.name();
+    }
 }

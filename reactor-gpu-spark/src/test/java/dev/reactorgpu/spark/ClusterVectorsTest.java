@@ -81,7 +81,7 @@ class ClusterVectorsTest {
             KMeans.Result alone = kMeans.fit(frame, local.rig.gpu).block();
             KMeans.Result spread =
                     local.cluster.fit(kMeans, frame, local.rig.gpu).block();
-            assertThat(spread.rows()).isEqualTo(59_400);
+            assertThat(spread.rowCount()).isEqualTo(59_400);
             assertThat(spread.inertia()).hasSize(3);
             assertThat(spread.inertia().get(2))
                     .isCloseTo(alone.inertia().get(2), org.assertj.core.data.Percentage.withPercentage(0.01));
@@ -94,7 +94,7 @@ class ClusterVectorsTest {
             assertThat(local.cluster
                             .fit(kMeans.sampleRows(5_000), frame, local.rig.gpu)
                             .block()
-                            .rows())
+                            .rowCount())
                     .isBetween(4_500L, 5_500L);
         }
     }

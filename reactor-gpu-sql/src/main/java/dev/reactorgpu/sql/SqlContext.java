@@ -2,9 +2,9 @@ package dev.reactorgpu.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reactorgpu.Experimental;
 import dev.reactorgpu.internal.util.Threads;
 import dev.reactorgpu.io.FileSource;
-import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.OpsInternals;
@@ -72,10 +72,6 @@ public final class SqlContext {
         return this;
     }
 
-    public SqlContext register(String name, ParquetSource source) {
-        return register(name, Frame.scan(source));
-    }
-
     public SqlContext register(String name, FileSource source) {
         return register(name, Frame.scan(source));
     }
@@ -113,6 +109,7 @@ public final class SqlContext {
      * @param frames gives the frame for the two or more parts of a name, as the query spells them, or refuses them with an
      *     {@code IllegalArgumentException}. It is called by {@code query}, so it should only describe the source
      */
+    @Experimental
     public SqlContext allowCatalog(Function<List<String>, Frame> frames) {
         catalog = requireNonNull(frames);
         return this;

@@ -1,6 +1,7 @@
 package dev.reactorgpu.jmh.embeddings;
 
 import dev.reactorgpu.GpuContext;
+import dev.reactorgpu.internal.observe.PipelineTrace.Outcome;
 import dev.reactorgpu.ops.vector.KMeans;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,14 +24,14 @@ record KMeansCase(Mixture mixture, Path folder, int rounds) implements Case {
                     .fit(rows.tables()));
             KMeans.Result fit = timed.answer();
             List<Double> inertia = fit.inertia();
-            double first = inertia.get(0) / fit.rows();
-            double last = inertia.get(inertia.size() - 1) / fit.rows();
+            double first = inertia.get(0) / fit.rowCount();
+            double last = inertia.get(inertia.size() - 1) / fit.rowCount();
             List<String> findings = new ArrayList<>(List.of(
                     Case.check(
-                            inertia.size() == rounds && fit.rows() == mixture.rows(),
+                            inertia.size() == rounds && fit.rowCount() == mixture.rows(),
                             "%d rounds on %,d rows",
                             inertia.size(),
-                            fit.rows()),
+                            fit.rowCount()),
                     Case.check(last <= first, "inertia for each row from %.4f to %.4f", first, last)));
             // From different starts neither need be the better one. The inertia case judges that.
             peer.ifPresent(theirs ->

@@ -91,4 +91,9 @@ public final class Centroids implements Serializable {
     public int width() {
         return matrix.width();
     }
+
+    @Override
+    public String toString() {
+        return "Centroids[" + count() + " of width " + width() + "]";
+    }
 }

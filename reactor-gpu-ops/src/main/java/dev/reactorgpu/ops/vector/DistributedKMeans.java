@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.GpuFlux;
 import dev.reactorgpu.GpuTable;
 import dev.reactorgpu.Row;
-import dev.reactorgpu.TableOperator;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.internal.host.HostColumn;
 import dev.reactorgpu.internal.util.Owned;
@@ -13,16 +12,18 @@ import dev.reactorgpu.ops.Aggregate;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
 import dev.reactorgpu.ops.internal.execution.QueryExecution;
+import dev.reactorgpu.ops.internal.expr.RowType;
 import dev.reactorgpu.ops.internal.kernel.HostMatrix;
 import dev.reactorgpu.ops.internal.kernel.Matrix;
 import dev.reactorgpu.ops.internal.operator.Batching;
+import dev.reactorgpu.ops.internal.operator.PartitionedTable;
 import dev.reactorgpu.ops.internal.vector.ClusterMeans;
 import dev.reactorgpu.ops.internal.vector.KMeansTasks;
 import dev.reactorgpu.ops.internal.vector.Lloyd;
+import java.io.Serializable;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.apache.arrow.vector.types.pojo.Schema;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -61,12 +62,17 @@ final class DistributedKMeans {
     }
 
     private static Frame unitVectors(Frame lists, String name, double share, long seed) {
-        TableOperator scaling = tables -> QueryExecution.transform(
-                tables,
+        return inEachTask(
+                lists,
                 name,
                 KMeansTasks.MEASURED_VECTORS,
                 (context, own, columns) -> KMeansTasks.unitVectors(context, own, columns, share, seed));
-        return lists.transform(scaling, KMeansTasks.MEASURED_VECTORS.schema());
+    }
+
+    private interface TaskWork extends QueryExecution.Consumption<Flux<PartitionedTable>>, Serializable {}
+
+    private static Frame inEachTask(Frame rows, String name, RowType output, TaskWork work) {
+        return rows.transform(tables -> QueryExecution.transform(tables, name, output, work), output.schema());
     }
 
     /** A sample is drawn row by row, so it must aim at enough more than the clusters to have as many. */
@@ -110,34 +116,26 @@ final class DistributedKMeans {
         double share = (double) Lloyd.startRows(clusters) / rows;
         long sampleSeed = lloyd.nextSeed();
         long seed = lloyd.nextSeed();
-        Schema schema = KMeansTasks.VECTORS.schema();
-        Frame chosen = vectors.transform(
-                        tables -> QueryExecution.transform(
-                                tables,
-                                STEP,
-                                KMeansTasks.VECTORS,
-                                (context, own, columns) -> KMeansTasks.sample(context, own, share, sampleSeed)),
-                        schema)
-                .limit(rows)
-                .transform(
-                        tables -> QueryExecution.transform(
-                                tables,
-                                STEP,
-                                KMeansTasks.VECTORS,
-                                (context, own, columns) -> KMeansTasks.start(context, own, width, clusters, seed)),
-                        schema);
+        Frame sample = inEachTask(
+                vectors,
+                STEP,
+                KMeansTasks.VECTORS,
+                (context, own, columns) -> KMeansTasks.sample(context, own, share, sampleSeed));
+        Frame chosen = inEachTask(
+                sample.limit(rows),
+                STEP,
+                KMeansTasks.VECTORS,
+                (context, own, columns) -> KMeansTasks.start(context, own, width, clusters, seed));
         return read(chosen, clusters, parts -> HostMatrix.of(parts.get(0), clusters, width));
     }
 
     private Mono<ClusterMeans> round(Frame vectors, HostMatrix centroids) {
         return read(
-                vectors.transform(
-                        tables -> QueryExecution.transform(
-                                tables,
-                                STEP,
-                                KMeansTasks.SUMS,
-                                (context, own, columns) -> KMeansTasks.sums(context, own, centroids)),
-                        KMeansTasks.SUMS.schema()),
+                inEachTask(
+                        vectors,
+                        STEP,
+                        KMeansTasks.SUMS,
+                        (context, own, columns) -> KMeansTasks.sums(context, own, centroids)),
                 centroids.rows() * (Matrix.stride(centroids.width()) + 1),
                 parts -> new ClusterMeans(parts, centroids));
     }

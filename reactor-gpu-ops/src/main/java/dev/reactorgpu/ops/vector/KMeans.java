@@ -39,10 +39,10 @@ public final class KMeans {
      * A finished fit.
      *
      * @param inertia of each round
-     * @param rows how many vectors were fitted
+     * @param rowCount how many vectors were fitted
      * @param converged whether the tolerance ended the fit
      */
-    public record Result(Centroids centroids, List<Double> inertia, long rows, boolean converged) {}
+    public record Result(Centroids centroids, List<Double> inertia, long rowCount, boolean converged) {}
 
     private KMeans(
             String column,

@@ -57,4 +57,9 @@ public final class Queries {
         }
         return new HostMatrix(count(), width(), values);
     }
+
+    @Override
+    public String toString() {
+        return "Queries[" + count() + " of width " + width() + "]";
+    }
 }

@@ -70,7 +70,7 @@ class KMeansTest {
                     .isCloseTo(planted, within(planted / 1000));
             assertThat(result.inertia().get(result.inertia().size() - 1)).isCloseTo(planted, within(planted / 1000));
             assertThat(result.converged()).isTrue();
-            assertThat(result.rows()).isEqualTo(2000);
+            assertThat(result.rowCount()).isEqualTo(2000);
             assertThat(rounds)
                     .hasSizeLessThan(20)
                     .extracting(KMeans.Round::inertia)
@@ -104,7 +104,7 @@ class KMeansTest {
             KMeans kMeans = KMeans.of("v", 10).sampleRows(300).iterations(2).seed(5);
             KMeans.Result result = fit(fixture, kMeans, CLUSTERED, 2000);
 
-            assertThat(result.rows()).isEqualTo(300);
+            assertThat(result.rowCount()).isEqualTo(300);
             assertThat(Embeddings.valuesOf(fit(fixture, kMeans, CLUSTERED, 170).centroids()))
                     .containsExactlyElementsOf(Embeddings.valuesOf(result.centroids()));
             assertThat(fit(fixture, kMeans.seed(6), CLUSTERED, 2000).inertia()).isNotEqualTo(result.inertia());
@@ -129,7 +129,7 @@ class KMeansTest {
         float[][] opposite = {{1, 0}, {-1, 0}, {2, 0}, {-1, 0}, {0, 0}, {}};
         try (Fixture fixture = Fixture.open(kind)) {
             KMeans.Result three = fit(fixture, KMeans.of("v", 3), opposite, 1);
-            assertThat(three.rows()).isEqualTo(4);
+            assertThat(three.rowCount()).isEqualTo(4);
             assertThat(three.inertia()).containsOnly(0.0);
             assertThat(Embeddings.valuesOf(three.centroids()))
                     .hasSize(3)

@@ -17,12 +17,4 @@ public record CommitInfo(@Nullable String writeId, @Nullable StreamUpdate stream
      * @param expected the commit is refused unless this is stored. {@link Progress#START} stands for none
      */
     public record StreamUpdate(String id, Progress expected, Progress progress) {}
-
-    public static CommitInfo ofWrite(@Nullable String writeId) {
-        return new CommitInfo(writeId, null);
-    }
-
-    public static CommitInfo ofStream(String id, Progress expected, Progress progress) {
-        return new CommitInfo(null, new StreamUpdate(id, expected, progress));
-    }
 }

@@ -32,6 +32,11 @@ public final class JoinAnalyzer {
             return left instanceof UnresolvedExpr.Name && left.equals(right);
         }
 
+        @Override
+        public String toString() {
+            return isShared() ? left.toString() : left + " = " + right;
+        }
+
         /** The left value and the right one, in one type. */
         List<Term> resolve(PlanBuilder leftRows, PlanBuilder rightRows) {
             TermBuilder t = new TermBuilder("the join key " + left + " = " + right);

@@ -89,7 +89,12 @@ public sealed interface UnresolvedExpr {
     /** An expression that makes a column. */
     record Aliased(String name, UnresolvedExpr value) {}
 
-    record Sorted(UnresolvedExpr value, SortOrder order) {}
+    record Sorted(UnresolvedExpr value, SortOrder order) {
+        @Override
+        public String toString() {
+            return value + (order.descending() ? " desc" : "") + (order.nullsFirst() ? " nulls first" : "");
+        }
+    }
 
     private static String abridged(String text) {
         int half = 200;

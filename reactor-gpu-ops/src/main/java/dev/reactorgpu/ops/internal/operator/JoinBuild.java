@@ -2,7 +2,6 @@ package dev.reactorgpu.ops.internal.operator;
 
 import dev.reactorgpu.internal.backend.Batch;
 import dev.reactorgpu.internal.flow.Result;
-import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.util.Owned;
 import dev.reactorgpu.internal.util.Resource;
@@ -77,9 +76,7 @@ final class JoinBuild {
         if (kept != null) {
             context.stats().chose("used a kept index");
         }
-        return Stages.source(query.engine(), Stages.Options.named(context.name()), () -> building)
-                .single()
-                .map(Built::index);
+        return context.source(() -> building).single().map(Built::index);
     }
 
     private static KeptIndexes.Index index(Columns keys, boolean nullsMatch, long room) {

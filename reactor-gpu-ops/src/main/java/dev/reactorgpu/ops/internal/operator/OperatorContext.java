@@ -143,10 +143,7 @@ public record OperatorContext(QueryContext query, String name, OperatorStats sta
             List<PartitionedTable> inputs,
             MemoryEstimate memory,
             Function<KernelContext, List<PartitionedTable>> body) {
-        return Stages.source(
-                query.engine(),
-                Stages.Options.named(name),
-                () -> task(inputs, memory.of(inputs), step -> new Result<>(body.apply(step), List.of())));
+        return source(() -> task(inputs, memory.of(inputs), step -> new Result<>(body.apply(step), List.of())));
     }
 
     private <T> T timed(StepContext step, Function<KernelContext, T> body) {
@@ -156,5 +153,10 @@ public record OperatorContext(QueryContext query, String name, OperatorStats sta
         } finally {
             stats.stepped(System.nanoTime() - start);
         }
+    }
+
+    /** A stage of this operator without an input, which emits what the task and those after it give. */
+    public <O extends Resource> Flux<O> source(Supplier<Task<O>> first) {
+        return Stages.source(query.engine(), Stages.Options.named(name), first);
     }
 }

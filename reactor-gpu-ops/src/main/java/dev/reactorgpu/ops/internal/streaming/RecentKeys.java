@@ -4,7 +4,6 @@ import static dev.reactorgpu.ops.internal.streaming.TimeGrid.T;
 
 import dev.reactorgpu.internal.flow.Concat;
 import dev.reactorgpu.internal.flow.Result;
-import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.ops.internal.expr.Lists;
 import dev.reactorgpu.ops.internal.expr.Reducer;
@@ -174,8 +173,7 @@ final class RecentKeys implements TimeState {
         List<PartitionedTable> near = runs.find(run -> TimeGrid.plus(run.greatest(), bound) >= prepared.least()
                         && TimeGrid.plus(run.least(), -bound) <= prepared.greatest())
                 .tables();
-        return Stages.source(context.query().engine(), Stages.Options.named(context.name()), () -> check(rows, near))
-                .transform(Concat.followedBy(store));
+        return context.source(() -> check(rows, near)).transform(Concat.followedBy(store));
     }
 
     /** Owns the rows. It drops those that repeat the stored tables, of which a step takes as many as it has room for. */

@@ -2,7 +2,6 @@ package dev.reactorgpu.ops.internal.vector;
 
 import dev.reactorgpu.error.DeviceMemoryException;
 import dev.reactorgpu.internal.flow.Result;
-import dev.reactorgpu.internal.flow.Stages;
 import dev.reactorgpu.internal.flow.Task;
 import dev.reactorgpu.internal.host.Types;
 import dev.reactorgpu.internal.util.Resource;
@@ -80,10 +79,7 @@ final class KMeansSteps {
 
     /** Runs one step, which owns the tables. */
     <T> Mono<T> compute(List<PartitionedTable> tables, long estimate, Function<KernelContext, T> body) {
-        return Stages.source(
-                        context.query().engine(),
-                        Stages.Options.named(context.name()),
-                        () -> context.task(tables, estimate, step -> Result.of(new Computed<>(body.apply(step)))))
+        return context.source(() -> context.task(tables, estimate, step -> Result.of(new Computed<>(body.apply(step)))))
                 .single()
                 .map(Computed::value);
     }
@@ -111,14 +107,11 @@ final class KMeansSteps {
     /** Adds each of the vectors, which it owns, to the {@link #SUMS} of its nearest centroid. The subscriber owns those. */
     Mono<PartitionedTable> sums(Flux<PartitionedTable> vectors, HostMatrix previous) {
         int length = previous.rows() * (Matrix.stride(previous.width()) + 1);
-        return Stages.source(
-                        context.query().engine(),
-                        Stages.Options.named(context.name()),
-                        () -> context.task(
-                                List.of(),
-                                (long) Long.BYTES * length,
-                                step -> Result.of(step.keep(
-                                        step.own(step.kernels().vectors().emptySums(length), SUMS), null))))
+        return context.source(() -> context.task(
+                        List.of(),
+                        (long) Long.BYTES * length,
+                        step -> Result.of(
+                                step.keep(step.own(step.kernels().vectors().emptySums(length), SUMS), null))))
                 .single()
                 .flatMap(sums -> {
                     PartitionedTable centroids = Matrices.adopt(context, previous);
