@@ -8,9 +8,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -19,6 +23,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ManualTest {
     private static final Path ROOT = Path.of(Files.exists(Path.of("docs")) ? "." : "..");
     private static final Pattern JAVA = Pattern.compile("```java\\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern IMPORT = Pattern.compile("import (?!(?:static )?java\\.).*\\.(\\w+);");
+    private static final Map<String, String> EXAMPLES = new TreeMap<>();
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
 
     private static List<Path> below(String folder, String suffix) throws IOException {
@@ -38,26 +44,64 @@ class ManualTest {
         return code.replaceAll("(?m)(^|\\s)//.*$", "").replaceAll("\\s", "");
     }
 
-    @Test
-    void everyJavaBlockIsQuotedFromAnExampleThatTheBuildRuns() throws IOException {
-        List<String> examples = new ArrayList<>();
-        for (String module : List.of("examples/src", "examples-spark/src")) {
+    private static List<String> blocks(Path page) throws IOException {
+        return JAVA.matcher(Files.readString(page))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
+    }
+
+    @BeforeAll
+    static void readExamples() throws IOException {
+        for (String module : List.of("examples/src", "examples/spark/src")) {
             for (Path source : below(module, ".java")) {
-                examples.add(bare(Files.readString(source)));
+                String code = Files.readString(source);
+                EXAMPLES.put(bare(code), code);
             }
         }
+    }
+
+    /** A block may leave out code between its paragraphs and between its imports. */
+    private static Optional<String> exampleOf(String block) {
+        List<String> parts = Stream.of(block.split("\\n\\n|\\n(?=import )"))
+                .map(ManualTest::bare)
+                .toList();
+        return EXAMPLES.entrySet().stream()
+                .filter(example -> parts.stream().allMatch(example.getKey()::contains))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    @Test
+    void everyJavaBlockIsQuotedFromAnExampleThatTheBuildRuns() throws IOException {
         List<String> blocks = new ArrayList<>();
         for (Path page : pages().toList()) {
-            JAVA.matcher(Files.readString(page)).results().forEach(block -> blocks.add(block.group(1)));
+            blocks.addAll(blocks(page));
         }
-        // A block may leave out code between its paragraphs and between its imports.
         assertThat(blocks)
                 .isNotEmpty()
-                .filteredOn(block -> examples.stream()
-                        .noneMatch(example -> Stream.of(block.split("\\n\\n|\\n(?=import )"))
-                                .map(ManualTest::bare)
-                                .allMatch(example::contains)))
+                .filteredOn(block -> exampleOf(block).isEmpty())
                 .isEmpty();
+    }
+
+    @Test
+    void everyPageOfTheManualShowsTheImportsOfItsExamples() throws IOException {
+        for (Path page : below("docs", ".md")) {
+            StringBuilder shown = new StringBuilder();
+            for (String block : blocks(page)) {
+                shown.append(block);
+                String code = block.replaceAll("\"[^\"]*\"|//.*", "");
+                IMPORT.matcher(exampleOf(block).orElse(""))
+                        .results()
+                        .filter(line -> uses(code, line.group(1)))
+                        .forEach(line -> assertThat(shown).as("%s", page).contains(line.group()));
+            }
+        }
+    }
+
+    private static boolean uses(String code, String name) {
+        String after = Character.isLowerCase(name.charAt(0)) ? "\\(" : "\\b";
+        return Pattern.compile("(?<![\\w.])" + name + after).matcher(code).find();
     }
 
     @ParameterizedTest

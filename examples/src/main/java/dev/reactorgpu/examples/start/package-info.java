@@ -1,0 +1,5 @@
+/** The program of the getting-started page. */
+@NullMarked
+package dev.reactorgpu.examples.start;
+
+import org.jspecify.annotations.NullMarked;
