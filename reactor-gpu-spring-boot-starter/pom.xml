@@ -113,6 +113,12 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- Their annotations name undocumented records, at which the javadoc of Java 17 crashes. -->
+          <sourceFileExcludes>
+            <exclude>**/*AutoConfiguration.java</exclude>
+          </sourceFileExcludes>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

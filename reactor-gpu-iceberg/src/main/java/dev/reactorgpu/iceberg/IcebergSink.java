@@ -116,7 +116,7 @@ public final class IcebergSink extends TableSink {
         return with(copy -> copy.files = copy.files.maxFileRows(rows));
     }
 
-    /** See {@link FileSink#maxOpenFiles}. */
+    /** See {@link dev.reactorgpu.io.FileSink#maxOpenFiles}. */
     public IcebergSink maxOpenFiles(int count) {
         return with(copy -> copy.files = copy.files.maxOpenFiles(count));
     }
@@ -126,17 +126,17 @@ public final class IcebergSink extends TableSink {
         return with(copy -> copy.s3 = IoInternals.settings(options));
     }
 
-    /** See {@link FileSink#streamId}. */
+    /** See {@link dev.reactorgpu.io.FileSink#streamId}. */
     public IcebergSink streamId(String id) {
         return with(copy -> copy.files = copy.files.streamId(id));
     }
 
-    /** See {@link FileSink#writeId}. The table remembers the id until its snapshot expires. */
+    /** See {@link dev.reactorgpu.io.FileSink#writeId}. The table remembers the id until its snapshot expires. */
     public IcebergSink writeId(String id) {
         return with(copy -> copy.files = copy.files.writeId(id));
     }
 
-    /** See {@link FileSink#position}. */
+    /** See {@link dev.reactorgpu.io.FileSink#position}. */
     public Mono<StreamPosition> position() {
         return FileScan.inspect(() -> Internals.position(settings.progress()));
     }
@@ -154,7 +154,7 @@ public final class IcebergSink extends TableSink {
                 .contextWrite(ContextBoundary::enter);
     }
 
-    /** See {@link FileSink#writeRolling}. Each commit is a snapshot, whose summary stores the position. */
+    /** See {@link dev.reactorgpu.io.FileSink#writeRolling}. Each commit is a snapshot, whose summary stores the position. */
     public Flux<WriteResult> writeRolling(Flux<GpuTable> tables, CommitTrigger trigger) {
         return TableWrite.open(settings)
                 .flatMapMany(write -> IoInternals.writeRolling(write.spec(), write.conform(tables), trigger)

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
  *
  * <p>The watermark is the greatest time so far, less the allowed lateness. It moves after each table of the input. A window closes when the
  * watermark reaches its end. A row is late if its time is null or before the end of a closed window. Late rows are in no result, but they
- * count in {@link GpuStats#lateRows} and go to {@link #onLate}. Rows that a plan scans from files have no watermark, and so are late
+ * count in {@link dev.reactorgpu.GpuStats#lateRows} and go to {@link #onLate}. Rows that a plan scans from files have no watermark, and so are late
  * only without a time.
  */
 public final class EventTime {

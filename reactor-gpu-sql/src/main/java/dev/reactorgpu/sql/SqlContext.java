@@ -127,7 +127,7 @@ public final class SqlContext {
      * Parses a query on this thread, unless it has done so lately, and looks up its tables. All else waits for a subscription, which fails
      * with an {@link SqlException} for any fault of the query.
      *
-     * @param values for the parameters {@code :name} or {@code $name}, each null or a constant that {@link Expr#lit} takes
+     * @param values for the parameters {@code :name} or {@code $name}, each null or a constant that {@link dev.reactorgpu.ops.Expr#lit} takes
      */
     public Frame query(String sql, Map<String, ? extends @Nullable Object> values) {
         try {

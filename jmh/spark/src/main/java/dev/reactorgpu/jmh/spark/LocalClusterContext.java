@@ -1,6 +1,5 @@
 package dev.reactorgpu.jmh.spark;
 
-
 import java.io.File;
 import java.io.Serializable;
 import java.time.Duration;
