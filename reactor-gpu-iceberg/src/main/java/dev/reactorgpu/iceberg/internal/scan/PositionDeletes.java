@@ -25,7 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.deletes.Deletes;
@@ -43,6 +43,11 @@ import org.apache.iceberg.util.ContentFileUtil;
  */
 public record PositionDeletes(String dataFile, List<DeleteFile> files, S3Settings storages)
         implements TableFile.Deletes {
+    /** The columns of a position delete file in Parquet. */
+    public static final Schema SCHEMA = new Schema(DeleteSchemaUtil.pathPosSchema().columns().stream()
+            .map(column -> ArrowSchemas.field(column, "a position delete file"))
+            .toList());
+
     /** A bitmap takes at most about so many bytes for a position. */
     private static final int BYTES_FOR_POSITION = 2;
 
@@ -105,14 +110,11 @@ public record PositionDeletes(String dataFile, List<DeleteFile> files, S3Setting
 
     private Map<String, PositionDeleteIndex> readRows(DeleteFile file) {
         StoredFile stored = TableFiles.stored(file, FileFormat.PARQUET);
-        List<Field> columns = DeleteSchemaUtil.pathPosSchema().columns().stream()
-                .map(column -> ArrowSchemas.field(column, stored.path()))
-                .toList();
         Map<ByteBuffer, PositionDeleteIndex> byPath = new HashMap<>();
         HostScan.forEach(
                 ParquetScanSpec.ofTable(
                         stored.path(),
-                        new org.apache.arrow.vector.types.pojo.Schema(columns),
+                        SCHEMA,
                         new FieldIdMapping(Map.of(), Map.of(), null),
                         null,
                         List.of(new InputFile(storages.apply(stored.path()), stored, Map.of())),

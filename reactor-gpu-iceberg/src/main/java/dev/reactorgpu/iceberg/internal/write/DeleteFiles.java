@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.reactorgpu.iceberg.internal.catalog.TableVersion;
 import dev.reactorgpu.iceberg.internal.scan.PlannedFile;
 import dev.reactorgpu.iceberg.internal.scan.PositionDeletes;
-import dev.reactorgpu.iceberg.internal.type.ArrowSchemas;
 import dev.reactorgpu.internal.engine.Engine;
 import dev.reactorgpu.internal.engine.Scope;
 import dev.reactorgpu.internal.engine.TableHandle;
@@ -142,9 +141,7 @@ record DeleteFiles(SinkSettings settings, TableVersion base, Table table, TableS
     /** The table of the next positions, and then a task for the rest. */
     private HostTask<TableHandle> from(long first, DataFile file, PositionDeleteIndex index) {
         return () -> {
-            Schema schema = new Schema(DeleteSchemaUtil.pathPosSchema().columns().stream()
-                    .map(column -> ArrowSchemas.field(column, base.name()))
-                    .toList());
+            Schema schema = PositionDeletes.SCHEMA;
             byte[] path = file.location().getBytes(StandardCharsets.UTF_8);
             try (TableBuilder rows = new TableBuilder(schema.getFields(), engine.hostAllocator())) {
                 long next = first;

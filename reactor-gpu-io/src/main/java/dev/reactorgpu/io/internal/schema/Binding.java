@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param source null if the file lacks the field, which is then all null unless it has a default
  * @param defaultValue of a struct's field, as it lies in memory
  * @param standIn whether the source is another field, which is read only for its parents' nulls and lengths
- *
  */
 public record Binding(
         String path,
