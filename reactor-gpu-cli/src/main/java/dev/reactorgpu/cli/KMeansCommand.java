@@ -6,7 +6,6 @@ import dev.reactorgpu.io.ParquetSink;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.ops.vector.Centroids;
 import dev.reactorgpu.ops.vector.KMeans;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -59,7 +58,8 @@ final class KMeansCommand extends BaseCommand {
         kMeans = sampleRows == null ? kMeans : kMeans.sampleRows(sampleRows);
         ParquetSink sink = (ParquetSink) options.output.folder(options.target, DataFormat.PARQUET, options);
         try (Job job = new Job(command, gpu)) {
-            options.sink(List.of()).requireWritable();
+            Output trial = sink::write;
+            trial.requireWritable();
             Centroids centroids = job.fit(kMeans, options.source());
             job.summarize(job.await(options.source(), bar -> "Writing", centroids.write(sink, gpu)));
         }

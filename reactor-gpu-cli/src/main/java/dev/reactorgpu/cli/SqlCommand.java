@@ -22,8 +22,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -119,9 +117,7 @@ final class SqlCommand extends BaseCommand {
         SqlContext sql = SqlContext.create().allowPaths(this::scan);
         tables.forEach(table -> sql.register(table.split("=")[0], scan(table.split("=", 2)[1])));
         if (input.catalog.isGiven()) {
-            Catalog catalog = input.catalog.open(input.s3);
-            sql.allowCatalog(parts -> IcebergSource.of(catalog, TableIdentifier.of(parts.toArray(String[]::new)))
-                    .frame());
+            sql.allowCatalog(IcebergSource.tablesOf(input.catalog.open(input.s3)));
         }
         SqlPrinter printer = new SqlPrinter(sql, gpu, rows);
         if (query == null && file == null && target == null && !has("--format") && Job.isTerminal()) {

@@ -19,6 +19,7 @@ import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.OpsInternals;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -56,6 +57,13 @@ public final class IcebergSource {
     /** The table as a {@code *.metadata.json} file describes it, which is local or on S3. Later commits write other files, and are not seen. */
     public static IcebergSource of(String metadataFile) {
         return of(new TableRef.MetadataFile(TableStorage.path(metadataFile), S3Settings.DEFAULTS));
+    }
+
+    /** Gives the frame of a table for the parts of its name, as {@code SqlContext.allowCatalog} asks for it. */
+    public static Function<List<String>, Frame> tablesOf(Catalog catalog) {
+        requireNonNull(catalog);
+        return parts ->
+                of(catalog, TableIdentifier.of(parts.toArray(String[]::new))).frame();
     }
 
     /** Whether a location is named as a table's metadata files are. */

@@ -51,9 +51,7 @@ class IcebergTest {
         Frame large =
                 IcebergSource.of(catalog, sales).frame().filter(col("amount").ge(100));
 
-        SqlContext sql = SqlContext.create()
-                .allowCatalog(parts -> IcebergSource.of(catalog, TableIdentifier.of(parts.toArray(String[]::new)))
-                        .frame());
+        SqlContext sql = SqlContext.create().allowCatalog(IcebergSource.tablesOf(catalog));
         Frame total = sql.query("SELECT max(amount) FROM shop.sales");
 
         IcebergSink copy =

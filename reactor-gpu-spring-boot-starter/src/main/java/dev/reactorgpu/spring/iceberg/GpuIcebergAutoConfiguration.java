@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
@@ -50,10 +49,7 @@ public final class GpuIcebergAutoConfiguration {
 
             @Override
             public Optional<Function<List<String>, Frame>> byQualifiedName() {
-                return Optional.ofNullable(catalogs.getIfUnique())
-                        .map(catalog ->
-                                parts -> IcebergSource.of(catalog, TableIdentifier.of(parts.toArray(String[]::new)))
-                                        .frame());
+                return Optional.ofNullable(catalogs.getIfUnique()).map(IcebergSource::tablesOf);
             }
         };
     }
