@@ -18,11 +18,11 @@ import dev.reactorgpu.ops.internal.kernel.VectorKernels;
 import dev.reactorgpu.testing.Rig;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 
 /** Sizes that take several launches, and scores that float16 cannot tell apart, against the host's kernels. */
 class CudfVectorKernelsTest {
@@ -63,48 +63,51 @@ class CudfVectorKernelsTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"best", "mma", "none"})
-    void closeCallsAreSettledInFloat32(String tensorCores) {
+    /** One test for all three ways, because the host's answers take most of the time. */
+    @Test
+    void closeCallsAreSettledInFloat32() {
         try (Rig rig = Rig.open(BackendKind.GPU);
                 Owned owned = new Owned()) {
             Backend backend = Internals.engine(rig.gpu).backend();
-            VectorKernels device = tensorCores.equals("best")
-                    ? new CudfVectorKernels()
-                    : CudfVectorKernels.asOlderGpu(tensorCores.equals("mma"));
             VectorKernels host = new CpuVectorKernels(backend, rig.allocator);
             Matrix rows = upload(backend, crowded(1501, 1), rig, owned);
             Matrix columns = upload(backend, crowded(12_003, 2), rig, owned);
             int[] starts = IntStream.range(0, columns.rows())
                     .map(row -> row < 300 ? row / 7 * 7 : row < 9_000 ? 300 : 9_000)
                     .toArray();
-
-            float[] nearest = scores(backend, host.nearest(rows, columns), rig);
-            assertClose(scores(backend, device.nearest(rows, columns), rig), nearest);
-            assertClose(
-                    scores(backend, device.nearestEarlier(columns, starts), rig),
-                    scores(backend, host.nearestEarlier(columns, starts), rig));
-            assertClose(
-                    scores(backend, device.top(rows, columns, null, 20, false), rig),
-                    scores(backend, host.top(rows, columns, null, 20, false), rig));
-
             float[] floors = new float[rows.rows()];
             Arrays.fill(floors, -0.01f);
+
+            float[] nearest = scores(backend, host.nearest(rows, columns), rig);
+            float[] earlier = scores(backend, host.nearestEarlier(columns, starts), rig);
+            float[] top = scores(backend, host.top(rows, columns, null, 20, false), rig);
             int[] pairs = host.closer(rows, columns, floors, 1_000_000);
-            assertThat(device.closer(rows, columns, floors, pairs.length / 3))
-                    .isNotEmpty()
-                    .hasSameSizeAs(pairs);
-            assertThat(device.closer(rows, columns, floors, pairs.length / 3 - 1))
-                    .isNull();
+
+            Map<String, VectorKernels> ways = Map.of(
+                    "the best tensor cores", new CudfVectorKernels(),
+                    "mma", CudfVectorKernels.asOlderGpu(true),
+                    "no tensor cores", CudfVectorKernels.asOlderGpu(false));
+            ways.forEach((way, device) -> {
+                assertClose(way, scores(backend, device.nearest(rows, columns), rig), nearest);
+                assertClose(way, scores(backend, device.nearestEarlier(columns, starts), rig), earlier);
+                assertClose(way, scores(backend, device.top(rows, columns, null, 20, false), rig), top);
+                assertThat(device.closer(rows, columns, floors, pairs.length / 3))
+                        .as(way)
+                        .isNotEmpty()
+                        .hasSameSizeAs(pairs);
+                assertThat(device.closer(rows, columns, floors, pairs.length / 3 - 1))
+                        .as(way)
+                        .isNull();
+            });
         }
     }
 
-    private static void assertClose(float[] actual, float[] expected) {
-        assertThat(actual).hasSameSizeAs(expected);
+    private static void assertClose(String way, float[] actual, float[] expected) {
+        assertThat(actual).as(way).hasSameSizeAs(expected);
         assertThat(IntStream.range(0, actual.length)
                         .filter(i -> actual[i] != expected[i] && !(Math.abs(actual[i] / expected[i] - 1) < 1e-5))
                         .limit(5))
-                .as("positions of scores that differ")
+                .as("positions of scores that differ with %s", way)
                 .isEmpty();
     }
 }
