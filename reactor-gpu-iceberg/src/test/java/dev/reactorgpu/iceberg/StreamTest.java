@@ -88,7 +88,10 @@ class StreamTest extends IcebergTestBase {
         Rig.await("it has begun", () -> begun.getCount() == 0);
         peer.append(Events.records(0, 3, 1));
         peer.append(Events.records(3, 5, 1));
+        // An error overtakes the tables that are in flight.
+        Rig.await("the appends have come", () -> seen.size() == 5);
         peer.deletePositions(peer.files(), task -> LongStream.of(0));
+        peer.append(Events.records(5, 7, 1));
         assertThatThrownBy(end::join).hasMessageContainingAll("db.t", "operation \"delete\"");
         assertThat(Events.ids(seen)).isEqualTo(Events.range(0, 5));
     }
