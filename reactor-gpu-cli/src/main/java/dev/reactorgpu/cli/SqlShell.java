@@ -19,6 +19,7 @@ import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
+import reactor.core.Disposable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -108,9 +109,13 @@ final class SqlShell {
     }
 
     private boolean show(Supplier<Mono<List<String>>> lines) {
-        CompletableFuture<List<String>> result =
-                Mono.defer(lines).subscribeOn(Schedulers.boundedElastic()).toFuture();
+        // Ctrl-C must find the result from before the query begins.
+        CompletableFuture<List<String>> result = new CompletableFuture<>();
         running = result;
+        Disposable query = Mono.defer(lines)
+                .single()
+                .subscribeOn(Schedulers.boundedElastic())
+                .subscribe(result::complete, result::completeExceptionally);
         try {
             result.join().forEach(out::println);
             return true;
@@ -118,6 +123,8 @@ final class SqlShell {
             out.println("Cancelled.");
         } catch (CompletionException e) {
             errors.accept(Exceptions.propagate(requireNonNullElse(e.getCause(), e)));
+        } finally {
+            query.dispose();
         }
         return false;
     }
