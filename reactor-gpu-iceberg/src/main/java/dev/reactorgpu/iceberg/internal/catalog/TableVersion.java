@@ -75,11 +75,14 @@ public record TableVersion(
                         .toList();
     }
 
+    /** Null if the snapshot's summary lacks it, or the snapshot has no summary. */
+    public static @Nullable String summaryEntry(Snapshot snapshot, String key) {
+        return snapshot.summary() == null ? null : snapshot.summary().get(key);
+    }
+
     /** One of the totals in the snapshot's summary, or NaN if its writer left that out. */
     public double total(String key) {
-        String text = snapshot == null
-                ? "0"
-                : snapshot.summary() == null ? null : snapshot.summary().get(key);
+        String text = snapshot == null ? "0" : summaryEntry(snapshot, key);
         return text == null ? Double.NaN : Double.parseDouble(text);
     }
 

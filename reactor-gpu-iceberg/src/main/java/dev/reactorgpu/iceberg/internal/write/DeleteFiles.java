@@ -43,7 +43,7 @@ import org.apache.iceberg.io.OutputFileFactory;
 import reactor.core.publisher.Flux;
 
 /** Writes each data file's deleted positions: as a deletion vector from format version 3 on, and as a Parquet file of its own before. */
-record DeleteFiles(SinkSettings settings, TableVersion base, Table table, TableStaging staging, Engine engine) {
+record DeleteFiles(SinkSettings settings, TableVersion base, Table table, Engine engine) {
     private static final int FILES_AT_ONCE = 8;
     private static final int POSITIONS_IN_TABLE = 1 << 17;
 

@@ -3,6 +3,7 @@ package dev.reactorgpu.iceberg.internal.write;
 import dev.reactorgpu.error.DatasetException;
 import dev.reactorgpu.error.GpuException;
 import dev.reactorgpu.iceberg.internal.catalog.IcebergErrors;
+import dev.reactorgpu.iceberg.internal.catalog.TableVersion;
 import dev.reactorgpu.io.internal.commit.CommitInfo;
 import java.util.Map;
 import java.util.Optional;
@@ -59,14 +60,10 @@ final class SnapshotCommit {
         this.cancelled = cancelled;
     }
 
-    static @Nullable String entry(Snapshot snapshot, String key) {
-        return snapshot.summary() == null ? null : snapshot.summary().get(key);
-    }
-
     private static boolean has(Iterable<Snapshot> history, String key, @Nullable String value) {
         return value != null
                 && StreamSupport.stream(history.spliterator(), false)
-                        .anyMatch(snapshot -> value.equals(entry(snapshot, key)));
+                        .anyMatch(snapshot -> value.equals(TableVersion.summaryEntry(snapshot, key)));
     }
 
     static boolean isCommitted(Iterable<Snapshot> history, @Nullable String writeId) {

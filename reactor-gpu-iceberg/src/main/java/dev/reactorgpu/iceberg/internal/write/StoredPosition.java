@@ -1,6 +1,7 @@
 package dev.reactorgpu.iceberg.internal.write;
 
 import dev.reactorgpu.error.DatasetException;
+import dev.reactorgpu.iceberg.internal.catalog.TableVersion;
 import dev.reactorgpu.internal.checkpoint.Progress;
 import java.util.Map;
 import org.apache.iceberg.Snapshot;
@@ -24,7 +25,7 @@ record StoredPosition(String table, String branch, String streamId) {
     Progress read(Iterable<Snapshot> history, Map<String, String> properties) {
         Snapshot oldest = null;
         for (Snapshot snapshot : history) {
-            String text = SnapshotCommit.entry(snapshot, summaryKey());
+            String text = TableVersion.summaryEntry(snapshot, summaryKey());
             if (text != null) {
                 return Progress.decode(text);
             }

@@ -90,7 +90,7 @@ record Upsert(
             Table table = settings.table.load();
             TableVersion head = settings.head(table);
             TableVersion base = head.at(head.snapshot(), start.schema());
-            DeleteFiles deletes = new DeleteFiles(settings, base, table, staging, engine);
+            DeleteFiles deletes = new DeleteFiles(settings, base, table, engine);
             Map<PlannedFile, PositionDeleteIndex> replaced = findReplaced(base, files);
             List<DeleteFile> written = deletes.write(replaced);
             try {
@@ -238,7 +238,7 @@ record Upsert(
                 ValidationException.check(
                         snapshot.operation().equals(DataOperations.REPLACE)
                                 || (snapshot.operation().equals(DataOperations.APPEND)
-                                        && SnapshotCommit.entry(snapshot, MARK) == null),
+                                        && TableVersion.summaryEntry(snapshot, MARK) == null),
                         "snapshot %s may have changed rows with the same keys",
                         snapshot.snapshotId());
             }
