@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reactorgpu.BackendKind;
 import dev.reactorgpu.io.WriteMode;
+import dev.reactorgpu.testing.Jvm;
 import dev.reactorgpu.testing.Rig;
 import java.io.BufferedReader;
 import java.nio.file.Path;
@@ -11,7 +12,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Semaphore;
@@ -113,19 +113,10 @@ class KillTest {
 
     /** Our own commits begin with each of the other's three operations. */
     private static List<String> runUntil(int step, Warehouse warehouse, Supplier<Mono<Void>> ours) throws Exception {
-        Process other = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Other.class.getName(),
-                        warehouse.properties.get("uri"),
-                        warehouse.properties.get("warehouse"),
-                        "" + step)
-                .redirectErrorStream(true)
-                .start();
+        ProcessBuilder jvm = Jvm.command(
+                Other.class, warehouse.properties.get("uri"), warehouse.properties.get("warehouse"), "" + step);
+        jvm.command().add(1, "-XX:+UseSerialGC");
+        Process other = jvm.redirectErrorStream(true).start();
         List<String> said = new ArrayList<>();
         try (BufferedReader lines = other.inputReader()) {
             for (String line = lines.readLine(); line != null && !line.equals("waiting"); line = lines.readLine()) {
@@ -156,9 +147,11 @@ class KillTest {
                     new Semaphore(0).acquireUninterruptibly();
                 }
             };
-            ObservedFileIO.listener = event -> Optional.of(step)
-                    .filter(unused -> event.startsWith("write"))
-                    .ifPresent(Runnable::run);
+            ObservedFileIO.listener = event -> {
+                if (event.startsWith("write")) {
+                    step.run();
+                }
+            };
             IcebergSink sink = IcebergSink.to(ObservedFileIO.catalog(arguments[0], arguments[1]), Warehouse.NAME)
                     .mode(WriteMode.APPEND);
             try (Rig rig = Rig.open(BackendKind.CPU)) {

@@ -29,6 +29,7 @@ import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.Window;
 import dev.reactorgpu.sql.SqlContext;
 import dev.reactorgpu.test.GpuExtension;
+import dev.reactorgpu.testing.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -223,15 +224,9 @@ class OpeningsTest {
     /** In a process of its own, as a reader would run it. */
     @Test
     void gettingStarted() throws IOException, InterruptedException {
-        Process program = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                        "-Djava.io.tmpdir=" + folder,
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        FirstJob.class.getName())
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
+        ProcessBuilder jvm = Jvm.command(FirstJob.class);
+        jvm.command().add(1, "-Djava.io.tmpdir=" + folder);
+        Process program = jvm.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         String output = program.inputReader(UTF_8)
                 .lines()
                 .filter(line -> !line.contains(" INFO "))
