@@ -16,32 +16,37 @@ import dev.reactorgpu.ops.internal.expr.ValueType;
 import dev.reactorgpu.ops.internal.kernel.HostMatrix;
 import dev.reactorgpu.ops.internal.kernel.Matrix;
 import dev.reactorgpu.ops.internal.vector.CentroidAssignment;
+import dev.reactorgpu.ops.internal.vector.CentroidMatrix;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The points that {@link Vectors#nearestCentroid} chooses from. A centroid's position is its id. Immutable. */
 public final class Centroids implements Serializable {
-    private static final long serialVersionUID = 2L;
+    private static final long serialVersionUID = 1L;
 
     private static final Schema SCHEMA =
             new Schema(List.of(Types.list("centroid", false, Field.notNullable("element", ValueType.FLOAT32.arrow()))));
 
-    private final HostMatrix matrix;
+    /** Set only by a stream in the first serialized form, which has no other field. */
+    private @Nullable CentroidMatrix matrix;
+
+    private final HostMatrix vectors;
     final CentroidAssignment assignment;
 
-    Centroids(HostMatrix matrix, String origin) {
-        for (int row = 0; row < matrix.rows(); row++) {
-            float halfSquares = (float) (matrix.squaredLength(row) / 2);
+    Centroids(HostMatrix vectors, String origin) {
+        for (int row = 0; row < vectors.rows(); row++) {
+            float halfSquares = (float) (vectors.squaredLength(row) / 2);
             if (halfSquares == 0 || Float.isInfinite(halfSquares)) {
                 throw VectorLists.bad(row, origin, "is zero, or its squared length does not fit float32");
             }
         }
-        this.matrix = matrix;
-        assignment = CentroidAssignment.of(matrix);
+        this.vectors = vectors;
+        assignment = CentroidAssignment.of(vectors);
     }
 
     /** Copies the vectors, which must have one width, be finite and not be zero. They need not have unit length. */
@@ -70,7 +75,7 @@ public final class Centroids implements Serializable {
         try (TableBuilder builder = new TableBuilder(SCHEMA.getFields(), engine.hostAllocator())) {
             ColumnBuilder lists = builder.column(0);
             for (int row = from; row < to; row++) {
-                for (float value : matrix.row(row)) {
+                for (float value : vectors.row(row)) {
                     lists.child(0).appendLong(Float.floatToRawIntBits(value));
                 }
                 lists.endRow();
@@ -81,15 +86,21 @@ public final class Centroids implements Serializable {
 
     /** A copy of one centroid's values. */
     public float[] vector(int id) {
-        return matrix.row(id);
+        return vectors.row(id);
     }
 
     public int count() {
-        return matrix.rows();
+        return vectors.rows();
     }
 
     public int width() {
-        return matrix.width();
+        return vectors.width();
+    }
+
+    private Object readResolve() {
+        return matrix == null
+                ? this
+                : new Centroids(new HostMatrix(matrix.count(), matrix.width(), matrix.values()), "the centroids");
     }
 
     @Override

@@ -19,6 +19,7 @@ import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.testing.OnBothBackends;
 import dev.reactorgpu.testing.Rig;
+import java.io.ObjectInputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -41,6 +42,21 @@ class VectorsTest {
     private static List<List<Object>> assign(Rig rig, ArrowType element, Centroids centroids, List<List<Object>> rows) {
         Schema schema = schema(listOf("v", element), field("n", INT64));
         return rig.rows(rig.tables(schema, rows, 300).transform(Vectors.nearestCentroid("v", centroids)));
+    }
+
+    @OnBothBackends
+    void centroidsThatTheFirstReleaseSerializedStillAssign(BackendKind kind) throws Exception {
+        try (Rig rig = Rig.open(kind);
+                ObjectInputStream in =
+                        new ObjectInputStream(getClass().getResourceAsStream("/stored/centroids-v1.ser"))) {
+            Centroids stored = (Centroids) in.readObject();
+
+            assertThat(IntStream.range(0, stored.count()).mapToObj(stored::vector))
+                    .containsExactly(new float[] {1, 0}, new float[] {0, 2}, new float[] {-0.5f, 0.25f});
+            assertThat(assign(rig, FLOAT32, stored, List.of(row(List.of(-3f, 0f), 0L), row(List.of(3f, 0f), 1L))))
+                    .extracting(result -> ((Number) result.get(2)).intValue())
+                    .containsExactly(2, 0);
+        }
     }
 
     @OnBothBackends
