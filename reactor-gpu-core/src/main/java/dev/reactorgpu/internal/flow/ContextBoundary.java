@@ -47,10 +47,14 @@ public final class ContextBoundary {
         return select(context, true);
     }
 
+    private static boolean isSetAside(Object key) {
+        return key instanceof String name && name.startsWith(HOOK_PREFIX) && !name.equals(LateErrors.KEY);
+    }
+
     private static Context select(Context context, boolean hooks) {
         Map<Object, Object> entries = new HashMap<>();
         context.forEach((key, value) -> {
-            if ((key instanceof String name && name.startsWith(HOOK_PREFIX)) == hooks) {
+            if (isSetAside(key) == hooks) {
                 entries.put(key, value);
             }
         });

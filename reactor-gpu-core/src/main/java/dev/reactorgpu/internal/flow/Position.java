@@ -26,6 +26,6 @@ public record Position(Scope scope, boolean swept, int depth) {
     }
 
     public Context putInto(Context context) {
-        return context.put(Position.class, this);
+        return LateErrors.putInto(context).put(Position.class, this);
     }
 }
