@@ -24,7 +24,7 @@
     <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
-      <version>1.19.0</version>
+      <version>1.21.0</version>
     </dependency>
     <dependency>
       <groupId>com.google.re2j</groupId>
