@@ -17,7 +17,6 @@ import java.util.TreeSet;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -37,12 +36,14 @@ class KillTest {
     private static final long THEIR_APPENDS = 1_000;
     private static final long OUR_APPENDS = 1_000_000;
 
+    private static final String NOTHING_TO_COMPACT = "nothing to compact";
+
     @TempDir
     Path folder;
 
     @Test
     void aKillInTheMiddleOfAnUpsertLosesAndRepeatsNothing() throws Exception {
-        killAt(3, IntStream.of(9));
+        assertThat(killAt(3, 9, 9)).isEqualTo(1);
     }
 
     @Tag("long")
@@ -50,13 +51,14 @@ class KillTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 3})
     void norDoesOneAtAnyStep(int format) throws Exception {
-        assertThat(killAt(format, IntStream.range(1, 100)))
-                .as("the steps of a whole run")
-                .isBetween(15, 98);
+        assertThat(killAt(format, 1, 99)).as("the steps of a whole run").isBetween(15, 98);
     }
 
-    /** Returns how many runs it killed. */
-    private int killAt(int format, IntStream steps) throws Exception {
+    /**
+     * Returns at how many steps it killed a run. Our compaction may leave the other's nothing to do, and so no steps. Such a run is repeated
+     * without ours.
+     */
+    private int killAt(int format, int firstStep, int lastStep) throws Exception {
         try (Rig rig = Rig.open(BackendKind.CPU);
                 Warehouse warehouse = new Warehouse(folder)) {
             warehouse.create(Events.SCHEMA, format);
@@ -64,8 +66,10 @@ class KillTest {
             Set<Long> acknowledged = new TreeSet<>();
             int theirVersion = 0;
             AtomicInteger rounds = new AtomicInteger();
-            int killed = 0;
-            for (int step : steps.toArray()) {
+            int step = firstStep;
+            boolean repeating = false;
+            for (int run = 1; step <= lastStep; run++) {
+                Mono<?> compaction = repeating ? Mono.empty() : sink.compact(rig.gpu);
                 Supplier<Mono<Void>> ours = () -> {
                     int round = rounds.incrementAndGet();
                     long first = OUR_APPENDS + (long) ROWS_IN_APPEND * round;
@@ -73,14 +77,14 @@ class KillTest {
                     return Mono.when(
                             sink.write(Events.tables(rig, first, first + ROWS_IN_APPEND, 0)),
                             sink.upsertBy("id").write(Events.tables(rig, 0, KEYS, round)),
-                            sink.compact(rig.gpu));
+                            compaction);
                 };
-                List<String> said = runUntil(step, warehouse, ours);
-                long first = THEIR_APPENDS + (long) ROWS_IN_APPEND * step;
+                List<String> said = runUntil(run, step, warehouse, ours);
+                long first = THEIR_APPENDS + (long) ROWS_IN_APPEND * run;
                 if (said.contains("appended")) {
                     acknowledged.addAll(Events.range(first, first + ROWS_IN_APPEND));
                 }
-                theirVersion = said.contains("upserted") ? step : theirVersion;
+                theirVersion = said.contains("upserted") ? run : theirVersion;
 
                 List<List<Object>> rows = new JavaPeer(warehouse.table()).rows();
                 assertThat(rig.rows(warehouse.source().read(rig.gpu))).containsExactlyInAnyOrderElementsOf(rows);
@@ -95,12 +99,19 @@ class KillTest {
                     assertThat(theirs).hasSize(KEYS).containsOnly(theirs.get(0));
                     assertThat(theirs.get(0)).isGreaterThanOrEqualTo(theirVersion);
                 }
+                if (repeating) {
+                    assertThat(said).doesNotContain(NOTHING_TO_COMPACT);
+                }
+                repeating = said.contains(NOTHING_TO_COMPACT);
+                if (repeating) {
+                    continue;
+                }
                 if (said.contains("compacted")) {
                     break;
                 }
-                killed++;
+                step++;
             }
-            return killed;
+            return step - firstStep;
         }
     }
 
@@ -112,9 +123,14 @@ class KillTest {
     }
 
     /** Our own commits begin with each of the other's three operations. */
-    private static List<String> runUntil(int step, Warehouse warehouse, Supplier<Mono<Void>> ours) throws Exception {
+    private static List<String> runUntil(int run, int step, Warehouse warehouse, Supplier<Mono<Void>> ours)
+            throws Exception {
         ProcessBuilder jvm = Jvm.command(
-                Other.class, warehouse.properties.get("uri"), warehouse.properties.get("warehouse"), "" + step);
+                Other.class,
+                warehouse.properties.get("uri"),
+                warehouse.properties.get("warehouse"),
+                "" + run,
+                "" + step);
         jvm.command().add(1, "-XX:+UseSerialGC");
         Process other = jvm.redirectErrorStream(true).start();
         List<String> said = new ArrayList<>();
@@ -139,7 +155,8 @@ class KillTest {
         private Other() {}
 
         public static void main(String[] arguments) {
-            int last = Integer.parseInt(arguments[2]);
+            int run = Integer.parseInt(arguments[2]);
+            int last = Integer.parseInt(arguments[3]);
             AtomicInteger steps = new AtomicInteger();
             Runnable step = () -> {
                 if (steps.incrementAndGet() >= last) {
@@ -155,7 +172,7 @@ class KillTest {
             IcebergSink sink = IcebergSink.to(ObservedFileIO.catalog(arguments[0], arguments[1]), Warehouse.NAME)
                     .mode(WriteMode.APPEND);
             try (Rig rig = Rig.open(BackendKind.CPU)) {
-                long first = THEIR_APPENDS + (long) ROWS_IN_APPEND * last;
+                long first = THEIR_APPENDS + (long) ROWS_IN_APPEND * run;
                 System.out.println("begun");
                 Map<String, Mono<?>> operations = new LinkedHashMap<>();
                 operations.put(
@@ -165,9 +182,13 @@ class KillTest {
                 operations.put(
                         "upserted",
                         sink.upsertBy("id")
-                                .write(Events.tables(rig, THEIR_KEYS, THEIR_KEYS + KEYS, last)
+                                .write(Events.tables(rig, THEIR_KEYS, THEIR_KEYS + KEYS, run)
                                         .doOnComplete(step)));
-                operations.put("compacted", sink.compact(rig.gpu));
+                operations.put(
+                        "compacted",
+                        sink.compact(rig.gpu)
+                                .filter(result -> result.replacedFileCount() == 0)
+                                .doOnNext(result -> System.out.println(NOTHING_TO_COMPACT)));
                 operations.forEach((done, operation) -> {
                     operation.block();
                     step.run();
