@@ -24,6 +24,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -65,14 +66,19 @@ final class DistributedKMeans {
         return inEachTask(
                 lists,
                 name,
-                KMeansTasks.MEASURED_VECTORS,
+                () -> KMeansTasks.MEASURED_VECTORS,
                 (context, own, columns) -> KMeansTasks.unitVectors(context, own, columns, share, seed));
     }
 
     private interface TaskWork extends QueryExecution.Consumption<Flux<PartitionedTable>>, Serializable {}
 
-    private static Frame inEachTask(Frame rows, String name, RowType output, TaskWork work) {
-        return rows.transform(tables -> QueryExecution.transform(tables, name, output, work), output.schema());
+    /** Each process has scratch columns of its own, so a task looks them up. */
+    private interface TaskOutput extends Supplier<RowType>, Serializable {}
+
+    private static Frame inEachTask(Frame rows, String name, TaskOutput output, TaskWork work) {
+        return rows.transform(
+                tables -> QueryExecution.transform(tables, name, output.get(), work),
+                output.get().schema());
     }
 
     /** A sample is drawn row by row, so it must aim at enough more than the clusters to have as many. */
@@ -119,12 +125,12 @@ final class DistributedKMeans {
         Frame sample = inEachTask(
                 vectors,
                 STEP,
-                KMeansTasks.VECTORS,
+                () -> KMeansTasks.VECTORS,
                 (context, own, columns) -> KMeansTasks.sample(context, own, share, sampleSeed));
         Frame chosen = inEachTask(
                 sample.limit(rows),
                 STEP,
-                KMeansTasks.VECTORS,
+                () -> KMeansTasks.VECTORS,
                 (context, own, columns) -> KMeansTasks.start(context, own, width, clusters, seed));
         return read(chosen, clusters, parts -> HostMatrix.of(parts.get(0), clusters, width));
     }
@@ -134,7 +140,7 @@ final class DistributedKMeans {
                 inEachTask(
                         vectors,
                         STEP,
-                        KMeansTasks.SUMS,
+                        () -> KMeansTasks.SUMS,
                         (context, own, columns) -> KMeansTasks.sums(context, own, centroids)),
                 centroids.rows() * (Matrix.stride(centroids.width()) + 1),
                 parts -> new ClusterMeans(parts, centroids));

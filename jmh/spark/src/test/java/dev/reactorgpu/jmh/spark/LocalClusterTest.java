@@ -48,6 +48,7 @@ class LocalClusterTest {
         assertThat(run(Scenarios.class, kind.name(), folder.toString()))
                 .contains(
                         "passed clustering",
+                        "passed deduplication",
                         "passed queries",
                         "passed duplicate",
                         "passed failure",

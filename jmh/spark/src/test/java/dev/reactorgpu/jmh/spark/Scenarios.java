@@ -12,6 +12,7 @@ import dev.reactorgpu.error.DeviceLostException;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.WriteMode;
 import dev.reactorgpu.io.WriteResult;
+import dev.reactorgpu.jmh.embeddings.Deduplicating;
 import dev.reactorgpu.jmh.job.Clustering;
 import dev.reactorgpu.jmh.suite.Query;
 import dev.reactorgpu.jmh.tpch.Queries;
@@ -19,6 +20,7 @@ import dev.reactorgpu.jmh.tpch.ShippedQueries;
 import dev.reactorgpu.jmh.tpch.TpchData;
 import dev.reactorgpu.ops.Frame;
 import dev.reactorgpu.ops.FrameCache;
+import dev.reactorgpu.ops.vector.KMeans;
 import dev.reactorgpu.spark.GpuCluster;
 import dev.reactorgpu.spark.StageProfile;
 import dev.reactorgpu.testing.Rig;
@@ -39,6 +41,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.util.TaskCompletionListener;
+import org.junit.jupiter.api.function.Executable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -102,6 +105,7 @@ final class Scenarios {
             if (kind == BackendKind.CPU) {
                 check("assignment", all::assignment);
             }
+            check("deduplication", all::deduplication);
             check("queries", all::queries);
             check("duplicate", all::duplicate);
             check("failure", all::failure);
@@ -112,11 +116,11 @@ final class Scenarios {
         System.exit(0);
     }
 
-    private static void check(String name, Runnable scenario) {
+    private static void check(String name, Executable scenario) {
         try {
-            scenario.run();
+            scenario.execute();
             System.out.println("passed " + name);
-        } catch (RuntimeException | AssertionError e) {
+        } catch (Throwable e) {
             new AssertionError(name, e).printStackTrace(System.out);
         }
     }
@@ -163,6 +167,17 @@ final class Scenarios {
                 .hasSize(2)
                 .doesNotHaveDuplicates()
                 .allSatisfy(pair -> assertThat(pair.get(1)).isEqualTo(pair.get(0)));
+    }
+
+    private void deduplication() throws IOException {
+        Deduplicating vectors = Deduplicating.generate(2_000, 64, 3, folder.resolve("near-copies"));
+        KMeans.Result fit =
+                cluster.fit(vectors.kMeans(), vectors.rows(), rig.gpu).block();
+        assertThat(fit.rowCount()).isEqualTo(2_000);
+        Frame survivors = vectors.survivors(fit.centroids()).select("id");
+        assertThat(rig.rows(cluster.toFlux(survivors, rig.gpu)))
+                .hasSizeBetween(1_850, 1_950)
+                .containsExactlyInAnyOrderElementsOf(rig.rows(survivors.toFlux(rig.gpu)));
     }
 
     private void queries() {

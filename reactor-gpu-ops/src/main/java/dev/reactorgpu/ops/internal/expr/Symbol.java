@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
 public record Symbol(long id, String label, ValueType type) implements Term {
     private static final AtomicLong SCRATCH_IDS = new AtomicLong();
 
-    /** A column for an operator's own use. Its id is negative, so it differs from those of any plan. */
+    /** A column for an operator's own use. Its id is negative, so it differs from those of any plan. It holds only in this process. */
     public static Symbol scratch(String purpose, ValueType type) {
         return new Symbol(SCRATCH_IDS.decrementAndGet(), "$" + purpose, type);
+    }
+
+    public boolean isScratch() {
+        return id < 0;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.reactorgpu.io.IoInternals;
 import dev.reactorgpu.io.ParquetSource;
 import dev.reactorgpu.io.internal.scan.ParquetScanSpec;
 import dev.reactorgpu.ops.internal.expr.Operation;
+import dev.reactorgpu.ops.internal.expr.Symbol;
 import dev.reactorgpu.ops.internal.registry.FunctionRegistry;
 import java.io.InvalidObjectException;
 import java.io.Serializable;
@@ -29,6 +30,9 @@ final class SerialProxies {
             return new OfSchema(new Schema(List.of(field)).serializeAsMessage(), true);
         } else if (value instanceof ArrowType type) {
             return new OfType(Field.nullable("", type));
+        } else if (value instanceof Symbol symbol && symbol.isScratch()) {
+            throw new IllegalStateException(
+                    "The scratch column " + symbol + " cannot be sent, since its id is another column's elsewhere");
         } else if (value instanceof Operation operation) {
             return new OfOperation(operation.name());
         } else if (value instanceof ParquetSource source) {
